@@ -1,0 +1,14 @@
+import os
+
+import pytest
+from workspace import Workspace
+
+# A developer's own servers must never receive test data.
+for name in list(os.environ):
+    if name.startswith(("NEO4J_", "PREFECT_API_")):
+        del os.environ[name]
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "project")

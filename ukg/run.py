@@ -1,0 +1,67 @@
+"""What the steps of one run share."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+from ukg.project import Project
+from ukg.settings import Settings
+from ukg.store import Draft
+
+Result = TypeVar("Result")
+
+
+class Runner(Protocol):
+    """Calls one step: directly, behind a progress line, or as a Prefect task."""
+
+    def __call__(self, name: str, work: Callable[[], Result], *, retries: int = 0) -> Result: ...
+
+
+def call_directly(name: str, work: Callable[[], Result], *, retries: int = 0) -> Result:
+    return work()
+
+
+@dataclass(frozen=True)
+class Options:
+    full: bool = False
+    dry_run: bool = False
+    accept: bool = False
+    allow_drop: tuple[str, ...] = ()
+    confirm_org: tuple[str, ...] = ()
+
+
+@dataclass
+class Summary:
+    """What a run did. It is stored in `runs.counts`, so it holds nobody's name or address."""
+
+    run: int = 0
+    records: dict[str, int] = field(default_factory=dict)  # by source
+    entities: dict[str, Counter[str]] = field(
+        default_factory=dict
+    )  # by type: total, new, merged, split, dropped
+    questions: int = 0
+    dangling_links: dict[str, int] = field(default_factory=dict)  # by source
+    seconds: dict[str, float] = field(default_factory=dict)  # by step
+
+
+@dataclass
+class Report:
+    """What a run tells the person who started it."""
+
+    summary: Summary = field(default_factory=Summary)
+    ignored: list[tuple[str, str, int]] = field(default_factory=list)  # value, reason, records
+    preview: list[str] = field(default_factory=list)  # examples of what changes, for a dry or stopped run
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)  # the graph is stored, but the run exits non-zero
+
+
+@dataclass(frozen=True)
+class Run:
+    project: Project
+    settings: Settings
+    options: Options
+    graph: Draft
+    number: int
+    is_full: bool  # derived tables are made afresh, and steps are given None in place of a set of records
+    report: Report

@@ -1,0 +1,89 @@
+"""Entity types: the two built in, and the user's own."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from .base import Name, Section, nearest
+
+Kind = Literal[
+    "company_name", "person_name", "domain", "email", "phone", "street", "postcode", "country", "date",
+    "id", "number", "text",
+]  # fmt: skip
+Rule = Literal["most_recent", "most_complete", "most_frequent"]
+
+ADDRESS: dict[str, Kind] = {
+    "street": "street",
+    "city": "text",
+    "region": "text",
+    "postcode": "postcode",
+    "country": "country",
+}
+BUILT_IN: dict[str, dict[str, Kind]] = {
+    "company": {
+        "name": "company_name",
+        "domain": "domain",
+        "email": "email",
+        "phone": "phone",
+        **ADDRESS,
+        "industry": "text",
+    },
+    "person": {
+        "name": "person_name",
+        "first_name": "person_name",
+        "last_name": "person_name",
+        "email": "email",
+        "phone": "phone",
+        "title": "text",
+        "company": "company_name",
+        **ADDRESS,
+        "birth_date": "date",
+    },
+}
+
+# Columns that ukg puts beside the attributes.
+RESERVED_ATTRIBUTES = frozenset(
+    "id record entity entity_type source object source_id updated_at digest ids more_values employer_ids "
+    "work_domain parent_id rox_id provisional open_tickets open_pipeline active_users events last_seen".split()
+)
+# Tables and Neo4j labels that are not entity types.
+RESERVED_TYPES = frozenset(
+    "lookup crosswalk lineage relationships matches review decisions redirects memberships runs changes "
+    "activities sources state record entity ticket opportunity".split()
+)
+
+
+class Thresholds(Section):
+    review: float = Field(default=0.5, gt=0, le=1)
+    merge: float = Field(default=0.9, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def check_order(self) -> Self:
+        if self.review > self.merge:
+            raise ValueError(f"`review` ({self.review}) must not be above `merge` ({self.merge}).")
+        return self
+
+
+class EntityType(Section):
+    attributes: dict[Name, Kind] = {}
+    thresholds: Thresholds = Thresholds()
+    survivorship: dict[str, list[str] | Rule] = {}
+    resolvers: dict[Name, list[str]] = {}
+    fuzzy: bool = True
+
+    @model_validator(mode="after")
+    def check_attributes(self) -> Self:
+        if not self.attributes:
+            raise ValueError("an entity type needs `attributes`.")
+        for attribute in self.attributes:
+            if attribute in RESERVED_ATTRIBUTES or attribute.startswith("raw_"):
+                raise ValueError(
+                    f"ukg uses the name `{attribute}` itself. Call the attribute something else."
+                )
+        for resolver, attributes in self.resolvers.items():
+            if not attributes:
+                raise ValueError(f"resolver `{resolver}` names no attribute.")
+        for attribute in [*self.survivorship, *(name for names in self.resolvers.values() for name in names)]:
+            if attribute not in self.attributes:
+                raise ValueError(f"unknown attribute `{attribute}`. {nearest(attribute, self.attributes)}")
+        return self

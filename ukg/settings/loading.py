@@ -1,0 +1,59 @@
+"""Reading `ukg.yaml`, with errors that name their place."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from ukg.errors import UkgError
+
+from .model import Settings
+
+MAX_BYTES = 1_000_000
+
+
+class TextLoader(yaml.BaseLoader):
+    """Keeps scalars as written (`NO`, `007`), and refuses a key that would silently replace another."""
+
+    def construct_scalar(self, node: Any) -> Any:
+        return None if not node.style and node.value in ("", "~", "null") else node.value
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        mapping = super().construct_mapping(node, deep)
+        inherited = mapping.pop("<<", None)
+        return (inherited if isinstance(inherited, dict) else {}) | mapping
+
+
+def load_settings(file: Path) -> Settings:
+    if file.stat().st_size > MAX_BYTES:
+        raise UkgError(f"{file.name} is larger than 1 MB, so it is not a settings file.")
+    try:
+        return Settings.model_validate(yaml.load(file.read_bytes(), TextLoader))
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UkgError(f"{file.name}{line}: {error.problem}.") from None
+    except (yaml.YAMLError, RecursionError):
+        raise UkgError(f"{file.name} is not readable YAML. Save it as UTF-8 text.") from None
+    except ValidationError as error:
+        raise UkgError(
+            "\n".join(f"{file.name}: {_describe(fault)}" for fault in error.errors()[:10])
+        ) from None
+
+
+def _describe(fault: ErrorDetails) -> str:
+    place = ".".join(str(part) for part in fault["loc"] if "[" not in str(part))
+    message = fault["msg"].removeprefix("Value error, ")
+    if fault["type"] == "string_pattern_mismatch":
+        message = "a name holds lower-case letters, digits and underscores, and starts with a letter."
+    elif fault["type"] in ("model_type", "dict_type"):
+        message = "expected keys and values here."
+    return f"{place}: {message}" if place else message

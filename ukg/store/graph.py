@@ -1,0 +1,132 @@
+"""Reading the graph. Polars is imported only by those who ask for frames."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.settings import Settings
+
+if TYPE_CHECKING:
+    import polars as pl
+
+FORMAT_VERSION = 1
+SQL = files("ukg.sql")
+
+
+@cache
+def sql_text(name: str) -> str:
+    """The text of `sql/NAME.sql`."""
+    return SQL.joinpath(f"{name}.sql").read_text(encoding="utf-8")
+
+
+def identifier(name: str) -> str:
+    """A column or `schema.table`, quoted for SQL."""
+    return ".".join('"' + part.replace('"', '""') + '"' for part in name.split("."))
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """An empty in-memory DuckDB that downloads nothing."""
+    connection = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    )
+    connection.execute("set enable_progress_bar = false").complete()
+    return connection
+
+
+def attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str, options: str) -> None:
+    path = str(file).replace("'", "''")
+    connection.execute(f"attach '{path}' as {name} ({options})").complete()
+
+
+class Graph:
+    """In SQL, a frame among the bindings is a relation of that name, and any other value is `$name`."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    @contextmanager
+    def _cursor(self, bindings: dict[str, Any]) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, Any]]]:
+        with self._connection.cursor() as cursor:
+            cursor.execute("use graph").complete()
+            parameters = {}
+            for name, value in bindings.items():
+                if hasattr(value, "to_arrow"):
+                    cursor.register(name, value.to_arrow())
+                else:
+                    parameters[name] = value
+            yield cursor, parameters
+
+    def _select(self, sql: str, bindings: dict[str, Any]) -> pl.DataFrame:
+        with self._cursor(bindings) as (cursor, parameters):
+            return cursor.sql(sql, params=parameters or None).pl()
+
+    def query(self, sql: str, /, **bindings: Any) -> pl.DataFrame:
+        return self._select(sql, bindings)
+
+    def fetch(self, sql: str, /, **bindings: Any) -> list[dict[str, Any]]:
+        """A small result, as dictionaries."""
+        with self._cursor(bindings) as (cursor, parameters):
+            rows = cursor.execute(sql, parameters).fetchall()
+            names = [column[0] for column in cursor.description or ()]
+            return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def rows(
+        self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None
+    ) -> pl.DataFrame:
+        """The rows of a table that equal a row of `where` on its columns; all of them if it is None."""
+        chosen = ", ".join(map(identifier, columns)) if columns else "*"
+        sql = f"select {chosen} from {identifier(table)}"
+        if where is None:
+            return self._select(sql, {})
+        if where.is_empty():
+            return self._select(f"{sql} limit 0", {})
+        keys = ", ".join(map(identifier, where.columns))
+        return self._select(f"{sql} semi join wanted using ({keys})", {"wanted": where})
+
+    def fact(self, name: str) -> str | None:
+        """One of the single values in `state.facts`."""
+        rows = Graph.fetch(self, "select value from state.facts where name = $name", name=name)
+        return rows[0]["value"] if rows else None
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The settings that this graph was built with, whatever `ukg.yaml` says now."""
+        if (stored := self.fact("settings")) is None:
+            raise UkgError("This project has had no run yet. Run `ukg run` first.")
+        return Settings.model_validate_json(stored)
+
+
+@contextmanager
+def read_graph(project: Project, file: Path | None = None) -> Iterator[Graph]:
+    """The published graph as it is now. A run that ends meanwhile does not change what is read."""
+    file = file or project.graph_file
+    if not file.exists():
+        raise UkgError("This project has no graph yet. Run `ukg run` first.")
+    with connect() as connection:
+        graph = Graph(connection)
+        try:
+            attach(connection, file, "graph", "read_only")
+            version = int(graph.fact("format_version") or "")
+        except (duckdb.Error, ValueError) as error:
+            if "Conflicting lock" in str(error):
+                raise UkgError(
+                    f"Another program has {file} open for writing. Close it, or open the file read-only."
+                ) from None
+            raise UkgError(
+                f"{file} is damaged, and was left untouched. Bring back a copy with `ukg restore`."
+            ) from error
+        if version > FORMAT_VERSION:
+            raise UkgError(
+                f"{file} has store format {version}, and this ukg reads up to {FORMAT_VERSION}. "
+                "It was left untouched. Upgrade ukg."
+            )
+        yield graph
