@@ -2,7 +2,10 @@
 create table state.members (
     record bigint,
     entity bigint,
-    method text,  -- how it joined: decision, a method of state.pairs, or single
+    source text,  -- the key is kept here too, for history: a dropped record leaves the lookup table
+    object text,
+    source_id text,
+    method text,  -- how it joined: decision, a method of state.pairs, single, or import
     score double,
     from_run integer
 )
