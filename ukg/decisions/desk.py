@@ -1,0 +1,202 @@
+"""Making and undoing decisions, by their rules."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.records import RecordKey
+from ukg.settings.base import nearest
+from ukg.store import Graph
+
+from .chains import Chains
+from .applied import require_log
+from .log import Log, open_log
+from .model import Decision, Verdict, now
+from .successors import Successors, lines_of, numbered, records_of
+
+
+class Contradiction(UkgError):
+    def __init__(self, decision: Decision, against: list[Decision]) -> None:
+        super().__init__(
+            f"Deciding that {decision.statement} would contradict:\n"
+            + "".join(f"  {earlier}\n" for earlier in against)
+            + "Nothing was stored. Undo one of those first, or detach a record."
+        )
+        self.against = against
+
+
+class Answer(NamedTuple):
+    verdict: Verdict
+    left: RecordKey
+    right: RecordKey
+    score: float | None = None
+
+
+class Desk:
+    """One person's turn at the log. A refusal leaves all of it unstored."""
+
+    def __init__(self, log: Log, graph: Graph, by: str, note: str | None) -> None:
+        self.log = log
+        self._graph = graph
+        self._by = by
+        self._note = (note or "").strip() or None
+        self._at = now()
+
+    def decide(self, answers: Sequence[Answer], via: str = "review") -> list[Decision]:
+        """Store the answers. Those of an import can be undone singly, and others as one act."""
+        chains = self._chains([record for answer in answers for record in answer[1:3]], answers)
+        made: list[Decision] = []
+        for answer in answers:
+            decision = self._decision(answer, via, act=made[0].act if made and via != "import" else 0)
+            standing = [earlier.verdict for earlier in chains.between(answer.left, answer.right)]
+            if via != "import" or standing != [answer.verdict]:
+                made.append(enter(self.log, chains, decision))
+        return made
+
+    def detach(self, record: RecordKey) -> list[Decision]:
+        """Take a record out of its entity. It gives no decisions if the record is alone already."""
+        # Decisions that no run has applied yet count towards the entity too.
+        chained = pl.DataFrame({"record": list(self._chains([record]).chained_to(record))})
+        others = sorted(members_of(self._graph, chained) - {record})
+        answers = [Answer("different", record, other) for other in others]
+        chains = self._chains([record, *others], answers)
+        act = self.log.mark().decision + 1
+        superseded = chains.same_decisions(record)
+        for decision in superseded:
+            chains.remove(decision)
+        made = [
+            enter(self.log, chains, self._decision(answer, "detach", act))
+            for answer in answers
+            if not chains.between(record, answer.right)
+        ]
+        for decision in superseded:
+            self.log.end(decision, self._by, self._at, None, act if made else None)
+        return made
+
+    def pin(self, record: RecordKey, attribute: str, value: str) -> Decision:
+        """Make a value survive in whichever entity holds the record."""
+        from ukg.kinds import clean
+
+        settings = self._graph.settings
+        kinds = settings.entities[record.entity_type].attributes
+        if attribute not in kinds:
+            raise UkgError(f"A {record.entity_type} has no `{attribute}`. {nearest(attribute, kinds)}")
+        cleaned = clean(kinds[attribute], pl.Series([value]), settings.region).item()
+        if cleaned is None:
+            raise UkgError(f"`{value}` is not a usable {attribute}, so it was not pinned.")
+        earlier = self.pins(record, attribute)
+        pin = self.log.append(self._signed("pin", record, attribute=attribute, value=cleaned))
+        for decision in earlier:
+            self.log.end(decision, self._by, self._at, None, pin.act)
+        return pin
+
+    def pins(self, record: RecordKey, attribute: str) -> list[Decision]:
+        """The pins in force on this attribute of the record's entity."""
+        members = members_of(self._graph, numbered([record]))
+        about = self.log.about(members | records_of(lines_of(self._graph, members)))
+        return [each for each in about if each.attribute == attribute and not each.undone_at]
+
+    def on_pair(self, left: RecordKey, right: RecordKey) -> list[Decision]:
+        return self._chains([left, right]).between(left, right)
+
+    def undo(self, act: int) -> list[Decision]:
+        """End what is in force of an act. Undoing a detach brings back the decisions that it superseded."""
+        undone = self.log.select("act = ? and undone_at is null", act)
+        if not undone:
+            raise UkgError(f"Decision {act} is not in force, so there is nothing to undo.")
+        for decision in undone:
+            self.log.end(decision, self._by, self._at, self._note, None)
+        if undone[0].via == "detach":
+            superseded = self.log.select("replaced_by = ? and verdict = 'same'", act)
+            chains = self._chains([record for decision in superseded for record in decision.records])
+            for decision in superseded:
+                # What people decided since the detach stands.
+                if not chains.between(*decision.records) and not chains.against("same", *decision.records):
+                    again = replace(decision, act=0, decided_by=self._by, decided_at=self._at)
+                    enter(self.log, chains, again)
+        return undone
+
+    def _decision(self, answer: Answer, via: str, act: int) -> Decision:
+        verdict, left, right, score = answer
+        if left == right:
+            raise UkgError(f"{left} is given twice. A decision takes two records.")
+        if left.entity_type != right.entity_type:
+            raise UkgError(
+                f"{left} is a {left.entity_type} and {right} is a {right.entity_type}. "
+                "A decision takes two records of one type."
+            )
+        return self._signed(
+            verdict, left, right_source=right.source, right_id=right.source_id, score=score, via=via, act=act
+        )
+
+    def _signed(self, verdict: str, left: RecordKey, **rest: Any) -> Decision:
+        return Decision(
+            verdict=verdict,
+            entity_type=left.entity_type,
+            left_source=left.source,
+            left_id=left.source_id,
+            note=self._note,
+            decided_by=self._by,
+            decided_at=self._at,
+            **rest,
+        )
+
+    def _chains(self, records: Sequence[RecordKey], coming: Sequence[Answer] = ()) -> Chains:
+        """The decisions that bear on these records: all that their `same` decisions lead to."""
+        found: dict[int, Decision] = {}
+        lines = [lines_of(self._graph, records)]
+        seen, waiting = set[RecordKey](), set(records)
+        while waiting:
+            waiting |= records_of(lines[-1])
+            seen |= waiting
+            about = [each for each in self.log.about(waiting) if not each.undone_at and each.verdict != "pin"]
+            found |= {decision.decision: decision for decision in about}
+            waiting = {record for each in about for record in each.records if each.verdict == "same"} - seen
+            if waiting:
+                lines.append(lines_of(self._graph, waiting))
+        # The far ends of `different` decisions have successors too.
+        if beyond := {record for decision in found.values() for record in decision.records} - seen:
+            lines.append(lines_of(self._graph, beyond))
+        different = [
+            *(decision.records for decision in found.values() if decision.verdict == "different"),
+            *((answer.left, answer.right) for answer in coming if answer.verdict == "different"),
+        ]
+        chains = Chains(Successors(pl.concat(lines), different).follow)
+        for decision in found.values():
+            chains.add(decision)
+        return chains
+
+
+def enter(log: Log, chains: Chains, decision: Decision) -> Decision:
+    """Store a decision in place of any on its pair, unless the others contradict it."""
+    replaced = chains.between(*decision.records)
+    for earlier in replaced:
+        chains.remove(earlier)
+    if against := chains.against(decision.verdict, *decision.records):
+        raise Contradiction(decision, against)
+    decision = log.append(decision)
+    for earlier in replaced:
+        log.end(earlier, decision.decided_by, decision.decided_at, None, decision.act)
+    chains.add(decision)
+    return decision
+
+
+def members_of(graph: Graph, records: pl.DataFrame) -> set[RecordKey]:
+    """Those of the records that exist, and all that share an entity with one."""
+    entities = graph.rows("state.members", records, ["entity"])
+    members = pl.concat([records, graph.rows("state.members", entities, ["record"])])
+    keys = graph.rows("lookup", members, ["entity_type", "source", "source_id"])
+    return {RecordKey(*key) for key in keys.iter_rows()}
+
+
+@contextmanager
+def deciding(project: Project, graph: Graph, by: str, note: str | None = None) -> Iterator[Desk]:
+    """Decisions made in the block are stored when it ends. `ukg.pipeline.apply_decisions` applies them."""
+    require_log(project, graph)
+    with open_log(project, write=True) as log:
+        yield Desk(log, graph, by, note)

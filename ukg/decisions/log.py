@@ -1,0 +1,148 @@
+"""`decisions.sqlite`. It is apart from the graph, so that deciding never waits for a run."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import fields, replace
+from datetime import datetime
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.records import RecordKey
+
+from .model import Decision, Mark
+
+LOG_FORMAT_VERSION = 1
+COLUMNS = [field.name for field in fields(Decision)]
+DECIDED_COLUMNS = COLUMNS[: COLUMNS.index("undone_by")]
+
+
+def log_file(project: Project) -> Path:
+    return project.state / "decisions.sqlite"
+
+
+class Log:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    def mark(self) -> Mark:
+        last = dict(self.connection.execute("select name, seq from sqlite_sequence"))
+        [(revision,)] = self.connection.execute("select revision from revision")
+        return Mark(last.get("decisions", 0), last.get("undoings", 0), revision)
+
+    def select(self, condition: str = "true", *values: object, order: str = "decision") -> list[Decision]:
+        sql = f"select {', '.join(COLUMNS)} from history where {condition} order by {order}"
+        return [_decision(row) for row in self.connection.execute(sql, values)]
+
+    def about(self, records: Iterable[RecordKey]) -> list[Decision]:
+        """Every decision that names one of the records, in force or not."""
+        wanted = set(records)
+        found = self.select(
+            "left_id in (select value from json_each(?1)) or right_id in (select value from json_each(?1))",
+            json.dumps([record.source_id for record in wanted]),
+        )
+        return [decision for decision in found if wanted.intersection(decision.records)]
+
+    def since(self, mark: Mark) -> list[Decision]:
+        """What was decided or undone after the mark."""
+        return self.select(
+            "decision in (select decision from decisions where decision > ?"
+            " union all select decision from undoings where undoing > ?)",
+            mark.decision,
+            mark.undoing,
+        )
+
+    def append(self, decision: Decision) -> Decision:
+        """Store it under the next number. With no `act`, it begins one."""
+        number = self.mark().decision + 1
+        decision = replace(decision, decision=number, act=decision.act or number)
+        self.connection.execute(
+            f"insert into decisions ({', '.join(DECIDED_COLUMNS)}) values ({', '.join('?' * len(DECIDED_COLUMNS))})",
+            [_stored(getattr(decision, column)) for column in DECIDED_COLUMNS],
+        )
+        return decision
+
+    def end(
+        self, decision: Decision, by: str, at: datetime, note: str | None, replaced_by: int | None
+    ) -> None:
+        self.connection.execute(
+            "insert into undoings (decision, undone_by, undone_at, undo_note, replaced_by) values (?, ?, ?, ?, ?)",
+            (decision.decision, by, _stored(at), note, replaced_by),
+        )
+
+
+@contextmanager
+def open_log(project: Project, *, write: bool = False) -> Iterator[Log]:
+    """The log, in one transaction. Writers take turns, and what they write is on disk when the block ends."""
+    file = log_file(project)
+    try:
+        if write and not file.exists():
+            _create(project)
+        # Until the first decision there is no file, and readers see an empty log.
+        with closing(_connect(file) if file.exists() else _with_schema(":memory:")) as connection:
+            connection.execute("begin immediate" if write else "begin")
+            yield Log(connection)
+            if connection.total_changes and write:
+                connection.execute("update revision set revision = hex(randomblob(8))")
+            connection.commit()
+    except sqlite3.OperationalError as error:
+        raise UkgError(f"{file} cannot be used ({error}). No decision was changed. Try again.") from error
+    except sqlite3.DatabaseError as error:
+        raise _damaged(file) from error
+
+
+def _connect(file: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(file, timeout=60, isolation_level=None)
+    [(version,)] = connection.execute("pragma user_version")
+    if version != LOG_FORMAT_VERSION:
+        connection.close()
+        if version < LOG_FORMAT_VERSION:
+            raise _damaged(file)
+        raise UkgError(
+            f"{file} has format {version}, and this ukg reads up to {LOG_FORMAT_VERSION}. "
+            "It was left untouched. Upgrade ukg."
+        )
+    connection.executescript("pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on")
+    return connection
+
+
+def _with_schema(place: Path | str) -> sqlite3.Connection:
+    connection = sqlite3.connect(place, isolation_level=None)
+    schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+    connection.executescript(f"begin; {schema}; pragma user_version = {LOG_FORMAT_VERSION}; commit")
+    return connection
+
+
+def _create(project: Project) -> None:
+    """Made aside and renamed, so that nobody meets a log without its tables."""
+    project.create_state()
+    file = log_file(project)
+    with FileLock(file.with_suffix(".lock")):
+        if not file.exists():
+            empty = file.with_suffix(".new")
+            empty.unlink(missing_ok=True)
+            empty.touch(mode=0o600)
+            with closing(_with_schema(empty)) as connection:
+                connection.execute("pragma journal_mode = wal")
+            empty.replace(file)
+
+
+def _damaged(file: Path) -> UkgError:
+    return UkgError(f"{file} is damaged, and was left untouched. Bring back a copy with `ukg restore`.")
+
+
+def _stored(value: object) -> object:
+    return value.isoformat(timespec="microseconds") if isinstance(value, datetime) else value
+
+
+def _decision(row: tuple[Any, ...]) -> Decision:
+    values = dict(zip(COLUMNS, row, strict=True))
+    for time in ("decided_at", "undone_at"):
+        values[time] = values[time] and datetime.fromisoformat(values[time])
+    return Decision(**values)
