@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from neo4j_fixture import neo4j  # noqa: F401
 from workspace import Workspace
 
 # A developer's own servers must never receive test data.

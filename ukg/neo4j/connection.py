@@ -1,4 +1,4 @@
-"""Where a project's Neo4j is, and what was last sent to it. Nothing here imports the driver."""
+"""Where a project's Neo4j is. Nothing here imports the driver."""
 
 import json
 from dataclasses import dataclass, field
@@ -16,6 +16,11 @@ class Address:
     password: str = field(repr=False)
     database: str | None = None  # None is the user's home database
 
+    def __str__(self) -> str:
+        """Without any password that was written into the URI."""
+        scheme, separator, rest = self.uri.partition("://")
+        return scheme + separator + rest.rpartition("@")[2] if separator else self.uri.rpartition("@")[2]
+
 
 def address_of(project: Project) -> Address | None:
     environment = project.environment()
@@ -29,14 +34,33 @@ def is_configured(project: Project) -> bool:
     return address_of(project) is not None
 
 
-def synced_run(project: Project) -> int | None:
-    """The last run that this folder sent to the configured Neo4j in full."""
-    address, receipt = address_of(project), _receipt_file(project)
-    if address is None or not receipt.exists():
-        return None
-    uri, database, run = json.loads(receipt.read_text())
-    return int(run) if (uri, database) == (address.uri, address.database) else None
+@dataclass(frozen=True)
+class LocalServer:
+    """The server of `ukg neo4j start`, as it was last started."""
 
+    bolt_port: int
+    http_port: int
+    password: str = field(repr=False)
+    pid: int = 0
 
-def _receipt_file(project: Project) -> Path:
-    return project.state / "neo4j-synced.json"
+    @staticmethod
+    def home(project: Project) -> Path:
+        # Not in .ukg/: it is a copy that backups can do without, and whose logs an erasure cannot rewrite.
+        return project.folder.resolve() / ".ukg-neo4j"
+
+    @classmethod
+    def file(cls, project: Project) -> Path:
+        return cls.home(project) / "server.json"
+
+    @classmethod
+    def of(cls, project: Project) -> "LocalServer | None":
+        file = cls.file(project)
+        return cls(**json.loads(file.read_text())) if file.exists() else None
+
+    @property
+    def address(self) -> Address:
+        return Address(f"bolt://127.0.0.1:{self.bolt_port}", "neo4j", self.password)
+
+    @property
+    def browser_url(self) -> str:
+        return f"http://127.0.0.1:{self.http_port}/browser/"

@@ -1,15 +1,23 @@
 """Entity types: the two built in, and the user's own."""
 
-from typing import Literal, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from .base import Name, Section, nearest
 
-Kind = Literal[
-    "company_name", "person_name", "domain", "email", "phone", "street", "postcode", "country", "date",
-    "id", "number", "text",
-]  # fmt: skip
+# Listed, not imported: commands that only read settings must start quickly.
+KIND_NAMES = sorted(file.stem for file in Path(__file__).parent.with_name("kinds").glob("[a-z]*.py"))
+
+
+def _known_kind(kind: str) -> str:
+    if kind not in KIND_NAMES:
+        raise ValueError(f"unknown kind `{kind}`. {nearest(kind, KIND_NAMES)}")
+    return kind
+
+
+Kind = Annotated[str, AfterValidator(_known_kind)]
 Rule = Literal["most_recent", "most_complete", "most_frequent"]
 
 ADDRESS: dict[str, Kind] = {
@@ -76,7 +84,7 @@ class EntityType(Section):
         if not self.attributes:
             raise ValueError("an entity type needs `attributes`.")
         for attribute in self.attributes:
-            if attribute in RESERVED_ATTRIBUTES or attribute.startswith("raw_"):
+            if attribute in RESERVED_ATTRIBUTES or attribute.startswith(("raw_", "ukg_")):
                 raise ValueError(
                     f"ukg uses the name `{attribute}` itself. Call the attribute something else."
                 )

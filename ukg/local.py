@@ -1,0 +1,28 @@
+"""What the servers that ukg starts on this machine share: ports, and files that hold secrets."""
+
+import os
+import socket
+import tempfile
+from pathlib import Path
+
+LOOPBACK = "127.0.0.1"
+
+
+def free_port(usual: int = 0) -> int:
+    """The usual port if nothing holds it, or else any."""
+    try:
+        with socket.create_server((LOOPBACK, usual)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError:
+        if not usual:
+            raise
+        return free_port()
+
+
+def write_private(file: Path, content: str) -> None:
+    """Replace the file at once with one that only its owner can read."""
+    file = file.resolve()
+    descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=f"{file.name}.")
+    with os.fdopen(descriptor, "wb") as stream:
+        stream.write(content.encode())
+    os.replace(draft, file)

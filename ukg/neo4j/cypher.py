@@ -1,0 +1,147 @@
+"""The Cypher for one label's nodes, or one type of relationship.
+
+A node is ukg's if it has this project's `ukg_project`; `ukg_key` tells it from the others. A relationship
+is ukg's if it joins two such nodes and has a `ukg_digest`. Only labels and attribute names, which the
+settings keep plain, are ever written into a statement. Rows travel as lists that start with `identity`.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import polars as pl
+
+
+def _node(variable: str, label: str, key: str) -> str:
+    # The hint matters: a plan made while the label was empty would scan it for every row.
+    return (
+        f"MATCH ({variable}:`{label}` {{ukg_project: $project, ukg_key: {key}}}) "
+        f"USING INDEX {variable}:`{label}`(ukg_project, ukg_key)"
+    )
+
+
+def _nodes_in_range(variable: str, label: str) -> str:
+    return (
+        f"MATCH ({variable}:`{label}`) USING INDEX {variable}:`{label}`(ukg_project, ukg_key) "
+        f"WHERE {variable}.ukg_project = $project AND $low <= {variable}.ukg_key <= $high"
+    )
+
+
+def _time(at: int) -> str:
+    return f"CASE WHEN row[{at}] IS NOT NULL THEN datetime({{epochMillis: row[{at}]}}) END"
+
+
+def _entries(schema: pl.Schema, skip: int = 0) -> str:
+    return ", ".join(
+        f"`{name}`: {_time(at)}" if kind == pl.Datetime else f"`{name}`: row[{at}]"
+        for at, (name, kind) in enumerate(schema.items())
+        if at >= skip
+    )
+
+
+@dataclass(frozen=True)
+class Nodes:
+    label: str
+
+    noun: ClassVar = "node"
+    identity: ClassVar = ["ukg_key"]
+    columns: ClassVar = ["ukg_key", "ukg_digest"]
+
+    def held(self, *, by_keys: bool) -> str:
+        start = f"UNWIND $keys AS key {_node('it', self.label, 'key')}"
+        return (
+            f"{start if by_keys else _nodes_in_range('it', self.label)} "
+            "RETURN collect(it.ukg_key), collect(coalesce(toIntegerOrNull(it.ukg_digest), 0))"
+        )
+
+    def properties(self, schema: pl.Schema) -> str:
+        return f"{{ukg_project: $project, {_entries(schema)}}}"
+
+    def find(self) -> str:
+        return _node("it", self.label, "row[0]")
+
+    def create(self, schema: pl.Schema) -> str:
+        return f"CREATE (:`{self.label}` {self.properties(schema)})"
+
+    def delete(self) -> str:
+        return f"{self.find()} DETACH DELETE it"
+
+    def hand_over(self) -> str:
+        """Copy the user's own relationships from a merged entity, row[0], to its successor, row[1]."""
+        return f"""{self.find()} {_node("heir", self.label, "row[1]")}
+            CALL (it, heir) {{
+                MATCH (it)-[theirs]->(other) WHERE theirs.ukg_digest IS NULL
+                CREATE (heir)-[copy:$(type(theirs))]->(other) SET copy = properties(theirs)
+            }}
+            CALL (it, heir) {{
+                MATCH (it)<-[theirs]-(other) WHERE theirs.ukg_digest IS NULL
+                CREATE (heir)<-[copy:$(type(theirs))]-(other) SET copy = properties(theirs)
+            }}"""
+
+    def neighbours(self, relationship: str) -> str:
+        """The keys of the records that are joined to the given nodes."""
+        return (
+            f"UNWIND $keys AS key {_node('it', self.label, 'key')} MATCH (it)-[:{relationship}]-(record) "
+            "WHERE record.ukg_project = $project AND record:Record RETURN collect(record.ukg_key)"
+        )
+
+
+@dataclass(frozen=True)
+class Edges:
+    label: str  # of the start node, whose key is the row's `ukg_key`
+    type: str
+    target_label: str
+
+    noun: ClassVar = "relationship"
+    # Sources may state the same edge, so its values are part of what it is: a changed one is replaced.
+    identity: ClassVar = ["ukg_key", "ukg_target", "ukg_digest"]
+    columns: ClassVar = identity
+
+    def _outgoing(self) -> str:
+        # In a subquery, so that the plan starts at the start node and never at a large company.
+        return (
+            f"CALL (start) {{ MATCH (start)-[it:{self.type}]->(target) RETURN it, target }} "
+            f"WITH * WHERE target:`{self.target_label}` AND target.ukg_project = $project"
+        )
+
+    def held(self, *, by_keys: bool) -> str:
+        start = f"UNWIND $keys AS key {_node('start', self.label, 'key')}"
+        return (
+            f"{start if by_keys else _nodes_in_range('start', self.label)} {self._outgoing()} "
+            "AND it.ukg_digest IS NOT NULL AND target.ukg_key IS NOT NULL "
+            "RETURN collect(start.ukg_key), collect(target.ukg_key), collect(it.ukg_digest)"
+        )
+
+    def properties(self, schema: pl.Schema) -> str:
+        return f"{{{_entries(schema, skip=2)}}}"
+
+    def find(self) -> str:
+        return (
+            f"{_node('start', self.label, 'row[0]')} {self._outgoing()} "
+            "AND target.ukg_key = row[1] AND it.ukg_digest = row[2]"
+        )
+
+    def create(self, schema: pl.Schema) -> str:
+        return (
+            f"{_node('start', self.label, 'row[0]')} {_node('target', self.target_label, 'row[1]')} "
+            f"CREATE (start)-[:{self.type} {self.properties(schema)}]->(target)"
+        )
+
+    def delete(self) -> str:
+        """row[3] says how many to keep: one of a duplicate, none of a stale one."""
+        return f"{self.find()} WITH row, collect(it) AS found FOREACH (it IN found[row[3]..] | DELETE it)"
+
+
+Shape = Nodes | Edges
+
+
+def update(shape: Shape, schema: pl.Schema) -> str:
+    return f"{shape.find()} SET it = {shape.properties(schema)}"
+
+
+def edited(shape: Shape, schema: pl.Schema) -> str:
+    """The keys of the rows whose values in Neo4j are not these."""
+    return f"""UNWIND $rows AS row {shape.find()}
+        WITH row, properties(it) AS held, {shape.properties(schema)} AS wanted
+        WHERE any(name IN keys(held) + keys(wanted)
+            WHERE NOT coalesce(held[name] = wanted[name], held[name] IS NULL AND wanted[name] IS NULL))
+        RETURN collect(row[0])"""

@@ -1,0 +1,17 @@
+"""What entities are called in Neo4j."""
+
+import hashlib
+import re
+
+# `entity_key` for a column.
+ENTITY_KEY_SQL = "(md5_number_lower(rox_id) >> 1)::bigint"
+
+
+def entity_key(rox_id: str) -> int:
+    """A node's `ukg_key`. It is made from the rox_id, so that a node never comes to stand for another entity."""
+    return int.from_bytes(hashlib.md5(rox_id.encode(), usedforsecurity=False).digest()[8:], "little") >> 1
+
+
+def label_of(type_name: str) -> str:
+    """`billing_account` is BillingAccount."""
+    return re.sub(r"(?:^|_)([a-z])", lambda letter: letter[1].upper(), type_name)

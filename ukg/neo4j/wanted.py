@@ -1,0 +1,131 @@
+"""The graph as Neo4j should hold it. docs/neo4j.md has its picture."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ukg.frames import records_in
+from ukg.materialise.roll_ups import ROLL_UPS
+from ukg.settings import Settings
+from ukg.store import Graph
+
+from .compare import Wanted
+from .cypher import Edges, Nodes
+from .names import label_of
+from .scope import Scope, identities
+
+ACTIVITY_TYPES = ("ticket", "opportunity")
+ACTIVITY_PROPERTIES = ["source", "source_id", "name", "status", "is_open", "amount", "updated_at"]
+ACTIVITY_EDGES = [
+    ("ticket", "RAISED_BY", "person"),
+    ("ticket", "CONCERNS", "company"),
+    ("opportunity", "CONCERNS", "company"),
+]
+ENTITY_EDGES = [("person", "WORKS_AT", "company"), ("company", "SUBSIDIARY_OF", "company")]
+RELATIONSHIP_TYPES = sorted(
+    {"RESOLVES_TO", "FEEDBACK_REQUIRED", *(name for _, name, _ in ACTIVITY_EDGES + ENTITY_EDGES)}
+)
+
+
+def node_types(settings: Settings) -> list[str]:
+    return [*settings.entities, "record", *ACTIVITY_TYPES]
+
+
+class WantedGraph:
+    """The part within a scope, or all of it for None."""
+
+    def __init__(self, graph: Graph, scope: Scope | None) -> None:
+        self._graph = graph
+        self._scope = scope
+        self._members = graph.rows(
+            "state.members", scope and scope.records, ["record", "entity", "method", "score"]
+        )
+        self._edges = graph.rows("state.edges", scope and scope.entities.select(from_entity="entity"))
+        self._activities = graph.rows(
+            "state.activities",
+            scope and scope.activities,
+            ["activity", "activity_type", *ACTIVITY_PROPERTIES, "company_entity", "person_entity"],
+        ).rename({"activity": "ukg_key"})
+        self._identities = identities(graph, scope and self._entities_named(scope))
+
+    def parts(self) -> Iterator[Wanted]:
+        """Nodes before edges."""
+        for entity_type in self._graph.settings.entities:
+            if (keys := self._keys(entity_type)) is None or not keys.is_empty():
+                yield self._entities(entity_type)
+        yield self._records()
+        for activity_type in ACTIVITY_TYPES:
+            rows = self._activities.filter(activity_type=activity_type).select(
+                "ukg_key", *ACTIVITY_PROPERTIES
+            )
+            yield Wanted(Nodes(label_of(activity_type)), rows, self._keys(activity_type))
+
+        members = self._members.rename({"record": "ukg_key"})
+        for entity_type in self._graph.settings.entities:
+            yield self._to_entities(
+                ("record", "RESOLVES_TO", entity_type), members, "entity", "method", "score"
+            )
+        yield self._questions()
+        edges = self._edges.join(self._identities.select("ukg_key", from_entity="entity"), on="from_entity")
+        for edge in ENTITY_EDGES:
+            yield self._to_entities(edge, edges.filter(type=edge[1]), "to_entity", "source", "is_primary")
+        for edge in ACTIVITY_EDGES:
+            yield self._to_entities(edge, self._activities.filter(activity_type=edge[0]), f"{edge[2]}_entity")
+
+    def _entities_named(self, scope: Scope) -> pl.DataFrame:
+        columns = [
+            *scope.entities.select("entity", "successor"),
+            self._members["entity"],
+            self._edges["to_entity"],
+            *self._activities.select("company_entity", "person_entity"),
+        ]
+        return pl.concat(columns).drop_nulls().unique().to_frame("entity")
+
+    def _keys(self, node_type: str) -> pl.Series | None:
+        if self._scope is None:
+            return None
+        if node_type == "record":
+            return self._scope.records["record"]
+        if node_type in ACTIVITY_TYPES:
+            return self._scope.activities["activity"]
+        return self._scope.entities.filter(entity_type=node_type)["ukg_key"]
+
+    def _entities(self, entity_type: str) -> Wanted:
+        properties = [*self._graph.settings.entities[entity_type].attributes, "provisional"]
+        properties += ROLL_UPS if entity_type == "company" else []
+        where = self._scope and self._scope.entities.select("entity")
+        rows = self._graph.rows(f"state.{entity_type}_values", where, ["entity", *properties])
+        of_type = self._identities.filter(entity_type=entity_type)
+        heirs = of_type.select(successor="entity", heir="ukg_key")
+        return Wanted(
+            Nodes(label_of(entity_type)),
+            rows.join(of_type, on="entity").select("ukg_key", "rox_id", *properties),
+            self._keys(entity_type),
+            successors=of_type.join(heirs, on="successor").select("ukg_key", "heir"),
+        )
+
+    def _records(self) -> Wanted:
+        """Those in an entity, and reference records that are only asked about."""
+        types = self._graph.settings.entities.values()
+        attributes = dict.fromkeys(name for entity_type in types for name in entity_type.attributes)
+        columns = ["record", "entity_type", "source", "object", "source_id", *attributes]
+        asked = self._graph.rows("review", columns=["left_record", "right_record"])
+        rows = self._graph.rows("lookup", self._scope and self._scope.records, columns)
+        rows = rows.join(records_in(self._members.select("record"), asked), on="record", how="semi")
+        return Wanted(Nodes("Record"), rows.rename({"record": "ukg_key"}), self._keys("record"))
+
+    def _questions(self) -> Wanted:
+        where = self._scope and self._scope.records.select(left_record="record")
+        rows = self._graph.rows("review", where, ["left_record", "right_record", "score", "reason"])
+        rows = rows.rename({"left_record": "ukg_key", "right_record": "ukg_target"})
+        return Wanted(Edges("Record", "FEEDBACK_REQUIRED", "Record"), rows, self._keys("record"))
+
+    def _to_entities(
+        self, edge: tuple[str, str, str], rows: pl.DataFrame, entity: str, *properties: str
+    ) -> Wanted:
+        start, relationship, end = edge
+        targets = self._identities.filter(entity_type=end).select(
+            pl.col("entity").alias(entity), ukg_target="ukg_key"
+        )
+        rows = rows.join(targets, on=entity).select("ukg_key", "ukg_target", *properties)
+        return Wanted(Edges(label_of(start), relationship, label_of(end)), rows, self._keys(start))
