@@ -5,7 +5,7 @@ create table state.members (
     source text,  -- the key is kept here too, for history: a dropped record leaves the lookup table
     object text,
     source_id text,
-    method text,  -- how it joined: decision, a method of state.pairs, single, or import
+    method text,  -- how it joined: decision, a method of state.pairs, or single
     score double,
     from_run integer
 )

@@ -1,11 +1,14 @@
 """The whole of `ukg.yaml`."""
 
+from datetime import UTC, datetime
 from typing import Any, Self
 
+from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator, model_validator
 
 from .base import Name, Section, nearest
 from .entities import BUILT_IN, RESERVED_TYPES, EntityType
+from .exports import SHARED_TABLES, Export
 from .sources import Source
 
 
@@ -16,10 +19,53 @@ class Settings(Section):
     sources: dict[Name, Source] = Field(min_length=1)
     entities: dict[Name, EntityType] = Field(default={}, validate_default=True)
     schedule: str | None = None
+    exports: list[Export] = []
 
     def rank(self, source: str) -> int:
         """0 for the most trusted source."""
         return list(self.sources).index(source)
+
+    def rule_for(self, entity_type: str, attribute: str) -> list[str] | str:
+        """A survivorship rule. A person's first and last names follow that of `name`, if they have none."""
+        rules = self.entities[entity_type].survivorship
+        follows_name = entity_type == "person" and attribute in ("first_name", "last_name")
+        return rules.get(attribute) or (rules.get("name") if follows_name else None) or []
+
+    def rule_name(self, entity_type: str, attribute: str) -> str:
+        """The rule as lineage shows it."""
+        rule = self.rule_for(entity_type, attribute) or "source_order"
+        return rule if isinstance(rule, str) else f"sources: {', '.join(rule)}"
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of the public tables."""
+        return [*self.entities, *(f"{name}_ids" for name in self.entities), *SHARED_TABLES]
+
+    @field_validator("schedule")
+    @classmethod
+    def check_schedule(cls, schedule: str | None) -> str | None:
+        if schedule is not None:
+            try:
+                if len(schedule.split()) != 5:
+                    raise CronSimError("Wrong number of fields")
+                CronSim(schedule, datetime.now(UTC))
+            except CronSimError as error:
+                raise ValueError(
+                    f"`{schedule}` is not a cron schedule ({str(error).lower()}). Give minute, hour, "
+                    'day, month and weekday in quotes, such as "0 * * * *" for every hour.'
+                ) from None
+        return schedule
+
+    @model_validator(mode="after")
+    def check_exports(self) -> Self:
+        for export in self.exports:
+            for table in export.tables:
+                if table not in self.tables:
+                    raise ValueError(f"exports: unknown table `{table}`. {nearest(table, self.tables)}")
+            source = self.sources.get(export.data_loader or "")
+            if export.data_loader and not (source and source.type == "salesforce"):
+                raise ValueError(f"exports: `{export.data_loader}` is not a source of type salesforce.")
+        return self
 
     @field_validator("entities", mode="before")
     @classmethod

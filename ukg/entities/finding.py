@@ -1,0 +1,145 @@
+"""From what a person types to records and entities."""
+
+import re
+
+from ukg.errors import UkgError
+from ukg.records import RecordKey
+from ukg.settings.base import nearest
+from ukg.store import Graph, identifier, sql_text
+
+from .describing import among, summarise
+from .model import Summary
+
+SEARCHED_KINDS = ("company_name", "person_name", "domain", "email")
+# A person's name holds the first two, and the third would list a company's staff beside it.
+UNSEARCHED = {"person": ("first_name", "last_name", "company")}
+
+
+def find_record(graph: Graph, text: str, entity_type: str | None = None) -> RecordKey:
+    """The record written `source:id`, or its successor if its source merged it away."""
+    settings = graph.settings
+    source, colon, source_id = text.partition(":")
+    if not colon or not source_id:
+        raise UkgError(
+            f"`{text}` is not a record. Write it as source:id, such as {next(iter(settings.sources))}:42."
+        )
+    if source not in settings.sources:
+        raise UkgError(f"There is no source `{source}`. {nearest(source, settings.sources)}")
+    found = _records(graph, source, source_id, _types(graph, entity_type))
+    if not found:
+        raise UkgError(
+            f"The graph has no {entity_type or 'record'} {text}. Search for it with `ukg show TEXT`, "
+            "or run `ukg run` if it is new."
+        )
+    if len(found) > 1:
+        choices = " or ".join(f"`--entity {key.entity_type}`" for key in found)
+        raise UkgError(f"{text} is the ID of records of several types. Add {choices}.")
+    return found[0]
+
+
+def find_id(graph: Graph, rox_id: str) -> Summary | None:
+    """The live entity that a rox_id leads to: None if it was never issued, or its entity was dropped."""
+    rows = graph.fetch(
+        "select coalesce(successor, entity) as entity from state.identities where rox_id in ($id, lower($id))",
+        id=rox_id,
+    )
+    return next(iter(summarise(graph, [row["entity"] for row in rows])), None)
+
+
+def find_entities(graph: Graph, text: str, entity_type: str | None = None, limit: int = 20) -> list[Summary]:
+    """The best first. An ID of any sort gives only its holders; other text is looked for in values."""
+    types, text = _types(graph, entity_type), text.strip()
+    if not text:
+        return []
+    source, _, source_id = text.partition(":")
+    if source in graph.settings.sources and (keys := _records(graph, source, source_id, types)):
+        return _holding(graph, [key.number for key in keys], limit)
+    if " " not in text and (found := find_id(graph, text)):
+        return [found] if found.entity_type in types else []
+    records = [] if " " in text or "@" in text else _with_id(graph, text, types, limit)
+    # A short ID may be a name as well, as in "3M" or "37".
+    if not records or len(text) < 8:
+        records += _with_text(graph, text, types, limit)
+    if not records:
+        records = _with_text(graph, text, types, limit, thorough=True)
+    return _holding(graph, records, limit)
+
+
+def _types(graph: Graph, entity_type: str | None) -> list[str]:
+    types = graph.settings.entities
+    if entity_type and entity_type not in types:
+        raise UkgError(f"There is no entity type `{entity_type}`. {nearest(entity_type, types)}")
+    return [entity_type] if entity_type else list(types)
+
+
+def _spellings(source_id: str) -> list[str]:
+    """The ID, and its long form if it could be a short Salesforce one."""
+    if not re.fullmatch(r"[0-9]{2}[0-9A-Za-z]{13}", source_id):
+        return [source_id]
+    import polars as pl
+
+    from ukg.connectors import long_ids
+
+    return [source_id, pl.select(long_ids(pl.lit(source_id))).item()]
+
+
+def _records(graph: Graph, source: str, source_id: str, types: list[str]) -> list[RecordKey]:
+    is_salesforce = graph.settings.sources[source].type == "salesforce"
+    spellings = _spellings(source_id) if is_salesforce else [source_id]
+    records = [RecordKey(name, source, spelling).number for name in types for spelling in spellings]
+    select = "select entity_type, source, source_id from lookup where "
+    rows = graph.fetch(select + among("record", records))
+    if not rows:
+        successors = graph.fetch(f"select successor from state.successors where {among('record', records)}")
+        rows = graph.fetch(select + among("record", [row["successor"] for row in successors]))
+    return sorted(RecordKey(**row) for row in rows)
+
+
+def _with_id(graph: Graph, text: str, types: list[str], limit: int) -> list[int]:
+    spellings = _spellings(text)
+    rows = graph.fetch(
+        sql_text("entities/with_id"), short=spellings[0], long=spellings[-1], types=types, limit=limit * 10
+    )
+    return [row["record"] for row in rows]
+
+
+def _with_text(graph: Graph, text: str, types: list[str], limit: int, thorough: bool = False) -> list[int]:
+    """`thorough` is slower: it also ignores accents and word order, and reads every attribute."""
+    text = re.sub(r"^(https?://)?(www\.)?|/$", "", text.lower()) or text
+    kinds = ("email",) if "@" in text else ("company_name", "person_name") if " " in text else SEARCHED_KINDS
+    columns = dict.fromkeys(
+        identifier(attribute)
+        for name in types
+        for attribute, kind in graph.settings.entities[name].attributes.items()
+        if thorough or (kind in kinds and attribute not in UNSEARCHED.get(name, ()))
+    )
+    if not columns:
+        return []
+    if thorough:
+        everything = (
+            f"concat_ws(' ', {', '.join(columns)}, list_transform(more_values, lambda more: more.value))"
+        )
+        rows = graph.fetch(
+            sql_text("entities/with_words").format(everything=everything),
+            words=text.split(),
+            types=types,
+            limit=limit * 10,
+        )
+    else:
+        rows = graph.fetch(
+            sql_text("entities/with_text").format(
+                holds=" or ".join(f"contains(lower({column}), $text)" for column in columns),
+                values=", ".join(f"lower({column})" for column in columns),
+            ),
+            text=text,
+            types=types,
+            limit=limit * 10,
+        )
+    return [row["record"] for row in rows]
+
+
+def _holding(graph: Graph, records: list[int], limit: int) -> list[Summary]:
+    rows = graph.fetch(f"select record, entity from state.members where {among('record', records)}")
+    entity_of = {row["record"]: row["entity"] for row in rows}
+    entities = dict.fromkeys(entity_of[record] for record in records if record in entity_of)
+    return summarise(graph, list(entities)[:limit])

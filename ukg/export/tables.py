@@ -1,0 +1,81 @@
+"""Which rows are exported, in what order, and putting files in place whole."""
+
+import os
+import uuid
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+import duckdb
+
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.settings.base import nearest
+from ukg.store import Graph, identifier
+
+from .formats import FORMATS
+
+PAIR = "entity_type, left_source, left_id, right_source, right_id"
+# Other tables are in the order of all their columns, from the left.
+ORDER = {
+    "lookup": "entity_type, source, source_id",
+    "crosswalk": "entity_type, rox_id, source, source_id",
+    "lineage": "rox_id, attribute",
+    "matches": PAIR,
+    "review": f"priority desc, score desc, {PAIR}",
+}
+# Numbers that mean something only inside the store.
+PRIVATE = {
+    "lookup": "record, digest",
+    "review": "left_record, right_record, left_entity, right_entity",
+}
+
+
+def export_tables(
+    project: Project, graph: Graph, tables: Sequence[str], folder: Path, format: str
+) -> list[Path]:
+    """Write `folder/TABLE.FORMAT` for each table, or for all of them if none is named."""
+    known = graph.settings.tables
+    if format not in FORMATS:
+        raise UkgError(f"There is no format `{format}`. {nearest(format, FORMATS)}")
+    for table in tables:
+        if table not in known:
+            raise UkgError(f"There is no table `{table}`. {nearest(table, known)}")
+    queries = {}
+    for table in tables or known:
+        columns = f"* exclude ({PRIVATE[table]})" if table in PRIVATE else "*"
+        queries[table] = f"select {columns} from {identifier(table)} order by {ORDER.get(table, 'all')}"
+    return write_files(project, graph, queries, folder, format)
+
+
+def write_files(
+    project: Project, graph: Graph, queries: dict[str, str], folder: Path, format: str
+) -> list[Path]:
+    """No file is replaced until all are written, so a full disk leaves the last export as it was."""
+    files = {folder.resolve() / f"{name}.{format}": query for name, query in queries.items()}
+    for file in files:
+        _spare_sources(project, graph, file)
+    drafts = {file: file.with_name(f".{uuid.uuid4().hex}.partial") for file in files}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            for file, query in files.items():
+                FORMATS[format](graph, query, drafts[file])
+            for file, draft in drafts.items():
+                draft.replace(file)
+        finally:
+            for draft in drafts.values():
+                draft.unlink(missing_ok=True)
+    except (OSError, duckdb.IOException) as error:
+        cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
+        raise UkgError(f"Could not write to the folder {folder}: {cause}. The graph is unharmed.") from None
+    return list(files)
+
+
+def _spare_sources(project: Project, graph: Graph, file: Path) -> None:
+    for name, source in graph.settings.sources.items():
+        path = os.path.realpath(project.folder / source.path) if source.path else ""
+        if path == str(file) or (path.count(os.sep) == str(file).count(os.sep) and fnmatch(str(file), path)):
+            raise UkgError(
+                f"Source `{name}` is read from {file}, so nothing was exported. Choose another folder."
+            )

@@ -1,0 +1,103 @@
+"""The rules for who gets an existing ID. docs/identity.md has them in words.
+
+Each ID first goes to one of the groups that claim it. Each group then keeps one of the IDs that went
+to it, and the others redirect there.
+"""
+
+import polars as pl
+
+from .history import IMPORTED, History
+
+NOW = 2**31 - 1  # the `to_run` of a period that has not ended
+PERIOD = ["record", "entity", "source", "source_id", "from_run", "to_run"]
+
+
+def award_ids(groups: pl.DataFrame, history: History, trust: pl.Expr) -> pl.DataFrame:
+    """One row per claimed ID: entity, the group that it goes to, and whether that group `keeps` it."""
+    claims = _claims(groups, history)
+    pairs = claims.select("entity", "group").unique()
+    is_plain = pl.col("entity").is_unique() & pl.col("group").is_unique()
+    plain = pairs.filter(is_plain).with_columns(keeps=True)
+    rivals = claims.join(plain, on="entity", how="anti").with_columns(trust=trust)
+    return pl.concat([plain, _keep_one(_award(rivals), history).select(plain.columns)])
+
+
+def _claims(groups: pl.DataFrame, history: History) -> pl.DataFrame:
+    """One row per record and ID that it has, last had, or had before a merge into that one."""
+    present = groups.select("record", "group", is_replaced=False)
+    # A record that its source replaced and removed leaves its claims to its successor.
+    replaced = (
+        history.successors.join(groups, on="record", how="anti")
+        .join(present, left_on="successor", right_on="record")
+        .select("record", "group", is_replaced=True)
+    )
+    claimants = pl.concat([present, replaced])
+    periods = history.members.with_columns(to_run=pl.lit(NOW, pl.Int32)).select(PERIOD)
+    has_past = pl.col("record").is_in(history.past_members["record"].implode())
+    settled = periods.filter(~has_past).with_columns(first_seen="from_run", is_last=True)
+    families = history.identities.select("entity", family=pl.coalesce("successor", "entity"))
+    travelled = (
+        pl.concat([periods.filter(has_past), history.past_members.select(PERIOD)])
+        .join(families, on="entity")
+        .sort("to_run", "from_run")
+        .with_columns(
+            first_seen=pl.col("from_run").min().over("record"),
+            is_last=pl.col("record").is_last_distinct(),
+            is_related=pl.col("family") == pl.col("family").last().over("record"),
+        )
+        .unique(["record", "entity"], keep="last")
+        .filter("is_related")
+    )
+    claims = pl.concat([settled, travelled.select(settled.columns)]).join(claimants, on="record")
+    # Only those who held an ID last have a say in it.
+    return claims.filter(pl.col("to_run") == pl.col("to_run").max().over("entity"))
+
+
+def _award(claims: pl.DataFrame) -> pl.DataFrame:
+    """The split rule: one row per ID, with the group that it goes to."""
+    came_by_merge = pl.col("to_run").min().over("record") <= pl.col("from_run")
+    part = ["entity", "group"]
+    is_earliest = pl.col("from_run") == pl.col("from_run").min().over(part)
+    return (
+        claims.with_columns(came_by_merge=came_by_merge, is_earliest=is_earliest)
+        .with_columns(
+            is_incomer=(pl.col("came_by_merge") & pl.col("is_earliest")).any().over(part),
+            is_split=pl.col("group").n_unique().over("entity") > 1,
+            is_last=pl.col("is_last").any().over(part),
+            best_trust=pl.col("trust").min().over(part),
+            smallest_id=pl.col("source_id").sort_by("trust", "source_id").first().over(part),
+        )
+        .sort("is_replaced", "is_incomer", "trust", "first_seen", "source_id", "record")
+        .unique("entity", keep="first")
+    )
+
+
+def _keep_one(awarded: pl.DataFrame, history: History) -> pl.DataFrame:
+    """The merge rule: which of its IDs each group keeps."""
+    has_own_id = (~pl.col("is_last") & ~pl.col("is_split")).any().over("group")
+    takes_own_back = pl.col("is_split") & pl.col("is_incomer") & has_own_id
+    return (
+        awarded.join(history.identities.select("entity", "first_run"), on="entity")
+        .sort(
+            takes_own_back & (pl.col("first_run") != IMPORTED),
+            pl.col("to_run") != NOW,
+            pl.when("is_last").then(-NOW).otherwise(-pl.col("to_run")),
+            pl.col("entity").is_in(_losers(awarded, history).implode()),
+            "first_run",
+            "best_trust",
+            "smallest_id",
+            "entity",
+        )
+        .with_columns(keeps=pl.col("group").is_first_distinct())
+    )
+
+
+def _losers(awarded: pl.DataFrame, history: History) -> pl.Series:
+    """Entities with a record that its source merged into a record of another, in the same group."""
+    held = history.members.select("record", "entity").join(awarded.select("entity", "group"), on="entity")
+    return (
+        history.successors.filter(pl.col("kind") == "merged")
+        .join(held, on="record")
+        .join(held, left_on=["successor", "group"], right_on=["record", "group"], suffix="_of_master")
+        .filter(pl.col("entity") != pl.col("entity_of_master"))["entity"]
+    )

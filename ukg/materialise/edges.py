@@ -1,0 +1,100 @@
+"""Relationships between entities: those that sources state, and employers known by their work domain."""
+
+import polars as pl
+
+from ukg.identify import Identified
+from ukg.run import Run
+from ukg.updates import distinct, update
+
+from .domains import held_domains
+from .membership import Membership
+
+EDGE = ["type", "from_entity", "to_entity", "source"]
+INFERRED = "inferred"
+
+
+def relate(
+    run: Run, identified: Identified, changed_domains: pl.DataFrame | None, membership: Membership
+) -> pl.DataFrame:
+    """Bring state.edges up to date. Gives the entities at either end of an edge that a delta changed."""
+    if changed_domains is None:
+        run.graph.replace("state.edges", _edges(run, identified.members, None, membership))
+        return pl.DataFrame(schema={"entity": pl.Int64})
+    starts = distinct(
+        "entity",
+        identified.members["entity"],
+        identified.moves["old_entity"],
+        membership.of_records(*_dependants(run, identified, changed_domains))["entity"],
+    )
+    members = membership.of_entities(starts["entity"])
+    old = run.graph.rows("state.edges", starts.select(from_entity="entity"))
+    new = _edges(run, members, members.select("record"), membership)
+    changed = update(run.graph, "state.edges", old, new, "from_entity")
+    ends = pl.concat([old, new]).filter(pl.struct(pl.all()).is_unique())
+    return distinct("entity", changed["from_entity"], ends["to_entity"])
+
+
+def _dependants(run: Run, identified: Identified, changed_domains: pl.DataFrame) -> list[pl.Series]:
+    """Records outside the scope whose employer or parent may now be another entity."""
+    graph, moves = run.graph, identified.moves
+    if moves.is_empty() and changed_domains.is_empty():
+        return [moves["record"]]
+    staff = graph.rows("state.affiliations", moves.select(target="record"), ["record"])
+    held = graph.rows("state.company_domains", identified.members.select("record"), ["domain"])
+    domains = distinct("work_domain", changed_domains["domain"], held["domain"])
+    return [staff["record"], graph.rows("lookup", domains, ["record"])["record"]]
+
+
+def _edges(
+    run: Run, members: pl.DataFrame, where: pl.DataFrame | None, membership: Membership
+) -> pl.DataFrame:
+    """Every edge that starts at an entity of `members`."""
+    records = run.graph.rows(
+        "lookup", where, ["record", "source", "source_id", "updated_at", "work_domain"]
+    ).join(members.select("record", from_entity="entity"), on="record")
+    stated = (
+        membership.attach(run.graph.rows("state.affiliations", where), to_entity="target")
+        .join(records, on="record")
+        .filter(pl.col("to_entity") != pl.col("from_entity"))
+    )
+    unplaced = records.drop_nulls("work_domain").join(
+        stated.filter(type="WORKS_AT"), on="from_entity", how="anti"
+    )
+    inferred = unplaced.join(_sole_holders(run, unplaced["work_domain"], membership), on="work_domain")
+    ranks = list(run.settings.sources)
+    return (
+        pl.concat(
+            [
+                stated.with_columns(by="source"),
+                inferred.with_columns(type=pl.lit("WORKS_AT"), by=pl.lit(INFERRED)),
+            ],
+            how="diagonal",
+        )
+        .with_columns(rank=pl.col("source").replace_strict(ranks, range(len(ranks)), return_dtype=pl.Int32))
+        .select(*EDGE[:3], "rank", "position", "updated_at", "source_id", source="by")
+        .sort(
+            *("from_entity", "rank", "position", "updated_at", "source_id"),
+            descending=[False, False, False, True, False],
+            nulls_last=True,
+        )
+        .select(EDGE)
+        .unique(keep="first", maintain_order=True)
+        # A person has only employers and a company only parents, so the first edge is the first of its type.
+        .with_columns(is_primary=pl.col("from_entity").is_first_distinct())
+    )
+
+
+def _sole_holders(run: Run, work_domains: pl.Series, membership: Membership) -> pl.DataFrame:
+    """work_domain and to_entity, where exactly one company holds the domain. Its own beats one that is lent."""
+    wanted = distinct("domain", work_domains)
+    holders = run.graph.rows("state.company_domains", wanted, ["record"])["record"]
+    members = membership.of_entities(membership.of_records(holders)["entity"])
+    is_own = pl.col("standing") == "own"
+    return (
+        held_domains(members, run.graph.rows("state.company_domains", members.select("record")))
+        .join(wanted, on="domain", how="semi")
+        .filter(is_own | ~is_own.any().over("domain"))
+        .select(work_domain="domain", to_entity="entity")
+        .unique()
+        .filter(pl.col("work_domain").is_unique())
+    )
