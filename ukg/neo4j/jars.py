@@ -29,7 +29,7 @@ def find_java() -> str:
     home = os.environ.get("JAVA_HOME")
     found = "none was found"
     for java in filter(None, [home and shutil.which("java", path=Path(home, "bin")), shutil.which("java")]):
-        banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+        banner = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
         if version := re.search(r'version "(?:1\.)?(\d+)', banner):
             if int(version[1]) >= MINIMUM_JAVA:
                 return java
@@ -59,7 +59,9 @@ def fetch_jars(tell: Callable[[str], None] = print) -> Path:
         with tempfile.TemporaryDirectory(dir=jars.parent) as scratch:
             shutil.copy(POM, scratch)
             goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"]
-            done = subprocess.run([maven, "-B", "-q", *goal], cwd=scratch, capture_output=True, text=True)
+            done = subprocess.run(
+                [maven, "-B", "-q", *goal], cwd=scratch, capture_output=True, text=True, check=False
+            )
             if done.returncode:
                 cause = (done.stdout + done.stderr).strip().partition("\n")[0][:500]
                 raise UkgError(

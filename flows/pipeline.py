@@ -1,0 +1,69 @@
+"""The flow. A schedule, a work pool and `ukg run` all call this one."""
+
+import sys
+import traceback
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from prefect import flow
+from prefect.artifacts import create_markdown_artifact
+from prefect.states import Completed, Failed, State
+
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.run import Options, Report, call_directly
+
+from .summary import summary_markdown
+from .tasks import CAUSE_IS_ELSEWHERE, TaskRunner
+
+
+@dataclass
+class Call:
+    """What passes between the flow and a caller in the same process, unseen by Prefect."""
+
+    tasks: TaskRunner = field(default_factory=lambda: TaskRunner(call_directly))
+    report: Report | None = None
+    error: Exception | None = None
+
+
+current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)
+
+
+@flow(name="ukg-run", persist_result=False, log_prints=False)
+def ukg_run(folder: str, options: Options | None = None) -> State[Any]:
+    """One run of the project in `folder`: extracts in, graph out."""
+    from ukg.pipeline import run_pipeline  # heavy, and neither the server nor the scheduler needs it
+
+    caller = current_call.get()
+    call = caller or Call()
+    try:
+        call.report = run_pipeline(Project.at(folder), options or Options(), call.tasks)
+    except Exception as error:  # noqa: BLE001  (the caller raises it, or it is printed)
+        call.error = error
+    if caller is None:
+        _print_outcome(call)
+    steps = f" at: {', '.join(call.tasks.failed)}" if call.tasks.failed else ""
+    if call.report is None:
+        return Failed(message=f"The run stopped{steps}. {CAUSE_IS_ELSEWHERE}")
+    create_markdown_artifact(summary_markdown(call.report.summary), key="ukg-summary")
+    if call.report.failures:
+        return Failed(message=f"The graph is stored, but the run failed{steps}. {CAUSE_IS_ELSEWHERE}")
+    return Completed()
+
+
+def _print_outcome(call: Call) -> None:
+    from ukg.cli.app import complain, say
+
+    if report := call.report:
+        summary = report.summary
+        entities = sum(counts["total"] for counts in summary.entities.values())
+        say(f"Run {summary.run}: {entities:,} entities, {summary.questions:,} open questions.")
+        for note in report.notes:
+            say(note)
+        for failure in report.failures:
+            complain(failure)
+    elif isinstance(call.error, UkgError | OSError):
+        complain(f"The run stopped. {call.error}")
+    else:
+        traceback.print_exception(call.error, file=sys.stderr)

@@ -1,0 +1,54 @@
+"""The child of `ukg serve` that deploys the flow and starts its runs: `scheduler FOLDER CRON`."""
+
+import hashlib
+import re
+import socket
+import sys
+
+from prefect import serve
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.deployments.runner import RunnerDeployment
+from prefect.types.entrypoint import EntrypointType
+
+from ukg.cli.app import complain, say
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.serve import prefect_api
+from ukg.serve.children import stop_with_parent
+
+from .calling import connected_to
+from .pipeline import ukg_run
+
+
+def deployment_of(project: Project, cron: str | None) -> RunnerDeployment:
+    # Projects that share a server must not replace each other's deployment.
+    place = hashlib.sha256(f"{socket.gethostname()}:{project.folder}".encode()).hexdigest()[:6]
+    return RunnerDeployment.from_flow(
+        ukg_run,
+        name=re.sub(r"[^\w-]", "-", f"{project.folder.name}-{place}"),
+        cron=cron,
+        parameters={"folder": str(project.folder)},
+        # A run that falls due during another is skipped, so that none pile up.
+        concurrency_limit=ConcurrencyLimitConfig(
+            limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
+        ),
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+
+
+def main(folder: str, cron: str) -> None:
+    project = Project.at(folder)
+    if (api := prefect_api(project)) is None:  # `ukg serve` is stopping
+        return
+    with connected_to(api):
+        say(f"Schedule: {cron} (UTC)" if cron else "Schedule: none. Set `schedule` in ukg.yaml for one.")
+        serve(deployment_of(project, cron or None), print_starting_message=False)
+
+
+if __name__ == "__main__":
+    stop_with_parent()
+    try:
+        main(*sys.argv[1:])
+    except UkgError as error:
+        complain(str(error))
+        sys.exit(1)

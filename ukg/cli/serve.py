@@ -1,0 +1,30 @@
+"""`ukg serve`: the review pages, the HTTP API and the schedule."""
+
+import signal
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from .app import app, complain, current_project, say
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the review pages.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs reviewers' tokens.")
+    ] = "127.0.0.1",
+) -> None:
+    """Serve the review pages and the HTTP API, and run on the schedule, until Ctrl-C."""
+    from ukg.serve.schedule import run_schedule
+    from ukg.settings import load_settings
+    from ukg.web import serve_pages
+
+    project = current_project(context)
+    settings = load_settings(project.settings_file)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), run_schedule(project, settings.schedule, say, complain):
+        serve_pages(project, host, port)
+    say("Stopped.")
