@@ -42,6 +42,7 @@ class Stage:
         self.dice = random.Random(seed)
         self.number = 0
         self.records, self.extracts, self.questions = {}, {}, set()
+        self.successors = set()
         graph.set_fact("settings", self.settings.model_dump_json())
 
     def run(self, records, *, successors=(), extracts=None, full=False):
@@ -53,6 +54,8 @@ class Stage:
         self.store_inputs(records, successors, questions)
         changed = {one for one in self.records | records if self.records.get(one) != records.get(one)}
         changed |= {one for question in questions ^ self.questions for one in question}
+        changed |= {one for one, *_ in set(successors) ^ self.successors}
+        self.successors = set(successors)
         scope = set(self.records | records) if full else self.widen(changed, records)
         numbers = {label: self.dice.getrandbits(63) for label in {one.group for one in records.values()}}
         groups = self.frame(
