@@ -1,6 +1,22 @@
 """Each connector turns a source into frames of raw records, and knows nothing of matching."""
 
+from .durable import flush, write_frame, write_json
 from .extract import Extract
-from .salesforce_ids import long_ids
+from .registry import CONNECTORS
+from .request import Request, Snapshot
+from .salesforce.ids import long_ids
+from .table import streamed_records
+from .usage import streamed_events
 
-__all__ = ["Extract", "long_ids"]
+__all__ = [
+    "CONNECTORS",
+    "Extract",
+    "Request",
+    "Snapshot",
+    "flush",
+    "long_ids",
+    "streamed_events",
+    "streamed_records",
+    "write_frame",
+    "write_json",
+]

@@ -1,20 +1,47 @@
 """Sources: where records come from, and which columns hold what."""
 
-from typing import Literal
+import codecs
+from typing import Annotated, Any, Literal, Self
 
-from .base import Name, Section
+from pydantic import BeforeValidator, field_validator, model_validator
+
+from .base import Name, Section, nearest
+
+
+def _listed(given: Any) -> Any:
+    return given if isinstance(given, list) else [] if given is None else [given]
+
+
+OneOrMore = Annotated[list[str], BeforeValidator(_listed)]
+
+FILE_KEYS = {"path", "encoding", "sheet"}
+COMMON_KEYS = {"type", "fields", "ids", "exclude", "unique", "reference", "dates"}
+# The keys that each type of source takes, besides the common ones.
+KEYS = {
+    "salesforce": FILE_KEYS | {"url", "objects", "decimal"},
+    "zendesk": FILE_KEYS | {"url", "objects"},
+    "usage": FILE_KEYS | {"objects"},
+    "file": FILE_KEYS | {"entity", "id"},
+    "sql": {"path", "url", "query", "entity", "id"},
+    "rdf": {"path", "query", "entity", "id"},
+}
 
 
 class Columns(Section):
-    fields: dict[str, str] = {}
-    ids: dict[Name, str] = {}
-    exclude: dict[str, list[str]] = {}
+    fields: dict[str, OneOrMore] = {}
+    ids: dict[Name, OneOrMore] = {}
+    exclude: dict[str, OneOrMore] = {}
 
 
 class Source(Columns):
-    type: Literal["salesforce", "zendesk", "usage", "file"]
+    type: str
     path: str | None = None
+    url: str | None = None
+    query: str | None = None
     encoding: str | None = None
+    sheet: str | None = None
+    dates: Literal["day_first", "month_first"] | None = None
+    decimal: Literal[".", ","] | None = None
     objects: dict[str, Columns] = {}
     entity: str | None = None
     id: str = "id"
@@ -24,3 +51,33 @@ class Source(Columns):
     @property
     def is_unique(self) -> bool:
         return self.unique or self.reference
+
+    @property
+    def is_streamed(self) -> bool:
+        return self.path is None and self.url is None
+
+    @field_validator("encoding")
+    @classmethod
+    def check_encoding(cls, encoding: str | None) -> str | None:
+        try:
+            return encoding and "a".encode(encoding) and codecs.lookup(encoding).name
+        except (LookupError, ValueError):
+            raise ValueError(f"`{encoding}` is not an encoding. Try utf-8, cp1250 or shift_jis.") from None
+
+    @model_validator(mode="after")
+    def check_keys(self) -> Self:
+        if self.type not in KEYS:
+            raise ValueError(f"unknown type `{self.type}`. {nearest(self.type, KEYS)}")
+        keys = KEYS[self.type]
+        for key in sorted(self.model_fields_set - keys - COMMON_KEYS):
+            if getattr(self, key) != Source.model_fields[key].default:
+                raise ValueError(f"a source of type `{self.type}` takes no `{key}`.")
+        for key in ("entity", "query"):
+            if key in keys and not getattr(self, key):
+                raise ValueError(f"a source of type `{self.type}` needs `{key}`.")
+        if self.path is not None and self.url is not None:
+            raise ValueError("give `path` or `url`, not both.")
+        if self.is_streamed and self.type not in ("file", "usage"):
+            needed = "`path` or `url`" if "url" in keys else "`path`"
+            raise ValueError(f"a source of type `{self.type}` needs {needed}.")
+        return self

@@ -1,0 +1,129 @@
+"""A source's files: which object each holds, and whether any changed."""
+
+import hashlib
+import json
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+import polars as pl
+
+from ukg.errors import TransientError, UkgError
+
+from .durable import write_json
+from .extract import Extract
+from .layout import Layout
+from .request import Request, Snapshot
+from .tables import DataFile, files_at, key, read_file, stack
+from .tables.files import refusing_damage
+
+# A file written this recently may be written again within its clock's tick, so its times prove nothing.
+SETTLED_NS = 2_000_000_000
+# What follows an object's name in a dated or numbered file: `Account_2026-03-02`, `users (1)`.
+SERIAL = r"([\s_.(-]+(part|export)?[\s_-]*\d[\dtz\s_.:)-]*)?$"
+
+
+def source_files(request: Request) -> list[DataFile]:
+    return files_at(request.folder, request.source.path) if request.source.path else []
+
+
+def digest_of(path: Path, size: int) -> str:
+    """Of the first `size` bytes."""
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while block := stream.read(min(size, 1 << 20)):
+            digest.update(block)
+            size -= len(block)
+    return digest.hexdigest()
+
+
+def fingerprints(files: Iterable[DataFile], request: Request) -> dict[str, list[int | str]]:
+    """Each file's size and digest. A file whose times are unchanged is not opened."""
+    cache_file = request.workspace / "digests.json"
+    try:
+        cache = json.loads(cache_file.read_bytes())
+    except (OSError, ValueError):
+        cache = {}
+    found, known, settled = {}, dict(cache), {}
+    for file in files:
+        with refusing_damage(file.name):
+            now, stat = time.time_ns(), file.path.stat()
+            stamp = f"{stat.st_ino} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
+            known[stamp] = known.get(stamp) or digest_of(file.path, stat.st_size)
+        found[file.name] = [stat.st_size, known[stamp]]
+        if now - stat.st_ctime_ns > SETTLED_NS:
+            settled[stamp] = known[stamp]
+    if settled != cache:
+        write_json(cache_file, settled)
+    return found
+
+
+def object_of(file: DataFile, names: Iterable[str], request: Request) -> str | None:
+    """The object that a file is named after, or else the folder within the source's that it is in."""
+    folders = PurePosixPath(file.name).parent.parts[len(PurePosixPath(request.source.path or "").parts) :]
+    for label in (file.stem, *reversed(folders)):
+        word = key(re.sub(SERIAL, "", label, count=1, flags=re.IGNORECASE))
+        for name in names:
+            singular = re.sub("ies$", "y", key(name)).removesuffix("s")
+            if word in (key(name), singular, singular + "s", singular.removesuffix("y") + "ies"):
+                return name
+    return None
+
+
+def check_objects(found: Mapping[str, Sequence[DataFile]], request: Request) -> None:
+    """Stop if a file that an earlier run had is gone."""
+    for name, file in request.cursor.get("objects", {}).items():
+        if not found.get(name) and not request.allow_drop:
+            raise UkgError(
+                f"{request.name}: there is no file for {name} at {request.source.path}, where an earlier run "
+                f"read {file}. Nothing was dropped. Put it back, or run with `--allow-drop {request.name}`."
+            )
+
+
+def read_table(files: Sequence[DataFile], layout: Layout, request: Request) -> pl.DataFrame:
+    wanted = layout.wanted(request)
+    return stack(batch for file in files for batch in read_file(file, wanted, request.source)).rechunk()
+
+
+def read_snapshot(
+    request: Request,
+    layouts: Mapping[str, Layout],
+    to_extract: Callable[[dict[str, pl.DataFrame]], Extract],
+    files: Mapping[str, Sequence[DataFile]] | None = None,
+) -> Snapshot | None:
+    """Read each object's files, unless none changed. They are found by name unless `files` gives them."""
+    if files is None:
+        objects = {file: object_of(file, layouts, request) for file in source_files(request)}
+        files = {name: [file for file in objects if objects[file] == name] for name in layouts}
+    every_file = [file for group in files.values() for file in group]
+    check_objects(files, request)
+    if not every_file and not (request.allow_drop and request.cursor) and request.cursor.get("files") != {}:
+        expected = f" named after {', '.join(layouts)}" if len(layouts) > 1 else ""
+        raise UkgError(f"{request.name}: there is no file{expected} at {request.source.path}. Check `path`.")
+    before = fingerprints(every_file, request)
+    if before == request.cursor.get("files") and not request.afresh:
+        return None
+    stamps = _stamps(every_file)
+    tables = {name: read_table(files[name], layout, request) for name, layout in layouts.items()}
+    if stamps != _stamps(every_file):
+        raise TransientError(
+            f"{request.name}: a file changed while it was being read. Run again once it is whole."
+        )
+    note_unused_names(tables.values(), request)
+    objects_read = {name: group[0].name for name, group in files.items() if group}
+    return Snapshot(to_extract(tables), {"files": before, "objects": objects_read})
+
+
+def _stamps(files: Iterable[DataFile]) -> list[int]:
+    with refusing_damage("a file that was there a moment ago"):
+        return [file.path.stat().st_mtime_ns for file in files]
+
+
+def note_unused_names(tables: Iterable[pl.DataFrame], request: Request) -> None:
+    """A name that all of a source's objects share need not be in each of them, but should be in one."""
+    source, found = request.source, {column for table in tables for column in table.columns}
+    for names in (*source.fields.values(), *source.ids.values(), source.exclude):
+        for name in names:
+            if key(name) not in found and not source.entity:
+                request.note(f"no object has the column `{name}`, which ukg.yaml names.")

@@ -1,0 +1,48 @@
+"""What a connector is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ukg.settings import Settings, Source
+
+from .extract import Extract
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """An extract, with what the next pull needs in order to read only what changed."""
+
+    extract: Extract = field(default_factory=Extract)
+    cursor: dict[str, Any] = field(default_factory=dict)  # JSON, with no secret and no personal data
+    memory: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    settings: Settings
+    folder: Path = Path()  # the project's
+    workspace: Path = Path()  # for what only saves time: files' digests, an unfinished load
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+    cursor: dict[str, Any] = field(default_factory=dict)  # of the previous snapshot
+    previous: Callable[[], Snapshot] = Snapshot
+    afresh: bool = False  # the settings changed, or the user asked for everything to be read again
+    allow_drop: bool = False
+    confirm_org: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def source(self) -> Source:
+        return self.settings.sources[self.name]
+
+    def note(self, text: str) -> None:
+        if (note := f"{self.name}: {text}") not in self.notes:
+            self.notes.append(note)
+
+
+# None says that the previous snapshot still holds.
+Connector = Callable[[Request], Snapshot | None]

@@ -1,0 +1,137 @@
+"""From a table of text to an object's rows, one for each ID, and from those to records and activities."""
+
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from ukg.errors import UkgError
+
+from .extract import ACTIVITIES, RECORDS, SUCCESSORS, TIME
+from .layout import EXCLUDED, Layout
+from .request import Request
+from .tables import FILE, LINE, refuse, stack
+from .tables.batch import as_list
+from .values import (
+    MONTH_FIRST_REGIONS,
+    NUMERIC_DATE,
+    ROUNDED,
+    check_ids,
+    flags,
+    is_day_first,
+    times,
+    year_first,
+)
+
+# The marks that warehouse loaders and `ukg stream` put on a row that is gone.
+DELETED = ("_deleted", "_fivetran_deleted")
+GONE = "@gone"  # deleted or excluded
+
+
+def rows_of(table: pl.DataFrame, layout: Layout, request: Request, *, in_order: bool = False) -> pl.DataFrame:
+    """One row for each ID: its newest, or its last if the table is `in_order` of change."""
+    rows = layout.select(table, request)
+    if len(nameless := rows.filter(pl.col("source_id").is_null() & ~pl.col(EXCLUDED))):
+        refuse(
+            nameless, f"the row has no `{layout.columns['source_id'][0]}`. Give it one, or remove the row."
+        )
+    rows = rows.drop_nulls("source_id")
+    for column in rows.columns:
+        if column.startswith("id:") and request.source.url:
+            rows = rows.with_columns(
+                each(rows, column, lambda id: pl.when(~id.str.contains(ROUNDED)).then(id))
+            )
+        elif column.startswith("id:") or (
+            column.endswith(("_id", "_ids")) and column not in layout.attributes(request)
+        ):
+            check_ids(rows, column)
+    rows = rows.with_columns(
+        (flags(rows, "deleted") | pl.col(EXCLUDED) if "deleted" in rows else pl.col(EXCLUDED)).alias(GONE),
+        updated_at=times(rows, "updated_at", request) if "updated_at" in rows else pl.lit(None, TIME),
+    )
+    rows = _with_clear_dates(rows, layout, request)
+    return rows.unique("source_id", keep="last", maintain_order=True) if in_order else newest(rows)
+
+
+def each(rows: pl.DataFrame, column: str, change: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
+    """A column with each of its values changed, whether it holds text or lists."""
+    if rows[column].dtype == pl.List:
+        return pl.col(column).list.eval(change(pl.element())).list.drop_nulls()
+    return change(pl.col(column)).alias(column)
+
+
+def newest(rows: pl.DataFrame) -> pl.DataFrame:
+    if rows["source_id"].n_unique() == len(rows):
+        return rows
+    is_repeated = pl.col("source_id").is_duplicated()
+    latest = (
+        rows.filter(is_repeated)
+        .unique(
+            [column for column in rows.columns if column not in (FILE, LINE)],
+            keep="first",
+            maintain_order=True,
+        )
+        .filter(pl.col("updated_at").eq_missing(pl.col("updated_at").max().over("source_id")))
+    )
+    if len(rivals := latest.filter(is_repeated)):
+        first, second = rivals.filter(pl.col("source_id") == rivals["source_id"][0]).head(2).iter_slices(1)
+        refuse(
+            second,
+            f"the ID `{first['source_id'][0]}` is also on line {first[LINE][0]} of {first[FILE][0]}, with other "
+            "values, and neither row is newer. Remove one, or add an `updated_at` column.",
+        )
+    return pl.concat([rows.filter(~is_repeated), latest])
+
+
+def _with_clear_dates(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
+    """Only here is a whole column in view, so dates whose order is not the region's are put year first."""
+    kinds = request.settings.entities[layout.entity_type].attributes if layout.entity_type else {}
+    for attribute, kind in kinds.items():
+        if kind == "date" and rows.schema.get(attribute) == pl.String:
+            day_first = is_day_first(rows, attribute, request)
+            if day_first == (request.settings.region in MONTH_FIRST_REGIONS):
+                swapped = pl.col(attribute).str.replace(NUMERIC_DATE, "${2}/${1}/${3}")
+                has_century = pl.col(attribute).str.contains(r"\d{4}")
+                rows = rows.with_columns(
+                    pl.when(has_century).then(year_first(pl.col(attribute), day_first)).otherwise(swapped)
+                )
+    return rows
+
+
+def records_of(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
+    rows = rows.filter(~pl.col(GONE))
+    values = [name for name in rows.columns if name in layout.attributes(request) or name.startswith("id:")]
+    rows = rows.with_columns(entity_type=pl.lit(layout.entity_type), object=pl.lit(layout.name))
+    if rows.schema.get("employer_ids") == pl.String:
+        rows = rows.with_columns(employer_ids=as_list(pl.col("employer_ids")))
+    return rows.select(*_conformed(rows, RECORDS), *values)
+
+
+def activities_of(rows: pl.DataFrame, layout: Layout, activity_type: str) -> pl.DataFrame:
+    rows = rows.filter(~pl.col(GONE)).with_columns(
+        activity_type=pl.lit(activity_type), object=pl.lit(layout.name)
+    )
+    return rows.select(_conformed(rows, ACTIVITIES))
+
+
+def successors_of(rows: pl.DataFrame, column: str, entity_type: str, kind: str) -> pl.DataFrame:
+    rows = rows.filter(pl.col(column) != pl.col("source_id")).select("source_id", successor_id=column)
+    return rows.with_columns(entity_type=pl.lit(entity_type), kind=pl.lit(kind)).select(SUCCESSORS.names())
+
+
+def all_records(frames: Iterable[pl.DataFrame], request: Request) -> pl.DataFrame:
+    """Several objects' records, which must not share an ID."""
+    records = stack([RECORDS.to_frame(), *frames])
+    people = records.filter(entity_type="person").select("object", "source_id")
+    if people["object"].n_unique() > 1 and len(shared := people.filter(pl.col("source_id").is_duplicated())):
+        objects = shared.filter(source_id=shared["source_id"][0])["object"]
+        raise UkgError(
+            f"{request.name}: the ID `{shared['source_id'][0]}` is in both {objects[0]} and {objects[1]}, "
+            "which both hold people. Export them with their own IDs."
+        )
+    return records
+
+
+def _conformed(rows: pl.DataFrame, schema: pl.Schema) -> list[pl.Expr]:
+    return [
+        (pl.col(name) if name in rows else pl.lit(None, dtype)).alias(name) for name, dtype in schema.items()
+    ]

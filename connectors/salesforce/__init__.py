@@ -1,0 +1,9 @@
+"""Salesforce, from exported files or its API."""
+
+from ..folder import read_snapshot
+from ..request import Request, Snapshot
+from .objects import layouts_for, to_extract
+
+
+def pull_salesforce(request: Request) -> Snapshot | None:
+    return read_snapshot(request, layouts_for(request), lambda tables: to_extract(tables, request))

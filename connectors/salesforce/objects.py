@@ -1,0 +1,188 @@
+"""Salesforce's objects as records, successors and activities."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import polars as pl
+
+from ..extract import Extract
+from ..layout import Layout, configure
+from ..request import Request
+from ..rows import DELETED, GONE, activities_of, all_records, each, records_of, rows_of, successors_of
+from ..tables import key
+from ..values import amounts, flags
+from .ids import long_ids
+
+EMPTY_LOOKUP = "^0{15}(AAA)?$"  # as weekly exports write it
+ADDRESS = ("street", "city", "region", "postcode", "country")
+
+
+# A name with a space is a report's label. The others are the API's, which warehouse copies share.
+def _common(name: str) -> dict[str, list[str]]:
+    return {
+        "source_id": ["Id", f"{name} ID"],
+        "updated_at": ["SystemModstamp", "LastModifiedDate", "Last Modified", "updated at"],
+        "deleted": ["IsDeleted", *DELETED],
+    }
+
+
+def _address(prefix: str, target_prefix: str = "") -> dict[str, list[str]]:
+    names = {
+        "street": [f"{prefix}Street", f"{prefix} Address Line 1"],
+        "city": [f"{prefix}City"],
+        "region": [f"{prefix}State", f"{prefix} State/Province"],
+        "postcode": [f"{prefix}PostalCode", f"{prefix} Zip/Postal Code"],
+        "country": [f"{prefix}Country"],
+    }
+    return {target_prefix + target: columns for target, columns in names.items()}
+
+
+MERGED = {"master_id": ["MasterRecordId"]}
+PERSON = MERGED | {
+    "name": ["Name", "Full Name"],
+    "first_name": ["FirstName"],
+    "last_name": ["LastName"],
+    "suffix": ["Suffix"],
+    "email": ["Email"],
+    "phone": ["Phone", "MobilePhone", " Mobile"],
+    "title": ["Title"],
+}
+# The columns of a Person Account, which hold the attributes of a person.
+PERSON_ACCOUNT = {
+    "is_person": ["IsPersonAccount"],
+    "contact_id": ["PersonContactId"],
+    "first_name": ["FirstName"],
+    "last_name": ["LastName"],
+    "person_email": ["PersonEmail"],
+    "title": ["PersonTitle"],
+    "birth_date": ["PersonBirthdate"],
+}
+ACCOUNT = {
+    "name": ["Name", "Account Name"],
+    "domain": ["Website"],
+    "phone": ["Phone"],
+    "industry": ["Industry"],
+    "parent_id": ["ParentId", "Parent Account ID"],
+}
+CONTACT = {"employer_ids": ["AccountId"], "birth_date": ["Birthdate"]}
+LEAD = {
+    "company": ["Company", "Company / Account"],
+    "employer_ids": ["ConvertedAccountId"],
+    "contact_id": ["ConvertedContactId"],
+}
+ACTIVITY = {"company_id": ["AccountId"], "is_closed": ["IsClosed", " Closed"]}
+OPPORTUNITY = {"name": ["Name", "Opportunity Name"], "status": ["StageName", " Stage"], "amount": ["Amount"]}
+CASE = {"name": ["Subject"], "status": ["Status"], "person_id": ["ContactId"]}
+LAYOUTS = [
+    Layout(
+        "Account",
+        "company",
+        _common("Account")
+        | MERGED
+        | ACCOUNT
+        | _address("Billing")
+        | _address("Shipping", "other_")
+        | PERSON_ACCOUNT,
+    ),
+    Layout("Contact", "person", _common("Contact") | PERSON | CONTACT | _address("Mailing")),
+    Layout("Lead", "person", _common("Lead") | PERSON | LEAD | _address("")),
+    Layout("Opportunity", None, _common("Opportunity") | ACTIVITY | OPPORTUNITY),
+    Layout("Case", None, _common("Case") | ACTIVITY | CASE),
+]
+ID_COLUMNS = ["source_id", "master_id", "parent_id", "employer_ids", "contact_id", "company_id", "person_id"]
+
+
+def layouts_for(request: Request) -> dict[str, Layout]:
+    return configure(LAYOUTS, request)
+
+
+def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
+    rows = {name: rows_for(tables[name], layout, request) for name, layout in layouts_for(request).items()}
+    return without_person_employers(from_rows(rows, request))
+
+
+def rows_for(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
+    columns = {key(name) for target in ID_COLUMNS for name in layout.columns.get(target, ())} & set(
+        table.columns
+    )
+    table = table.with_columns(each(table, column, _stored_id) for column in columns)
+    return rows_of(table, layout, request, in_order=request.source.url is not None)
+
+
+def _stored_id(text: pl.Expr) -> pl.Expr:
+    return long_ids(pl.when(~text.str.contains(EMPTY_LOOKUP)).then(text))
+
+
+def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
+    layouts = layouts_for(request)
+    accounts = _with_one_address(rows["Account"])
+    is_person = flags(accounts, "is_person") | accounts["contact_id"].is_not_null()
+    person_accounts = accounts.filter(is_person).with_columns(email="person_email")
+    parts = [
+        (layouts["Account"], accounts.filter(~is_person)),
+        (replace(layouts["Account"], entity_type="person"), person_accounts.drop("parent_id")),
+        (layouts["Contact"], _with_suffix(rows["Contact"])),
+        (layouts["Lead"], _with_suffix(rows["Lead"])),
+    ]
+    records, successors = [], []
+    for layout, part in parts:
+        assert layout.entity_type
+        is_merged = pl.col("master_id").ne_missing(pl.col("source_id")) & pl.col("master_id").is_not_null()
+        successors.append(successors_of(part, "master_id", layout.entity_type, "merged"))
+        part = part.filter(~is_merged)
+        if layout.entity_type == "person" and "contact_id" in part:
+            successors.append(successors_of(part.filter(~pl.col(GONE)), "contact_id", "person", "converted"))
+        if len(part):
+            records.append(records_of(part, layout, request))
+    opportunities = rows["Opportunity"].with_columns(amounts(rows["Opportunity"], "amount", request))
+    activities = [
+        activities_of(_with_is_open(opportunities), layouts["Opportunity"], "opportunity"),
+        activities_of(_with_is_open(rows["Case"]), layouts["Case"], "ticket"),
+    ]
+    return Extract(all_records(records, request), pl.concat(successors), pl.concat(activities))
+
+
+def _with_one_address(accounts: pl.DataFrame) -> pl.DataFrame:
+    """The shipping address stands in for a billing address that is wholly blank."""
+    billing = [part for part in ADDRESS if accounts.schema.get(part) == pl.String]
+    is_blank = pl.all_horizontal(pl.lit(True), *(pl.col(part).is_null() for part in billing))
+    return accounts.with_columns(
+        pl.when(is_blank).then(f"other_{part}").otherwise(part if part in billing else None).alias(part)
+        for part in ADDRESS
+        if accounts[f"other_{part}"].count() and accounts.schema.get(part) != pl.List
+    )
+
+
+def _with_suffix(people: pl.DataFrame) -> pl.DataFrame:
+    """Jr and Sr tell two people apart, and `Name` already ends in them where there is one."""
+    if not people["suffix"].count() or people.schema.get("name") == pl.List:
+        return people
+    parts = [part for part in ("first_name", "last_name", "suffix") if people.schema.get(part) == pl.String]
+    name = pl.when(pl.col("suffix").is_not_null()).then(
+        pl.concat_str(parts, separator=" ", ignore_nulls=True)
+    )
+    return people.with_columns(name=pl.coalesce("name", name) if "name" in people else name)
+
+
+def _with_is_open(rows: pl.DataFrame) -> pl.DataFrame:
+    named_closed = pl.col("status").str.contains(r"(?i)^(closed|won|lost|solved|resolved)\b").fill_null(False)
+    is_closed = pl.when(pl.col("is_closed").is_null()).then(named_closed).otherwise(flags(rows, "is_closed"))
+    return rows.with_columns(is_open=~is_closed)
+
+
+def without_person_employers(extract: Extract) -> Extract:
+    """An AccountId may name a Person Account, which employs nobody and is itself the customer."""
+    people = extract.records.filter(entity_type="person", object="Account")["source_id"].implode()
+    if not people.list.len().item():
+        return extract
+    is_person = pl.col("company_id").is_in(people)
+    return replace(
+        extract,
+        records=extract.records.with_columns(
+            pl.when(~pl.col("employer_ids").list.first().is_in(people)).then("employer_ids")
+        ),
+        activities=extract.activities.with_columns(
+            company_id=pl.when(~is_person).then("company_id"),
+            person_id=pl.coalesce("person_id", pl.when(is_person).then("company_id")),
+        ),
+    )

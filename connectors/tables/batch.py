@@ -1,0 +1,117 @@
+"""A batch has FILE, LINE, and a column of text, or of lists of text, under the `key` of each name found."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NoReturn
+
+import polars as pl
+
+from ukg.errors import UkgError
+
+FILE, LINE = "@file", "@line"
+MAX_FIELD = 10_000_000  # characters
+MAX_LINE = 100_000_000
+MAX_NESTING = 100
+PADDING = " \t\r\n\x00\xa0\u200b\ufeff"
+
+
+@lru_cache(maxsize=10_000)
+def key(name: str) -> str:
+    """What two spellings of a column's name share. A leading underscore marks a tool's own column."""
+    name = unicodedata.normalize("NFKC", name).strip(PADDING).casefold()
+    return "_" * name.startswith("_") + (re.sub(r"[\W_]", "", name) or name.encode(errors="replace").hex())
+
+
+@dataclass(frozen=True)
+class Wanted:
+    names: tuple[str, ...]
+    identifying: tuple[str, ...]  # a table must have one of these
+    required: tuple[str, ...] = ()  # and, if it has a header, all of these
+    note: Callable[[str], None] = lambda text: None
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(map(key, self.names))
+
+    @cached_property
+    def prefixes(self) -> frozenset[str]:
+        """The keys of the JSON objects that may hold a wanted value."""
+        return frozenset(name[:length] for name in self.keys for length in range(len(name)))
+
+    def positions(self, header: Sequence[str], place: str) -> dict[str, int]:
+        """Where each wanted column is in a header."""
+        found: dict[str, list[int]] = {}
+        for position, name in enumerate(header):
+            if key(name) in self.keys:
+                found.setdefault(key(name), []).append(position)
+        self.check_identified(found, header, place)
+        for name in self.required:
+            if key(name) not in found:
+                raise UkgError(
+                    f"{place} has no column `{name}`, which ukg.yaml names. {_offer(name, header)}"
+                )
+        for name, positions in found.items():
+            exact = [position for position in positions if header[position].strip() in self.names]
+            if len(positions) > 1 and len(exact) != 1:
+                raise UkgError(
+                    f"{place} has {len(positions)} columns called `{header[positions[0]].strip()}`. "
+                    "Rename or remove all but one."
+                )
+            found[name] = exact or positions
+        return {name: positions[0] for name, positions in found.items()}
+
+    def check_identified(self, found: Iterable[str], header: Sequence[str], place: str) -> None:
+        if not set(found) & set(map(key, self.identifying)):
+            raise UkgError(
+                f"{place} has no `{self.identifying[0]}` column. {_offer(self.identifying[0], header)} "
+                "Add the column, or name the one that holds the ID in ukg.yaml."
+            )
+
+
+def _offer(name: str, header: Sequence[str]) -> str:
+    names = [column.strip()[:40] for column in header[:500] if column.strip()]
+    if close := difflib.get_close_matches(name, names, n=1, cutoff=0.75):
+        return f"Did you mean `{close[0]}`?"
+    return f"It has: {', '.join(names[:12])}{', …' * (len(names) > 12)}." if names else "It is empty."
+
+
+def finish(frame: pl.DataFrame, file: str) -> pl.DataFrame:
+    """Trim the text, make blanks null, and say where the rows came from."""
+
+    def trimmed(text: pl.Expr) -> pl.Expr:
+        text = text.str.strip_chars(PADDING)
+        return pl.when(text != "").then(text)
+
+    return frame.with_columns(
+        trimmed(pl.col(pl.String)).name.keep(),
+        pl.col(pl.List(pl.String)).list.eval(trimmed(pl.element())).list.drop_nulls(),
+        pl.col(LINE).cast(pl.Int64),
+        pl.lit(file).alias(FILE),
+    )
+
+
+def as_list(text: pl.Expr) -> pl.Expr:
+    return pl.when(text.is_not_null()).then(pl.concat_list(text))
+
+
+def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """One frame of all the rows. A column that holds lists in any frame does so in the result."""
+    frames = list(frames)
+    lists = {name for frame in frames for name, dtype in frame.schema.items() if dtype == pl.List}
+    lifted = [
+        frame.with_columns(
+            as_list(pl.col(name)).alias(name) for name in lists if frame.schema.get(name) == pl.String
+        )
+        for frame in frames
+    ]
+    return pl.concat(lifted or [pl.DataFrame(schema={FILE: pl.String, LINE: pl.Int64})], how="diagonal")
+
+
+def refuse(rows: pl.DataFrame, problem: str) -> NoReturn:
+    """Stop at the first of these rows."""
+    others = f" {len(rows) - 1:,} more rows have this fault." if len(rows) > 1 else ""
+    raise UkgError(f"{rows[FILE][0]}, line {rows[LINE][0]}: {problem}{others}")

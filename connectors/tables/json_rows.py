@@ -1,0 +1,206 @@
+"""JSON lines, arrays and saved API pages. No value passes through a float or a guessed type."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
+
+import duckdb
+import polars as pl
+
+from ukg.errors import UkgError
+from ukg.store import connect
+
+from .batch import LINE, MAX_LINE, MAX_NESTING, Wanted, as_list, finish, key
+
+BLOCK = 16_000_000  # characters
+TOO_DEEP = f"values are nested over {MAX_NESTING} deep, which no real export does."
+SPACE = re.compile(r"\s*")
+Path = tuple[str | None, ...]  # keys, with None for "each item of an array"
+
+
+def read_json(text: IO[str], file: str, wanted: Wanted) -> Iterator[pl.DataFrame]:
+    block = _next_block(text, file)
+    if _is_one_record_a_line(block, wanted):
+        blocks = _line_blocks(block, text, file)
+    else:
+        blocks = _dumped(_records_of_documents(block + text.read(), file, wanted))
+    found: set[str] = set()
+    first = None
+    for lines in blocks:
+        first = first or lines["json"].first()
+        batch = _read_lines(lines, file, wanted)
+        found.update(batch.columns)
+        yield batch
+    if first:
+        wanted.check_identified(found, re.findall(r'"([^"]*)"\s*:', str(first)), file)
+        for name in wanted.required:
+            if key(name) not in found:
+                wanted.note(f"no record of {file} has `{name}`, which ukg.yaml names.")
+
+
+def read_objects(objects: Sequence[Any], place: str, wanted: Wanted) -> pl.DataFrame:
+    """Parsed JSON as one batch, in which LINE counts the objects."""
+    lines = pl.DataFrame({"json": [_dump(item) for item in objects]}, schema={"json": pl.String})
+    return _read_lines(lines.with_row_index(LINE, 1), place, wanted)
+
+
+def _dump(item: Any) -> str:
+    # Half a surrogate pair, left by a cut in the middle of an emoji, becomes a question mark.
+    return json.dumps(item, ensure_ascii=False, default=str).encode(errors="replace").decode()
+
+
+def _next_block(text: IO[str], file: str) -> str:
+    block, rest = text.read(BLOCK), text.readline(MAX_LINE)
+    if len(rest) == MAX_LINE:
+        raise UkgError(f"{file} has a line of over {MAX_LINE:,} characters. Save it with one record a line.")
+    return block + rest
+
+
+def _is_one_record_a_line(block: str, wanted: Wanted) -> bool:
+    first = re.match(r"\s*(\{.*)", block)
+    try:
+        return first is not None and _page_records(json.loads(first[1]), wanted) is None
+    except (ValueError, RecursionError):
+        return False
+
+
+def _page_records(document: Any, wanted: Wanted) -> list[Any] | None:
+    """The records of an array, or of an API page: an object with no ID that holds one array of objects."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else None
+    if any(key(name).startswith(key(field)) for name in wanted.identifying for field in document):
+        return None
+    arrays = [v for v in document.values() if isinstance(v, list) and all(isinstance(i, dict) for i in v)]
+    arrays = [array for array in arrays if array] or arrays[:1]
+    return arrays[0] if len(arrays) == 1 else None
+
+
+def _line_blocks(block: str, text: IO[str], file: str) -> Iterator[pl.DataFrame]:
+    line = 1
+    while block:
+        lines = pl.Series("json", [block]).str.split("\n").explode().str.strip_chars(" \t\ufeff")
+        yield lines.to_frame().with_row_index(LINE, line).filter(pl.col("json") != "")
+        line += len(lines) - 1
+        block = _next_block(text, file)
+
+
+def _records_of_documents(text: str, file: str, wanted: Wanted) -> Iterator[tuple[int, Any]]:
+    """Each record with the line on which its document starts, counting on from there."""
+    decoder, position, line, counted = json.JSONDecoder(), 0, 1, 0
+    while (position := SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, position), position
+        try:
+            document, position = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            raise _not_json(file, getattr(error, "lineno", line), error) from None
+        records = _page_records(document, wanted)
+        yield from [(line, document)] if records is None else enumerate(records, line)
+
+
+def _dumped(records: Iterator[tuple[int, Any]]) -> Iterator[pl.DataFrame]:
+    while rows := [(line, _dump(record)) for line, record in itertools.islice(records, 100_000)]:
+        yield pl.DataFrame(rows, schema={LINE: pl.Int64, "json": pl.String}, orient="row")
+
+
+def _not_json(file: str, line: int, error: Exception) -> UkgError:
+    if isinstance(error, RecursionError):
+        return UkgError(f"{file}, line {line}: {TOO_DEEP}")
+    cause = getattr(error, "msg", "a number is too long").removesuffix(" at").removesuffix(" starting")
+    return UkgError(f"{file}, line {line}: this is not valid JSON ({cause}). Mend it, or export it again.")
+
+
+def _read_lines(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
+    _check_nesting(lines, file)
+    with connect() as engine:
+        try:
+            return finish(_extract(engine, lines, file, wanted), file)
+        except duckdb.InvalidInputException:
+            return finish(_extract(engine, _reparsed(lines, file), file, wanted), file)
+
+
+def _reparsed(lines: pl.DataFrame, file: str) -> pl.DataFrame:
+    """Python's parser names the faulty line, and accepts half a surrogate pair."""
+    dumped = []
+    for line, text in lines.select(LINE, "json").iter_rows():
+        try:
+            dumped.append(_dump(json.loads(text)))
+        except ValueError as error:
+            raise _not_json(file, line, error) from None
+    return lines.with_columns(json=pl.Series(dumped))
+
+
+def _check_nesting(lines: pl.DataFrame, file: str) -> None:
+    text = pl.col("json")
+    suspects = lines.filter(text.str.len_bytes() > 2 * MAX_NESTING).filter(
+        text.str.count_matches("{", literal=True) + text.str.count_matches("[", literal=True) > MAX_NESTING
+    )
+    brackets = text.str.replace_all(r'"(?:[^"\\]|\\.)*"|[^\[\]{}"]+', "")
+    for line, nesting in suspects.select(LINE, brackets).iter_rows():
+        depths = itertools.accumulate(1 if bracket in "[{" else -1 for bracket in nesting)
+        if any(depth > MAX_NESTING for depth in depths):
+            raise UkgError(f"{file}, line {line}: {TOO_DEEP}")
+
+
+def _extract(
+    engine: duckdb.DuckDBPyConnection, lines: pl.DataFrame, file: str, wanted: Wanted
+) -> pl.DataFrame:
+    engine.register("lines", lines.to_arrow())
+    types: dict[Path, set[str]] = {}
+    for shape in engine.sql("select distinct json_structure(json) as shape from lines").pl()["shape"]:
+        if not shape.startswith("{"):
+            line = lines.filter(~pl.col("json").str.starts_with("{"))[LINE][0]
+            raise UkgError(f"{file}, line {line}: expected a record, as a JSON object in braces.")
+        for path, kind in _leaves(json.loads(shape), (), wanted):
+            types.setdefault(path, set()).add(kind)
+    # Where two keys are one name, the spelling that was asked for comes first.
+    paths = sorted(types, key=lambda path: (_dotted(path) not in wanted.names, str(path)))
+    if not paths:
+        return lines.select(LINE)
+    single = [path for path in paths if None not in path]
+    selected = [f"json_extract_string(json, {_literal(p)}) as v{paths.index(p)}" for p in paths if None in p]
+    if single:
+        selected.append(f"json_extract_string(json, [{', '.join(map(_literal, single))}]) as single")
+    values = engine.sql(f"select {', '.join(selected)} from lines").pl()
+    columns: dict[str, list[pl.Expr]] = {}
+    listed = {key(_dotted(path)) for path in paths if None in path}
+    for path in paths:
+        name = key(_dotted(path))
+        if None in path:
+            value = pl.col(f"v{paths.index(path)}").list.eval(_scalar(pl.element(), types[path]))
+            value = pl.when(value.list.len() > 0).then(value)
+        else:
+            value = _scalar(pl.col("single").list.get(single.index(path)), types[path])
+            value = as_list(value) if name in listed else value
+        columns.setdefault(name, []).append(value)
+    merged = values.select(pl.coalesce(spellings).alias(name) for name, spellings in columns.items())
+    return merged.with_columns(lines[LINE])
+
+
+def _leaves(shape: Any, path: Path, wanted: Wanted) -> Iterable[tuple[Path, str]]:
+    """The wanted paths in a shape, each with the type of its value."""
+    name = key(_dotted(path))
+    if path and name in wanted.keys:
+        yield path, shape if isinstance(shape, str) else "JSON"
+    if isinstance(shape, list):
+        yield from _leaves(shape[0], (*path, None), wanted)
+    elif isinstance(shape, dict) and name in wanted.prefixes:
+        for field, inner in shape.items():
+            if field not in ("", "*") and "\x00" not in field:
+                yield from _leaves(inner, (*path, field), wanted)
+
+
+def _scalar(text: pl.Expr, types: set[str]) -> pl.Expr:
+    if "DOUBLE" in types:  # A tool that held whole numbers as floats wrote 7 as 7.0.
+        text = text.str.replace(r"^(-?\d{1,15})\.0$", "${1}").replace("NaN", None)
+    return pl.when(~text.str.contains(r"(?s)^(\{.*\}|\[.*\])$")).then(text) if "JSON" in types else text
+
+
+def _dotted(path: Path) -> str:
+    return ".".join(field for field in path if field is not None)
+
+
+def _literal(path: Path) -> str:
+    steps = ("[*]" if field is None else '."' + re.sub(r'["\\]', r"\\\g<0>", field) + '"' for field in path)
+    return "'$" + "".join(steps).replace("'", "''") + "'"

@@ -1,0 +1,86 @@
+"""Product usage: events, which accumulate, and `accounts` and `users` tables, which are snapshots."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import polars as pl
+
+from ukg.errors import UkgError
+
+from ..folder import check_objects, digest_of, fingerprints, object_of, read_table, source_files
+from ..request import Request, Snapshot
+from ..rows import rows_of
+from ..tables import DataFile, read_file, read_objects, stack
+from .events import EVENT_TABLES, EventReader, layouts_for
+from .history import History
+from .resolve import to_extract
+
+TABLES = ("accounts", "users")
+BATCH_ROWS = 400_000
+
+
+def pull_usage(request: Request) -> Snapshot | None:
+    layouts = layouts_for(request)
+    objects = {
+        file: object_of(file, [*TABLES, *EVENT_TABLES], request)
+        for file in source_files(request)
+        if not file.name.lower().endswith(".txt")
+    }
+    tables = {name: [file for file in objects if objects[file] == name] for name in TABLES}
+    event_files = [file for file in objects if objects[file] not in TABLES]
+    check_objects(tables, request)
+    if not objects and not request.cursor:
+        raise UkgError(
+            f"{request.name}: there is no file of events, accounts or users at {request.source.path}."
+        )
+    prints, read = fingerprints(objects, request), request.cursor.get("files", {})
+    if prints == read and not request.afresh:
+        return None
+
+    # Once a file that was read is gone or rewritten, the history is the only copy of its events.
+    is_only_copy = request.cursor.get("is_only_copy", False) or not all(
+        _still_holds(name, read[name], prints, event_files) for name in request.cursor.get("events", ())
+    )
+    history = History({} if request.afresh and not is_only_copy else request.previous().memory)
+    for file in event_files:
+        if request.afresh or prints[file.name] != read.get(file.name):
+            reader = EventReader(layouts, request, objects[file])
+            batches = _regrouped(read_file(file, reader.wanted, request.source))
+            history.add(reader.events(batch) for batch in batches)
+    rows = {
+        name: rows_of(read_table(tables[name], layouts[name], request), layouts[name], request)
+        for name in TABLES
+    }
+    cursor = {
+        "files": prints,
+        "objects": {name: files[0].name for name, files in tables.items() if files},
+        "events": [file.name for file in event_files],
+        "is_only_copy": is_only_copy,
+    }
+    memory = history.memory()
+    return Snapshot(to_extract(memory, rows, layouts, request), cursor, memory)
+
+
+def streamed_events(objects: Sequence[Any], previous: Snapshot, request: Request) -> Snapshot:
+    """The snapshot after these events. One that has a message ID counts once, however often it comes."""
+    layouts, history = layouts_for(request), History(previous.memory)
+    reader = EventReader(layouts, request)
+    history.add([reader.events(read_objects(objects, "the input", reader.wanted))])
+    memory = history.memory()
+    return Snapshot(to_extract(memory, {}, layouts, request), previous.cursor, memory)
+
+
+def _still_holds(name: str, before: list[Any], prints: dict[str, Any], files: list[DataFile]) -> bool:
+    if prints.get(name) == before:
+        return True
+    return any(file.name == name and digest_of(file.path, before[0]) == before[1] for file in files)
+
+
+def _regrouped(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    held: list[pl.DataFrame] = []
+    for batch in batches:
+        held.append(batch)
+        if sum(map(len, held)) >= BATCH_ROWS:
+            yield stack(held).rechunk()
+            held = []
+    yield stack(held).rechunk()

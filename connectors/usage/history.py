@@ -1,0 +1,141 @@
+"""What is kept of events once they are read: counts by day, the latest traits, and who met whom."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+
+from ukg.store import connect
+
+from ..extract import TIME
+from ..tables import stack
+from .events import DESCRIBING, Events
+
+Keys = npt.NDArray[np.uint64]
+WHO = ["user_id", "anonymous_id", "group_id"]
+TRAITS = {"id": pl.String, "is_anonymous": pl.Boolean, "at": TIME}
+SCHEMAS: dict[str, Mapping[str, pl.DataType | type[pl.DataType]]] = {
+    # An actor is a combination of IDs that some event had.
+    "actors": {"actor": pl.UInt32, **dict.fromkeys(WHO, pl.String)},
+    "days": {"actor": pl.UInt32, "day": pl.Date, "events": pl.UInt32, "last_seen": TIME},
+    "joined": {"actor": pl.UInt32, "at": TIME},  # by its latest group call
+    "aliases": {"previous_id": pl.String, "user_id": pl.String},
+    "counted": {"key": pl.UInt64},  # sorted digests of the events' message IDs
+    "users": TRAITS,
+    "accounts": TRAITS,
+}
+
+
+class History:
+    def __init__(self, memory: Mapping[str, pl.DataFrame]) -> None:
+        self.frames = {
+            name: memory.get(name, pl.DataFrame(schema=schema)) for name, schema in SCHEMAS.items()
+        }
+        self._counted: Keys = self.frames.pop("counted")["key"].to_numpy()
+
+    def add(self, batches: Iterable[Events]) -> None:
+        """One file's events. Reading a file again changes nothing."""
+        unnamed: Keys = np.empty(0, np.uint64)
+        for batch in batches:
+            events = self._with_actors(batch.envelopes)
+            self._append("joined", events.filter(type="group").select("actor", at="timestamp"))
+            self._append("aliases", events.filter(type="alias").select("previous_id", "user_id").drop_nulls())
+            for name in DESCRIBING:
+                self._append(name, batch.traits[name])
+            counted = events.filter("is_counted")
+            keys, unnamed = _keys(counted, unnamed)
+            days = counted[self._first_sightings(keys)].select(
+                "actor", day=pl.col("timestamp").dt.date(), events=pl.lit(1, pl.UInt32), last_seen="timestamp"
+            )
+            self._append("days", by_day(days))
+
+    def memory(self) -> dict[str, pl.DataFrame]:
+        frames = self.frames
+        frames["days"] = by_day(frames["days"])
+        frames["joined"] = frames["joined"].group_by("actor").agg(pl.col("at").max())
+        frames["aliases"] = frames["aliases"].unique()
+        for name in DESCRIBING:
+            frames[name] = _latest_traits(frames[name])
+        return frames | {"counted": pl.DataFrame({"key": self._counted})}
+
+    def _append(self, name: str, rows: pl.DataFrame) -> None:
+        before = self.frames[name]
+        self.frames[name] = stack([before, rows])
+        # Superseded traits go as the frame passes each two million rows, so that they never fill the memory.
+        if name in DESCRIBING and len(self.frames[name]) >> 21 > len(before) >> 21:
+            self.frames[name] = _latest_traits(self.frames[name])
+
+    def _with_actors(self, events: pl.DataFrame) -> pl.DataFrame:
+        known = self.frames["actors"]
+        events = events.join(known, on=WHO, how="left", nulls_equal=True, maintain_order="left")
+        new = (
+            events.filter(pl.col("actor").is_null()).select(WHO).unique().with_row_index("actor", len(known))
+        )
+        if new.is_empty():
+            return events
+        self._append("actors", new)
+        events = events.join(new, on=WHO, how="left", nulls_equal=True, maintain_order="left")
+        return events.with_columns(actor=pl.coalesce("actor", "actor_right"))
+
+    def _first_sightings(self, keys: Keys) -> npt.NDArray[np.intp]:
+        """The positions of the keys that were never counted, which now are."""
+        distinct, positions = np.unique(keys, return_index=True)
+        places = np.searchsorted(self._counted, distinct)
+        is_new = self._counted.take(places, mode="clip") != distinct if len(self._counted) else places == 0
+        self._counted = np.insert(self._counted, places[is_new], distinct[is_new])
+        return positions[is_new]
+
+
+def _keys(events: pl.DataFrame, unnamed: Keys) -> tuple[Keys, Keys]:
+    """An event without a message ID is known by its content, and by how often its file has had that."""
+    content = pl.concat_str(
+        [pl.col(name).fill_null("") for name in ("type", "event", *WHO)]
+        + [pl.col("timestamp").cast(pl.Int64).fill_null(0)],
+        separator="\n",
+    )
+    is_unnamed = events["message_id"].is_null()
+    texts = events.select(text=pl.coalesce("message_id", content) if is_unnamed.any() else "message_id")
+    with connect() as engine:
+        engine.register("texts", texts.to_arrow())
+        keys = engine.sql("select md5_number_lower(text) from texts").pl().to_series().to_numpy(writable=True)
+    if is_unnamed.any():
+        order = is_unnamed.arg_true().to_numpy()
+        order = order[np.argsort(keys[order])]
+        contents = keys[order]
+        earlier = np.searchsorted(unnamed, contents, "right") - np.searchsorted(unnamed, contents)
+        keys[order] += (earlier + np.arange(len(order)) - np.searchsorted(contents, contents)).astype(
+            np.uint64
+        )
+        unnamed = np.insert(unnamed, np.searchsorted(unnamed, contents), contents)
+    return keys, unnamed
+
+
+def by_day(days: pl.DataFrame) -> pl.DataFrame:
+    """One row for each actor and day. In parts, because grouping takes several times a frame's memory."""
+    parts = len(days) // 2_000_000 + 1
+    return pl.concat(
+        days.filter(pl.col("actor") % parts == part)
+        .group_by("actor", "day")
+        .agg(pl.col("events").sum(), pl.col("last_seen").max())
+        for part in range(parts)
+    )
+
+
+def _latest_traits(traits: pl.DataFrame) -> pl.DataFrame:
+    """Only the values that nothing later replaced. Of two calls at one time, the later read wins."""
+    names = [name for name in traits.columns if name not in TRAITS]
+    is_repeated = traits["id"].is_duplicated()
+    if not is_repeated.any():
+        return traits
+    repeated = traits.filter(is_repeated).sort("at", maintain_order=True).with_row_index("@row")
+
+    def is_latest(name: str) -> pl.Expr:
+        return pl.col("@row") == pl.when(pl.col(name).is_not_null()).then("@row").max().over(
+            "id", "is_anonymous"
+        )
+
+    latest = repeated.with_columns(pl.when(is_latest(name)).then(name) for name in names).drop("@row")
+    return pl.concat(
+        [traits.filter(~is_repeated), latest.filter(pl.any_horizontal(pl.col(names).is_not_null()))]
+    )

@@ -1,0 +1,110 @@
+"""From the history of events, and the tables, to records and their usage."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from ..extract import USAGE, Extract
+from ..layout import Layout
+from ..request import Request
+from ..rows import GONE, all_records, records_of, successors_of
+from ..tables import stack
+from .events import EXCLUDING
+from .history import TRAITS, by_day
+
+
+def to_extract(
+    memory: Mapping[str, pl.DataFrame],
+    tables: Mapping[str, pl.DataFrame],
+    layouts: Mapping[str, Layout],
+    request: Request,
+) -> Extract:
+    owners = _owners(memory)
+    actors = memory["actors"].join(owners, on="anonymous_id", how="left")
+    actors = actors.select("actor", person_id=pl.coalesce("user_id", "owner"), company_id="group_id")
+    traits = memory["users"]
+    if traits["is_anonymous"].any():
+        traits = traits.join(owners, left_on="id", right_on="anonymous_id", how="left", maintain_order="left")
+        traits = traits.with_columns(id=pl.when("is_anonymous").then("owner").otherwise("id")).drop("owner")
+
+    accounts = _rows(actors["company_id"], memory["accounts"], tables.get("accounts"))
+    users = _rows(actors["person_id"], traits.drop_nulls("id"), tables.get("users"))
+    employers = _employers(actors, memory["joined"], users, accounts.filter(GONE)["source_id"])
+    users = users.drop("employer_ids", strict=False).join(employers, on="source_id", how="left")
+    records = [
+        records_of(accounts, layouts["accounts"], request),
+        records_of(users, layouts["users"], request),
+    ]
+
+    aliases = memory["aliases"].rename({"previous_id": "source_id"}).join(users, on="source_id", how="semi")
+    aliases = aliases.filter(pl.col("source_id").is_unique())
+    return Extract(
+        all_records(records, request),
+        successors_of(aliases, "user_id", "person", "alias"),
+        usage=_usage(actors, memory["days"], users, accounts),
+    )
+
+
+def _owners(memory: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """The user behind each anonymous ID. A browser that several users shared belongs to none of them."""
+    aliases = memory["aliases"].select(anonymous_id="previous_id", owner="user_id")
+    met = pl.concat([memory["actors"].select("anonymous_id", owner="user_id"), aliases]).drop_nulls().unique()
+    return met.filter(pl.col("anonymous_id").is_unique())
+
+
+def _rows(seen: pl.Series, traits: pl.DataFrame, table: pl.DataFrame | None) -> pl.DataFrame:
+    """One row for each ID, with its latest traits, and over those what the table holds."""
+    traits = traits.drop("is_anonymous").rename({"id": "source_id", "at": "updated_at"})
+    rows = stack([traits.sort("updated_at", maintain_order=True), *([] if table is None else [table])])
+    values = [name for name in rows.columns if name not in ("source_id", "updated_at", *TRAITS)]
+    if (is_repeated := rows["source_id"].is_duplicated()).any():
+        latest = rows.filter(is_repeated).group_by("source_id")
+        latest_values = (pl.col(name).drop_nulls().last() for name in values)
+        rows = stack([rows.filter(~is_repeated), latest.agg(pl.col("updated_at").max(), *latest_values)])
+    bare = seen.drop_nulls().unique().to_frame("source_id").join(rows, on="source_id", how="anti")
+    verdicts = [pl.col(name) == "yes" for name in values if name.startswith(EXCLUDING)]
+    is_gone = pl.any_horizontal(pl.lit(False), *verdicts, *[GONE] * (GONE in rows))
+    return stack([rows, bare]).with_columns(is_gone.fill_null(False).alias(GONE))
+
+
+def _employers(
+    actors: pl.DataFrame, joined: pl.DataFrame, users: pl.DataFrame, gone: pl.Series
+) -> pl.DataFrame:
+    """The table's accounts first, then groups from the latest joined, then those only seen in events."""
+    stated = users.select("source_id", "employer_ids" if "employer_ids" in users else pl.lit(None, pl.String))
+    stated.columns = ["person_id", "company_id"]
+    if stated["company_id"].dtype == pl.List:
+        stated = stated.explode("company_id")
+    met = (
+        actors.drop_nulls()
+        .join(joined.with_columns(is_member=True), on="actor", how="left")
+        .sort("is_member", "at", "company_id", descending=[True, True, False], nulls_last=True)
+    )
+    return (
+        pl.concat([stated.drop_nulls(), met.select(stated.columns)])
+        .filter(~pl.col("company_id").is_in(gone.implode()))
+        .unique(maintain_order=True)
+        .group_by(source_id="person_id")
+        .agg(employer_ids="company_id")
+    )
+
+
+def _usage(
+    actors: pl.DataFrame, days: pl.DataFrame, users: pl.DataFrame, accounts: pl.DataFrame
+) -> pl.DataFrame:
+    """An event that names no group counts for its user's, if the user has exactly one."""
+    only_employer = pl.when(pl.col("employer_ids").list.len() == 1).then(pl.col("employer_ids").list.first())
+    actors = (
+        actors.join(users.select(GONE, only_employer, person_id="source_id"), on="person_id", how="left")
+        .filter(~pl.col(GONE).fill_null(False))
+        .join(accounts.filter(GONE), left_on="company_id", right_on="source_id", how="anti")
+        .select("actor", "person_id", company_id=pl.coalesce("company_id", "employer_ids"))
+        .filter(pl.col("person_id").is_not_null() | pl.col("company_id").is_not_null())
+    )
+    # Actors that turned out to be one are counted under one of their numbers.
+    numbers = actors.select("actor", kept=pl.col("actor").min().over("person_id", "company_id"))
+    renumbered = days["actor"].replace_strict(
+        numbers["actor"], numbers["kept"], default=None, return_dtype=pl.UInt32
+    )
+    days = by_day(days.with_columns(renumbered).drop_nulls("actor"))
+    return days.join(actors, on="actor").select(USAGE.names()).cast(USAGE)

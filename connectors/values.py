@@ -1,0 +1,160 @@
+"""Times, yes-or-no values, amounts and IDs, in the spellings that exports use."""
+
+import polars as pl
+
+from .extract import TIME
+from .request import Request
+from .tables import FILE, refuse
+
+NOTHING = r"(?i)^(n/?a|nan|nat|null|none|nil|never|unknown|#n/a|\\n|[-–—?]+|0|0000-00-00.*)$"
+YES, NO = (
+    ["true", "t", "1", "1.0", "yes", "y", "wahr", "vrai"],
+    ["false", "f", "0.0", "no", "n", "falsch", "faux"],
+)
+ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d{1,3}$"
+MONTH_FIRST_REGIONS = {"US", "PH", "PR", "GU", "AS", "VI", "MP", "FM", "MH", "PW"}
+NUMERIC_DATE = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
+ISO_FORMATS = ["%Y-%m-%dT%H:%M:%S%.fZ", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d"]
+DAYS = ["%Y-%m-%d", "%Y%m%d", "%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d"]
+CLOCKS = [
+    "",
+    " %H:%M:%S%.f",
+    " %H:%M",
+    " %I:%M %p",
+    " %I:%M:%S %p",
+    " %H:%M:%S%.f %#z",
+    " %H:%M %#z",
+    " %H%M%S",
+]
+
+
+def flags(rows: pl.DataFrame, column: str) -> pl.Series:
+    """False where blank."""
+    text = pl.col(column).str.to_lowercase()
+    if len(odd := rows.filter(~text.is_in(YES + NO)).filter(~text.str.contains(NOTHING))):
+        refuse(odd, f"`{odd[column][0][:40]}` is neither true nor false. Write one of those for `{column}`.")
+    return rows.select(text.is_in(YES).fill_null(False)).to_series()
+
+
+def check_ids(rows: pl.DataFrame, column: str) -> None:
+    ids = rows.explode(column) if rows[column].dtype == pl.List else rows
+    if len(rounded := ids.filter(pl.col(column).str.contains(ROUNDED))):
+        refuse(
+            rounded,
+            f"the ID `{rounded[column][0]}` was rounded, as spreadsheets do to long numbers. "
+            "Export it again, and keep that column as text.",
+        )
+
+
+def times(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
+    """In UTC, which a time without a zone is taken to be."""
+    text = rows[column]
+    parsed = _parse(text, ISO_FORMATS)
+    left = rows.filter(parsed.is_null()).filter(~pl.col(column).str.contains(NOTHING))
+    if left.is_empty():
+        return parsed
+    spellings = left.unique(column, keep="first", maintain_order=True)
+    plain = spellings.select(_plain(pl.col(column), is_day_first(spellings, column, request))).to_series()
+    found = _from_number(spellings[column]).fill_null(_parse(plain, [d + c for d in DAYS for c in CLOCKS]))
+    if len(odd := spellings.filter(found.is_null())):
+        refuse(odd, f"`{odd[column][0][:40]}` is not a date. Write it as 2026-03-02 or 2026-03-02T09:15:07Z.")
+    return parsed.fill_null(text.replace_strict(spellings[column], found, default=None, return_dtype=TIME))
+
+
+def is_day_first(rows: pl.DataFrame, column: str, request: Request) -> bool:
+    """By the setting, else by a date that can be read one way only, else by the region, with a note."""
+    if request.source.dates:
+        return request.source.dates == "day_first"
+    dates = rows.filter(pl.col(column).str.contains(NUMERIC_DATE))
+    first, second = (pl.col(column).str.extract(NUMERIC_DATE, n).cast(int, strict=False) for n in (1, 2))
+    days, months = dates.filter(first > 12, second <= 12), dates.filter(second > 12, first <= 12)
+    if len(days) != len(months):
+        return len(days) > len(months)
+    day_first = request.settings.region not in MONTH_FIRST_REGIONS
+    if len(unsure := dates.filter(first != second)):
+        day_first = day_first or bool(unsure[column].str.contains(r"^\d+\.").all())
+        request.note(
+            f"{unsure[FILE][0]}: dates such as `{unsure[column][0]}` were read with the "
+            f"{'day' if day_first else 'month'} first. Set `dates: day_first` or `month_first` to settle it."
+        )
+    return day_first
+
+
+def year_first(text: pl.Expr, day_first: bool) -> pl.Expr:
+    return text.str.replace(NUMERIC_DATE, "${3}-${2}-${1}" if day_first else "${3}-${1}-${2}")
+
+
+def _plain(text: pl.Expr, day_first: bool) -> pl.Expr:
+    """Many spellings made into the few of DAYS and CLOCKS."""
+    text = year_first(text, day_first)
+    for pattern, replacement in [
+        (r"^(\d\d-\d\d?-\d\d?\b)", "20${1}"),
+        (r"^(\d{4})[./年] ?(\d\d?)[./月] ?(\d\d?)日?", "${1}-${2}-${3}"),
+        (r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", ""),
+        (r"(?i)^(\d\d?)[-/. ]+([a-z]{3,9})[-/., ]+", "${1} ${2} "),
+        (r"(?i)(\d)(st|nd|rd|th)\b", "${1}"),
+        (r"(?i)\b(sep)t\b", "${1}"),
+        (r"([a-z])\. ", "${1} "),
+        (r"(?i) ?(Z|UTC|GMT)$", ""),
+        (r"(\d)T(\d)", "${1} ${2}"),
+        (r"(?i)( at |[,\s])+", " "),
+    ]:
+        text = text.str.replace_all(pattern, replacement)
+    return text
+
+
+def _parse(text: pl.Series, formats: list[str]) -> pl.Series:
+    parsed = pl.repeat(None, len(text), dtype=TIME, eager=True).alias(text.name)
+    for format in formats:
+        if (left := text.set(parsed.is_not_null(), None)).null_count() == len(text):
+            break
+        attempt = left.str.to_datetime(
+            format, time_unit="us", strict=False, cache=False
+        ).dt.replace_time_zone(None)
+        parsed = parsed.fill_null(attempt.set(attempt.dt.year() < 100, None))
+    return parsed
+
+
+def _from_number(text: pl.Series) -> pl.Series:
+    """Seconds or their fractions since 1970, or a spreadsheet's days since 1900, told apart by size."""
+    number = pl.lit(text).cast(pl.Float64, strict=False)
+    microseconds = pl.coalesce(
+        pl.when(number.is_between(10_000, 99_999)).then((number - 25_569) * 86_400e6),
+        *(
+            pl.when(number.is_between(1e8 * unit, 1e10 * unit)).then(number * (1e6 / unit))
+            for unit in (1, 1e3, 1e6, 1e9)
+        ),
+    )
+    return pl.select(microseconds.round().cast(pl.Int64).cast(TIME)).to_series()
+
+
+def amounts(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
+    """Without their currency, which ukg does not convert."""
+    text = pl.col(column).str.replace_all(r"^\((.*)\)$", "-${1}").str.replace_all("−", "-")
+    bare = text.str.replace_all(r"\p{Sc}|\b[A-Z]{3}\b|\b[A-Z]{1,2}\p{Sc}|\bkr\b\.?|zł|[\s'’]", "")
+    rows = rows.with_columns(bare=pl.when(~pl.col(column).str.contains(NOTHING) | (text == "0")).then(bare))
+    decimal = request.source.decimal or _decimal_mark(rows, request)
+    mark, grouping = (r"\.", ",") if decimal == "." else (",", r"\.")
+    shape = rf"^[-+]?([0-9]*|[0-9]{{1,3}}({grouping}[0-9]{{2,3}})*{grouping}[0-9]{{3}})({mark}[0-9]*)?([eE][-+]?[0-9]+)?$"
+    number = rows["bare"].str.replace_all(grouping, "").str.replace(mark, ".").cast(pl.Float64, strict=False)
+    if len(
+        odd := rows.filter(
+            ~pl.col("bare").str.contains(shape) | (pl.col("bare").is_not_null() & number.is_null())
+        )
+    ):
+        refuse(odd, f"`{odd[column][0][:40]}` is not an amount with `{decimal}` as its decimal mark.")
+    return number.alias(column)
+
+
+def _decimal_mark(rows: pl.DataFrame, request: Request) -> str:
+    amount = rows["bare"]
+    if amount.str.contains(r"\.(\d{1,2}|\d{4,})$|,.*[.,]\d{3}$|,.*\.|^-?(0|\d{4,})\.").any():
+        return "." if not amount.str.contains(r"\..*,").any() else ","
+    if amount.str.contains(r",(\d{1,2}|\d{4,})$|\..*[.,]|^-?(0|\d{4,}),").any():
+        return ","
+    if len(unsure := rows.filter(pl.col("bare").str.contains("[.,]"))):
+        request.note(
+            f"{unsure[FILE][0]}: amounts such as `{unsure['bare'][0]}` were read with `.` as the decimal mark. "
+            'Set `decimal: "."` or `","` to settle it.'
+        )
+    return "."

@@ -1,0 +1,118 @@
+"""Pulling one source into a version."""
+
+import hashlib
+import json
+from dataclasses import dataclass, replace
+from functools import cache
+
+import polars as pl
+
+from ukg.connectors import CONNECTORS, Extract, Request, Snapshot
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.run import Options
+from ukg.settings import Settings
+
+from .drops import check_drops
+from .versions import PARTS, Version, source_folder
+
+# Raise this when connectors come to read the same files differently, so that they are read again.
+READING = 1
+
+
+@dataclass(frozen=True)
+class Pulled:
+    version: str
+    notes: list[str]
+
+
+def pull(
+    project: Project, settings: Settings, source: str, previous_version: str | None, options: Options
+) -> Pulled:
+    """Store what the source holds now. The version is the previous one if nothing changed."""
+    project.create_state()
+    folder, digest = source_folder(project, source), _settings_digest(settings, source)
+    allow_drop = source in options.allow_drop
+    before = Version(folder / previous_version) if previous_version else None
+    if before and options.full and allow_drop and not _is_readable(before):
+        before = None
+    manifest = before.manifest() if before else {"cursor": {}}
+    request = Request(
+        source,
+        settings,
+        project.folder,
+        workspace=folder,
+        environment=project.environment(),
+        cursor=manifest["cursor"],
+        previous=cache(before.snapshot) if before else Snapshot,
+        afresh=options.full or digest != manifest.get("settings"),
+        allow_drop=allow_drop,
+        confirm_org=source in options.confirm_org,
+    )
+    if request.source.is_streamed:
+        snapshot = None if before else Snapshot()
+    else:
+        snapshot = CONNECTORS[request.source.type](request)
+    try:
+        version = _store(snapshot, before, request, digest)
+    except OSError as error:
+        raise UkgError(f"Cannot store the extract of {source}: {error}. The graph is unchanged.") from None
+    return Pulled(version.folder.name, request.notes)
+
+
+def _store(snapshot: Snapshot | None, before: Version | None, request: Request, digest: str) -> Version:
+    if before is None:
+        assert snapshot
+        return Version.create(request.workspace, snapshot, digest)
+    if snapshot is None:
+        return before
+    snapshot = replace(snapshot, extract=_with_remembered_successors(snapshot.extract, before))
+    if not request.allow_drop:
+        check_drops(request.name, before, snapshot.extract)
+    # A query or an API answers every time. With the same data, the newer cursor is as true as the older.
+    if "files" not in snapshot.cursor and not request.afresh and _is_same(snapshot, request.previous()):
+        before.describe(snapshot, digest)
+        return before
+    return Version.create(request.workspace, snapshot, digest)
+
+
+def _with_remembered_successors(extract: Extract, before: Version) -> Extract:
+    """A source forgets a merge when it purges the loser. One whose loser came back was undone."""
+    key = ["entity_type", "source_id"]
+    earlier = before.frame("successors").join(extract.successors, on=key, how="anti")
+    if earlier.is_empty():
+        return extract
+    remembered = earlier.join(extract.records.select(key), on=key, how="anti")
+    return replace(extract, successors=pl.concat([extract.successors, remembered]))
+
+
+def _is_same(one: Snapshot, other: Snapshot) -> bool:
+    pairs = [(getattr(one.extract, part), getattr(other.extract, part)) for part in PARTS]
+    pairs += [(frame, other.memory.get(name, pl.DataFrame())) for name, frame in one.memory.items()]
+    return all(
+        dict(left.schema) == dict(right.schema)
+        and left.hash_rows().sort().equals(right.select(left.columns).hash_rows().sort())
+        for left, right in pairs
+    )
+
+
+def _is_readable(version: Version) -> bool:
+    try:
+        version.snapshot()
+    except UkgError:
+        return False
+    return True
+
+
+def _settings_digest(settings: Settings, source: str) -> str:
+    """Of every setting that bears on how the source is read."""
+    bearing = [
+        READING,
+        settings.sources[source].model_dump(exclude={"unique", "reference"}, exclude_defaults=True),
+        settings.region,
+        {name: entity_type.attributes for name, entity_type in settings.entities.items()},
+        [name for name, other in settings.sources.items() if other.type == "salesforce"]
+        if settings.sources[source].type == "zendesk"
+        else [],
+    ]
+    return hashlib.sha256(json.dumps(bearing, sort_keys=True).encode()).hexdigest()
