@@ -68,7 +68,8 @@ def browser_settings(server: LocalServer) -> dict[str, str]:
         # Browser would otherwise fetch fonts, news and guides from its maker's hosts.
         "dbms.security.http_static_content_security_policy_header": (
             "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
-            "object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws://127.0.0.1:* ws://localhost:*"
+            "object-src 'none'; frame-ancestors 'none'; "
+            "connect-src 'self' ws://127.0.0.1:* http://127.0.0.1:* ws://localhost:* http://localhost:*"
         ),
     }
 

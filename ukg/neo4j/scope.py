@@ -1,6 +1,7 @@
 """What may differ between Neo4j, which holds an earlier run, and the graph."""
 
 from dataclasses import dataclass
+from typing import final
 
 import polars as pl
 
@@ -15,6 +16,7 @@ from .writer import Writer
 MOST_TOUCHED = 100_000
 
 
+@final
 @dataclass(frozen=True)
 class Scope:
     entities: pl.DataFrame  # of `identities`
