@@ -1,10 +1,16 @@
 """Column operations that several steps share."""
 
+import zlib
+from collections.abc import Callable
+from typing import Any
+
 import duckdb
 import polars as pl
+from rapidfuzz.process import cpdist
 
 from ukg.store import connect
 
+PAIR = ["left_record", "right_record"]
 NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
 
 _engine: duckdb.DuckDBPyConnection = connect()
@@ -23,13 +29,17 @@ def record_numbers(entity_type: pl.Expr, source: pl.Expr, source_id: pl.Expr) ->
 
 
 def values_of(lookup: pl.DataFrame, attribute: str) -> pl.DataFrame:
-    """Every usable value of one attribute: record, position (0 is the main one), value, raw_value."""
-    main = lookup.filter(pl.col(attribute).is_not_null()).select(
+    """Every usable value of one attribute: record, position (0 is the main one), value.
+
+    Also raw_value, if `lookup` has the attribute's raw column.
+    """
+    raw = f"raw_{attribute}"
+    main = lookup.select(
         "record",
-        position=pl.lit(0, pl.Int32),
-        value=attribute,
-        raw_value=pl.coalesce(f"raw_{attribute}", attribute),
-    )
+        pl.lit(0, pl.Int32).alias("position"),
+        pl.col(attribute).alias("value"),
+        *([pl.coalesce(raw, attribute).alias("raw_value")] if raw in lookup.columns else []),
+    ).drop_nulls("value")
     more = (
         lookup.select("record", "more_values")
         .drop_nulls()
@@ -44,3 +54,45 @@ def records_in(*frames: pl.DataFrame) -> pl.DataFrame:
     """The distinct records that the frames name, in any of their columns."""
     columns = [column.alias("record") for frame in frames for column in frame]
     return pl.concat([NO_RECORDS["record"], *columns]).drop_nulls().unique().to_frame()
+
+
+def on_distinct(values: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """`convert(values)`, doing the work once for each distinct value."""
+    distinct = values.drop_nulls().unique()
+    return spread(values, distinct, convert(distinct).to_frame()).to_series().alias(values.name)
+
+
+def spread(values: pl.Series, distinct: pl.Series, results: pl.DataFrame) -> pl.DataFrame:
+    """For each of `values`, the row of `results` that stands beside it in `distinct`."""
+    rows = values.to_frame("value").join(
+        distinct.to_frame("value").with_row_index(), on="value", how="left", maintain_order="left"
+    )
+    return results.select(pl.all().gather(rows["index"]))
+
+
+def hashed(values: pl.Expr, purpose: str) -> pl.Expr:
+    """Null where the value is. Hashes may differ between Polars versions, so a new one rebuilds the graph."""
+    return pl.when(values.is_not_null()).then(
+        values.hash(zlib.crc32(purpose.encode())).reinterpret(signed=True)
+    )
+
+
+def likeness(left: pl.Series, right: pl.Series, scorer: Callable[..., Any], **options: Any) -> pl.Series:
+    """A RapidFuzz measure of each pair of texts, which must not be null."""
+    if left.is_empty():
+        return pl.Series(dtype=pl.Float32)
+    return pl.Series(cpdist(left.to_list(), right.to_list(), scorer=scorer, **options), dtype=pl.Float32)
+
+
+def pairs_within(members: pl.DataFrame, block: str) -> pl.DataFrame:
+    """`block`, left_record and right_record, for every two records of one block."""
+    left = members.lazy().select(block, left_record="record")
+    right = members.lazy().select(block, right_record="record")
+    return left.join(right, on=block).filter(pl.col("left_record") < pl.col("right_record")).collect()
+
+
+def ordered_pair(one: str, other: str) -> list[pl.Expr]:
+    return [
+        pl.min_horizontal(one, other).alias("left_record"),
+        pl.max_horizontal(one, other).alias("right_record"),
+    ]

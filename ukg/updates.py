@@ -28,3 +28,14 @@ def update(graph: Draft, table: str, old: pl.DataFrame, new: pl.DataFrame, key: 
 def distinct(name: str, *columns: pl.Series) -> pl.DataFrame:
     """The distinct values of some columns, as a frame of keys with one column."""
     return pl.concat([column.alias(name) for column in columns]).drop_nulls().unique().to_frame()
+
+
+def refresh(graph: Draft, table: str, rows: pl.DataFrame, where: pl.DataFrame | None) -> pl.DataFrame | None:
+    """`graph.replace`, giving the rows that came or went. None stands for all of them, in and out."""
+    if where is None:
+        graph.replace(table, rows)
+        return None
+    old = graph.rows(table, where, rows.columns).cast(rows.schema)
+    keys = where.columns[0]
+    changed = update(graph, table, old, rows, keys)
+    return pl.concat([old, rows]).join(changed, on=keys, how="semi")

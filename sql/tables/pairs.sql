@@ -5,5 +5,5 @@ create table state.pairs (
     method text,  -- successor, external_id, shared_id, resolver or score
     score double,  -- a probability; 1 for a link
     doubted boolean,  -- a link between records whose values disagree
-    evidence text  -- JSON: each piece of evidence with its weight, in log-odds
+    evidence integer[]  -- for each piece, 1000 * its level + 500 + 10 * its weight; `matches` spells it out
 )

@@ -1,8 +1,8 @@
 """`ukg.yaml`: its shape, and reading it."""
 
-from .entities import EntityType, Thresholds
+from .entities import KIND_NAMES, EntityType, Thresholds
 from .loading import load_settings
 from .model import Settings
 from .sources import Source
 
-__all__ = ["EntityType", "Settings", "Source", "Thresholds", "load_settings"]
+__all__ = ["KIND_NAMES", "EntityType", "Settings", "Source", "Thresholds", "load_settings"]

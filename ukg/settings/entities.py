@@ -52,7 +52,8 @@ BUILT_IN: dict[str, dict[str, Kind]] = {
 # Columns that ukg puts beside the attributes.
 RESERVED_ATTRIBUTES = frozenset(
     "id record entity entity_type source object source_id updated_at digest ids more_values employer_ids "
-    "work_domain parent_id rox_id provisional open_tickets open_pipeline active_users events last_seen".split()
+    "work_domain parent_id rox_id provisional open_tickets open_pipeline active_users events last_seen "
+    "recent_events earlier_events".split()
 )
 # Tables and Neo4j labels that are not entity types.
 RESERVED_TYPES = frozenset(
@@ -62,7 +63,7 @@ RESERVED_TYPES = frozenset(
 
 
 class Thresholds(Section):
-    review: float = Field(default=0.5, gt=0, le=1)
+    review: float = Field(default=0.4, gt=0, le=1)
     merge: float = Field(default=0.9, gt=0, le=1)
 
     @model_validator(mode="after")

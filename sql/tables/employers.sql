@@ -1,0 +1,7 @@
+-- One row per company record: what its people's matching needs to know of its whole group.
+create table state.employers (
+    record bigint,
+    employer bigint,  -- the group's smallest record
+    domain bigint,  -- hashes of the group's main domain and name
+    name bigint
+)

@@ -1,0 +1,7 @@
+-- One row per pair of records and value that links them.
+create table state.links (
+    value bigint,  -- as in state.holdings
+    left_record bigint,  -- the smaller number
+    right_record bigint,
+    method utinyint  -- a position in ukg.link.METHODS
+)

@@ -1,0 +1,108 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ukg.project import Project
+
+from .app import app, complain, console, current_project, errors, say
+
+if TYPE_CHECKING:
+    from ukg.run import Options, Report, Result
+
+CHANGES = ("total", "new", "merged", "split", "dropped")
+Sources = list[str] | None
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    full: Annotated[
+        bool, typer.Option("--full", help="Train the model again, and rebuild everything.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    accept: Annotated[bool, typer.Option("--accept", help="Go ahead although many entities change.")] = False,
+    allow_drop: Annotated[
+        Sources, typer.Option(metavar="SOURCE", help="Go ahead although it loses many records.")
+    ] = None,
+    confirm_org: Annotated[
+        Sources, typer.Option(metavar="SOURCE", help="Go ahead although it is another org.")
+    ] = None,
+) -> None:
+    """Pull every source, and bring the graph up to date."""
+    from ukg.run import Options
+
+    options = Options(
+        full=full,
+        dry_run=dry_run,
+        accept=accept,
+        allow_drop=tuple(allow_drop or ()),
+        confirm_org=tuple(confirm_org or ()),
+    )
+    run_and_report(current_project(context), options)
+
+
+def run_and_report(project: Project, options: "Options", through_prefect: bool = False) -> None:
+    from ukg.serve import prefect_api
+
+    if through_prefect or prefect_api(project):
+        from ukg.flows import run_flow
+
+        report = run_flow(str(project.folder), options, with_progress)
+    else:
+        from ukg.pipeline import run_pipeline
+
+        report = run_pipeline(project, options, with_progress)
+    _print_report(project, report, options.dry_run)
+    for failure in report.failures:
+        complain(failure)
+    if report.failures:
+        raise typer.Exit(1)
+
+
+def with_progress(name: str, work: "Callable[[], Result]", *, retries: int = 0) -> "Result":
+    """A `Runner` that shows, on a terminal, which step is running and for how long."""
+    if not errors.is_terminal:
+        return work()
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    with Progress(*columns, console=errors, transient=True, refresh_per_second=4) as progress:
+        progress.add_task(name, total=None)
+        return work()
+
+
+def _print_report(project: Project, report: "Report", is_dry: bool) -> None:
+    from rich.table import Table
+
+    from ukg import neo4j
+
+    summary = report.summary
+    seconds = sum(summary.seconds.values())
+    say(
+        "Dry run: nothing was changed." if is_dry else f"Run {summary.run} finished in {seconds:.1f} s.",
+        "bold",
+    )
+    say("Records    " + ", ".join(f"{source} {count:,}" for source, count in summary.records.items()))
+    table = Table("Entities", box=None, pad_edge=False, header_style=None)
+    for change in CHANGES:
+        table.add_column(change, justify="right")
+    for entity_type, counts in summary.entities.items():
+        if any(counts.values()):
+            table.add_row(f"  {entity_type}", *(f"{counts[change]:,}" for change in CHANGES))
+    console.print(table)
+    say(
+        f"Questions  {summary.questions:,} open"
+        + (": settle them with `ukg review`" if summary.questions else "")
+    )
+    for position, (value, reason, records) in enumerate(report.ignored):
+        say(
+            f"{'' if position else 'Ignored':<11}{value[:60]} ({reason}, {records:,} record{'s' * (records > 1)})"
+        )
+    if summary.dangling_links:
+        dangling = ", ".join(f"{count:,} in {source}" for source, count in summary.dangling_links.items())
+        say(f"Links that point at nothing: {dangling}")
+    for line in (*report.preview, *report.notes):
+        say(line)
+    if not is_dry and not neo4j.is_configured(project):
+        say("The graph is complete in DuckDB. To explore it in Neo4j too, run `ukg neo4j start`.", "dim")

@@ -1,0 +1,29 @@
+from typing import Annotated
+
+import typer
+
+from .app import app, current_project, say
+
+
+@app.command()
+def why(
+    context: typer.Context,
+    left: Annotated[str, typer.Argument(metavar="A", help="A record, as source:id.")],
+    right: Annotated[str, typer.Argument(metavar="B", help="Another.")],
+    entity: Annotated[str | None, typer.Option(help="The entity type, where two share an ID.")] = None,
+) -> None:
+    """Why two records are one entity, or why not."""
+    from ukg.entities import find_record
+    from ukg.explain import explain
+    from ukg.store import read_graph
+
+    with read_graph(current_project(context)) as graph:
+        explanation = explain(graph, find_record(graph, left, entity), find_record(graph, right, entity))
+    say(explanation.verdict, "bold")
+    for step in explanation.chain:
+        say(f"  {step}")
+    say("\nThe evidence on these two records, in log-odds:")
+    for label, weight in explanation.evidence:
+        say(f"  {weight:+5.1f}  {label}", "green" if weight > 0 else "red" if weight < 0 else None)
+    total = sum(weight for _, weight in explanation.evidence)
+    say(f"  {total:+5.1f}  in all, a score of {explanation.score:.3f}", "bold")

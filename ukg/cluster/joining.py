@@ -1,0 +1,127 @@
+"""Joining the records of contested components one pair at a time, the surest first."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ukg.link import METHODS
+from ukg.settings import Thresholds
+
+from .contradictions import EXPLANATIONS, Cause
+from .groups import Group, Tie
+
+SUCCESSOR, SCORED = METHODS.index("successor"), METHODS.index("score")
+ABOUT_EQUAL = 1.5  # in log-odds: a fit has to be 4.5 times as likely as its rival to win
+CLEARLY_APART = -1.5
+PASSES = 3
+
+
+def probability(log_odds: float) -> float:
+    return min(round(1 / (1 + math.exp(-max(log_odds, -100))), 6), 0.999999)
+
+
+@dataclass(frozen=True)
+class Question:
+    left_record: int
+    right_record: int
+    score: float
+    reason: str | None  # None where the evidence itself is the reason
+
+
+class Joining:
+    def __init__(self, groups: dict[int, Group], thresholds: Thresholds, priors: Sequence[float]) -> None:
+        """`groups` gives each record's group, and is kept up to date."""
+        self.groups = groups
+        self._thresholds = thresholds
+        self._priors = priors
+
+    def join_decided(self, left: int, right: int) -> None:
+        """A person's `same`, or a source's own merge: only a `different` decision stands against it."""
+        one, other = self.groups[left], self.groups[right]
+        if one is not other and one.contradiction(other) is not Cause.DECISION:
+            self._join(one, other)
+
+    def join_pairs(self, pairs: list[tuple[int, int]]) -> None:
+        """`pairs` come best first. One that had to wait is tried again, since the groups have grown."""
+        for _ in range(PASSES):
+            waiting = []
+            for left, right in pairs:
+                one, other = self.groups[left], self.groups[right]
+                if one is other or one.contradiction(other) is not None:
+                    continue
+                if (
+                    self._fits(one.ties[other])
+                    and not self._is_torn(one, other)
+                    and not self._is_torn(other, one)
+                ):
+                    self._join(one, other)
+                else:
+                    waiting.append((left, right))
+            if len(waiting) == len(pairs):
+                return
+            pairs = waiting
+
+    def questions(self) -> Iterator[Question]:
+        for one in set(self.groups.values()):
+            for other, tie in one.ties.items():
+                if one.records[0] < other.records[0] and (question := self._question(one, other, tie)):
+                    yield question
+
+    def _join(self, one: Group, other: Group) -> None:
+        if len(one.ties) + len(one.records) < len(other.ties) + len(other.records):
+            one, other = other, one
+        one.absorb(other)
+        for record in other.records:
+            self.groups[record] = one
+
+    def _fits(self, tie: Tie) -> bool:
+        if tie.rank[0] < SCORED:
+            return True
+        is_opposed = tie.opposing > 0 and tie.opposing >= tie.supporting
+        return not is_opposed and probability(tie.as_wholes(self._priors)) >= self._thresholds.merge
+
+    def _is_torn(self, group: Group, chosen: Group) -> bool:
+        """Whether the group fits another about as well, which cannot be the same as the chosen one."""
+        tie = group.ties[chosen]
+        method = tie.rank[0]
+        for rival, rival_tie in group.ties.items():
+            if rival is chosen or rival_tie.rank[0] > method:
+                continue
+            if method == SCORED and (
+                rival_tie.rank[0] < SCORED
+                or rival_tie.rank[1] > tie.rank[1] + ABOUT_EQUAL
+                or rival_tie.as_wholes(self._priors) < tie.as_wholes(self._priors) - ABOUT_EQUAL
+            ):
+                continue
+            if group.contradiction(rival) is None and self._exclude_each_other(chosen, rival, method):
+                return True
+        return False
+
+    def _exclude_each_other(self, one: Group, other: Group, method: int) -> bool:
+        if one.contradiction(other) is not None:
+            return True
+        tie = one.ties.get(other)
+        if method < SCORED or tie is None or tie.rank[0] < SCORED:
+            return False
+        return tie.opposing > 0 and tie.as_wholes(self._priors) < CLEARLY_APART
+
+    def _question(self, one: Group, other: Group, tie: Tie) -> Question | None:
+        method, best, left, right = tie.rank
+        if method == SCORED and probability(-best) < self._thresholds.review:
+            return None
+        cause = one.contradiction(other)
+        if cause is Cause.DECISION or cause is not None and method == SCORED:
+            return None
+        score = 1.0 if method < SCORED else probability(tie.as_wholes(self._priors))
+        if score < self._thresholds.review:
+            return None
+        reason = None
+        if cause is Cause.DOUBT:
+            reason = "An ID links them, but their names and addresses both disagree."
+        elif cause is not None:
+            reason = f"An ID links them, but {EXPLANATIONS[cause]}."
+        elif self._is_torn(one, other) or self._is_torn(other, one):
+            reason = "One of them fits another about as well, and cannot be both."
+        elif score >= self._thresholds.merge:
+            reason = "Some of their records agree, but others plainly disagree."
+        return Question(left, right, score, reason)

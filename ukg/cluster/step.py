@@ -1,0 +1,155 @@
+from dataclasses import dataclass
+
+import polars as pl
+
+from ukg.frames import PAIR, records_in
+from ukg.link import METHODS
+from ukg.match import Matcher
+from ukg.run import Run
+from ukg.settings import Thresholds
+from ukg.store import Graph
+
+from .components import components
+from .contested import all_pairs, is_opposed, settle
+from .contradictions import births_of, marks_of, suspect_components
+from .joining import SCORED
+from .reasons import with_reasons
+
+QUESTIONS = pl.Schema(
+    {"left_record": pl.Int64, "right_record": pl.Int64, "score": pl.Float64, "reason": pl.String}
+)
+
+
+@dataclass(frozen=True)
+class Clustered:
+    groups: pl.DataFrame  # record, entity_type, group, method, score
+    questions: pl.DataFrame
+    scope: pl.DataFrame | None  # the records reconsidered: whole components, and those that are gone
+
+
+def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame | None) -> Clustered:
+    """`pairs` are all of this type's in a full run. Otherwise state.pairs is followed outwards from `seeds`."""
+    graph = run.graph
+    thresholds = run.settings.entities[matcher.entity_type].thresholds
+    same = graph.rows("state.verdicts").filter(verdict="same").select(PAIR)
+    scope = None
+    if seeds is not None:
+        scope, pairs = _reach(graph, seeds, same, thresholds)
+    profiles = matcher.profiles(scope).select("record", "source", "ids", "series", "born")
+    edges = pl.concat(
+        [
+            pairs.filter(pl.col("score") >= thresholds.review).select(
+                *PAIR, pl.col("method").cast(pl.Enum(METHODS)).to_physical().cast(pl.Int8), "score", "doubted"
+            ),
+            same.with_columns(method=pl.lit(0, pl.Int8), score=1.0, doubted=False),
+        ]
+    )
+    # Decisions on records that are gone stay in, so that a chain of them still holds.
+    nodes = components(profiles, edges)
+    nodes = nodes.join(nodes.join(profiles, on="record", how="semi"), on="component", how="semi")
+    edges = edges.join(nodes, left_on="left_record", right_on="record")
+    shared = nodes.filter(pl.col("component").is_duplicated())
+    marks = marks_of(
+        graph, run.settings, matcher.entity_type, profiles, shared, edges.filter("doubted"), scope is None
+    )
+    births = births_of(profiles).join(shared, on="record")
+
+    present = shared.join(profiles, on="record", how="semi")
+    suspects = pl.concat(
+        [suspect_components(marks, births), edges.filter(pl.col("score") < thresholds.merge)["component"]]
+    )
+    contested, weighed = _contested(matcher, present, edges, suspects)
+    within = pl.col("component").is_in(contested.implode())
+    settled, asked = settle(
+        shared.filter(within),
+        edges.filter(within),
+        weighed,
+        marks.filter(within),
+        births.filter(within),
+        matcher,
+        thresholds,
+    )
+    groups = pl.concat([nodes.filter(~within).rename({"component": "group"}), settled])
+    groups = groups.join(profiles.select("record", "source"), on="record")
+
+    references = [name for name, source in run.settings.sources.items() if source.reference]
+    if references:
+        groups = groups.filter((~pl.col("source").is_in(references)).any().over("group"))
+    questions = pl.DataFrame([vars(question) for question in asked], QUESTIONS)
+    questions = questions.filter(pl.any_horizontal(pl.col(PAIR).is_in(groups["record"].implode())))
+    return Clustered(
+        _with_methods(groups.select("record", "group"), edges).with_columns(
+            entity_type=pl.lit(matcher.entity_type)
+        ),
+        with_reasons(questions, weighed, matcher),
+        scope,
+    )
+
+
+def _reach(
+    graph: Graph, seeds: pl.DataFrame, same: pl.DataFrame, thresholds: Thresholds
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The seeds' whole components, and the pairs in them."""
+    reached, frontier, found = seeds, seeds, []
+    while not found or len(frontier):
+        pairs = pairs_of(graph, frontier).filter(pl.col("score") >= thresholds.review)
+        decided = same.filter(pl.any_horizontal(pl.col(PAIR).is_in(frontier["record"].implode())))
+        found.append(pairs)
+        frontier = records_in(pairs.select(PAIR), decided).join(reached, on="record", how="anti")
+        reached = pl.concat([reached, frontier])
+    return reached, pl.concat(found).unique(PAIR)
+
+
+def pairs_of(graph: Graph, records: pl.DataFrame) -> pl.DataFrame:
+    columns = [*PAIR, "method", "score", "doubted"]
+    return pl.concat(graph.rows("state.pairs", records.rename({"record": side}), columns) for side in PAIR)
+
+
+def _contested(
+    matcher: Matcher, nodes: pl.DataFrame, edges: pl.DataFrame, suspects: pl.Series
+) -> tuple[pl.Series, pl.DataFrame]:
+    """The components that need care, and their weighed pairs. The others are each one group."""
+    records = nodes["record"].implode()
+    edges = edges.filter(pl.col("method") > 0, pl.col("left_record").is_in(records))
+    sizes = nodes.group_by("component").agg(size=pl.len().cast(pl.Int64))
+    counts = edges.group_by("component").agg(edges=pl.len(), is_scored=(pl.col("method") == SCORED).any())
+    size = pl.col("size")
+    chained = counts.join(sizes, on="component").filter("is_scored", pl.col("edges") < size * (size - 1) // 2)
+    unsure = pl.concat([suspects, chained["component"]]).unique().implode()
+
+    pairs = all_pairs(nodes.filter(pl.col("component").is_in(unsure)), edges)
+    unscored = matcher.weigh(pairs.join(edges, on=PAIR, how="anti")).join(
+        nodes, left_on="left_record", right_on="record"
+    )
+    contested = pl.concat([suspects, unscored.filter(is_opposed(matcher))["component"]]).unique()
+    within = pl.col("component").is_in(contested.implode())
+    return contested, pl.concat(
+        [unscored.filter(within).drop("component"), matcher.weigh(edges.filter(within))]
+    )
+
+
+def _with_methods(groups: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
+    """Each record with the surest pair that holds it in its group."""
+    sides = (
+        groups.select(pl.col("record").alias(side), pl.col("group").alias(f"{side}_group")) for side in PAIR
+    )
+    inside = edges.lazy()
+    for side in sides:
+        inside = inside.join(side.lazy(), on=side.columns[0])
+    # A surer method, then a higher score, gives a smaller number.
+    inside = inside.filter(pl.col("left_record_group") == pl.col("right_record_group")).select(
+        *PAIR,
+        rank=pl.col("method").cast(pl.Int32) * 2_000_000
+        + ((1 - pl.col("score")) * 1_000_000).round().cast(pl.Int32),
+    )
+    best = (
+        pl.concat(inside.select("rank", record=side) for side in PAIR)
+        .group_by("record")
+        .agg(pl.col("rank").min())
+    )
+    return groups.join(best.collect(), on="record", how="left").select(
+        "record",
+        "group",
+        method=pl.lit(pl.Series(METHODS)).gather(pl.col("rank") // 2_000_000).fill_null("single"),
+        score=(1 - pl.col("rank") % 2_000_000 / 1_000_000).round(6).fill_null(1.0),
+    )

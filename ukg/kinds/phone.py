@@ -1,0 +1,53 @@
+import phonenumbers
+import polars as pl
+
+from ukg.words import null_where
+
+from ._kind import Kind, unchanged
+
+FILLER = "|".join(f"{digit}{{7}}$" for digit in range(10)) + r"|^\+?1?0?123456789|^\+?1?9876543210$|^\+?1?000"
+
+
+def clean(values: pl.Series, region: str) -> pl.Series:
+    """E.164, or the bare digits of a number that is not possible in the region."""
+    first = values.str.extract(r"(\+?[\d(][\d\s().\-–/]{5,24}\d)").str.replace("(0)", "", literal=True)
+    digits = first.str.replace_all(r"[^\d+]", "")
+    numbers = _plainly_written(first, digits, region)
+    unusual = (numbers.is_null() & digits.is_not_null()).arg_true()
+    if len(unusual):
+        numbers.scatter(unusual, pl.Series([_parse(number, region) for number in digits.gather(unusual)]))
+    return null_where(numbers, (numbers.str.len_bytes() < 7) | numbers.str.contains(FILLER))
+
+
+def _plainly_written(written: pl.Series, digits: pl.Series, region: str) -> pl.Series:
+    """Most numbers need only a prefix changed, which is far quicker than parsing each."""
+    plan = phonenumbers.PhoneMetadata.metadata_for_region(region)
+    assert plan is not None
+    number = pl.col("digits")
+    international = pl.col("written").str.contains(r"^\+[1-9]\d{0,2}[ .\-(]+[1-9]|^\+1")
+    if plan.country_code == 1:
+        national = number.str.extract(r"^1?([2-9]\d{9})$")
+    elif plan.national_prefix_for_parsing == "0":
+        national = number.str.extract(r"^0([1-9]\d{7,10})$")
+    else:
+        national = pl.lit(None, pl.String)
+    plain = pl.when(international).then(number).otherwise(f"+{plan.country_code}" + national)
+    return pl.DataFrame({"written": written, "digits": digits}).select(plain).to_series()
+
+
+def _parse(digits: str, region: str) -> str:
+    try:
+        number = phonenumbers.parse("+" + digits[2:] if digits.startswith("00") else digits, region)
+    except phonenumbers.NumberParseException:
+        return digits
+    if phonenumbers.is_possible_number_with_reason(number) != phonenumbers.ValidationResult.IS_POSSIBLE:
+        return digits
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+
+
+def form(values: pl.Series) -> pl.Series:
+    """The last nine digits, which are the same with and without a country code."""
+    return values.str.tail(9)
+
+
+KIND = Kind("E.164", clean, form, unchanged, other_holders=0.1, is_typed=True, is_identifier=True)

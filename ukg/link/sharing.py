@@ -1,0 +1,83 @@
+"""How widely each identifier is held. One that many unlike records hold proves nothing."""
+
+import polars as pl
+from rapidfuzz import fuzz
+
+from ukg import kinds
+from ukg.frames import likeness, on_distinct
+from ukg.kinds.company_name import parse, without_fillers
+from ukg.settings import EntityType
+
+MAX_HOLDERS = 5  # this many mutually unlike records make a value useless
+MAX_RECORDS = 20  # an address in more records than this does not tie their employers together
+FEWEST_NAMES = 3  # two names are the very pair that is being compared, so they tell nothing
+ALIKE = 72
+SHARED = pl.Schema(
+    {"value": pl.Int64, "text": pl.String, "records": pl.Int32, "names": pl.Int32, "holders": pl.Int32}
+)
+
+
+def naming_attributes(entity_type: EntityType) -> list[str]:
+    """What tells records apart: a name or, failing that, an address."""
+    naming = [name for name, kind in entity_type.attributes.items() if kind.endswith("_name")][:1]
+    return naming + [name for name, kind in entity_type.attributes.items() if kind in ("domain", "email")]
+
+
+def count_sharing(holdings: pl.DataFrame, rows: pl.DataFrame, entity_type: EntityType) -> pl.DataFrame:
+    """Rows of state.shared_values. `holdings` has every holder of its values."""
+    naming = naming_attributes(entity_type)
+    held = holdings.drop_nulls("text").select("record", "value", "text")
+    held = held.filter(pl.len().over("value") >= FEWEST_NAMES).unique(["record", "value"])
+    counts = held.group_by("value").agg(pl.col("text").min(), records=pl.len())
+
+    named = held.join(
+        rows.select("record", label=pl.coalesce([*naming, pl.lit(None, pl.String)])), on="record"
+    )
+    named = _varied(named.select("value", pl.col("label").str.to_lowercase()))
+    is_company = bool(naming) and entity_type.attributes[naming[0]] != "person_name"
+    named = _varied(
+        named.with_columns(label=on_distinct(named["label"], _company_label if is_company else _person_label))
+    )
+    names = named.group_by("value").agg(names=pl.len())
+    shared = (
+        counts.join(names, on="value", how="left")
+        .join(_count_unlike(named, is_company), on="value", how="left")
+        .filter(pl.col("names").is_not_null() | (pl.col("records") > MAX_RECORDS))
+        .with_columns(pl.col("names", "holders").fill_null(1))
+        .with_columns(text=pl.when(pl.col("holders") >= MAX_HOLDERS).then("text"))
+    )
+    return shared.select(SHARED.names()).cast(SHARED)
+
+
+def _varied(named: pl.DataFrame) -> pl.DataFrame:
+    return named.drop_nulls().unique().filter(pl.len().over("value") >= FEWEST_NAMES)
+
+
+def _company_label(names: pl.Series) -> pl.Series:
+    return without_fillers(parse(names)["words"])
+
+
+def _person_label(names: pl.Series) -> pl.Series:
+    return kinds.KINDS["person_name"].form(names.str.replace("@.*", ""))
+
+
+def _count_unlike(named: pl.DataFrame, is_company: bool) -> pl.DataFrame:
+    """Take each value's first name, strike out those like it, and go on with the rest."""
+    rounds = []
+    remaining = named
+    while len(rounds) < MAX_HOLDERS - 1:
+        rounds.append(remaining.select("value").unique())
+        remaining = remaining.with_columns(taken=pl.col("label").min().over("value"))
+        remaining = remaining.filter(pl.col("label") != pl.col("taken"))
+        remaining = remaining.filter(~_alike(remaining["label"], remaining["taken"], is_company))
+    rounds.append(remaining.select("value").unique())
+    return pl.concat(rounds).group_by("value").agg(holders=pl.len())
+
+
+def _alike(left: pl.Series, right: pl.Series, is_company: bool) -> pl.Series:
+    if not is_company:
+        return likeness(left, right, fuzz.token_set_ratio, score_cutoff=ALIKE) > 0
+    # Unrelated companies share their last words; the parts of one share the first.
+    left, right = (names.str.replace_all(" ", "").str.head(7) for names in (left, right))
+    starts_alike = left.str.head(4) == right.str.head(4)
+    return starts_alike | (likeness(left, right, fuzz.ratio, score_cutoff=ALIKE) > 0)

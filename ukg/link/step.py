@@ -1,0 +1,120 @@
+import polars as pl
+
+from ukg.frames import PAIR, ordered_pair, pairs_within, record_numbers, records_in
+from ukg.normalise import follow
+from ukg.run import Run
+from ukg.store import Graph
+from ukg.updates import distinct, refresh
+
+from .holdings import METHODS, holding_columns, holdings_of
+from .sharing import MAX_HOLDERS, MAX_RECORDS, count_sharing, naming_attributes
+
+MAX_BLOCK = 30  # above this, the holders of an ID are linked to one of them, not each to each
+
+
+def link(run: Run, changed: pl.DataFrame | None) -> pl.DataFrame | None:
+    """Update links and affiliations, and give the records that must be matched again."""
+    graph = run.graph
+    successors = graph.rows("state.successors", columns=["record", "successor"])
+    moved = refresh(graph, "state.affiliations", _affiliations(graph, changed, successors), changed)
+
+    rows, holdings = _holdings(run, changed, successors)
+    index = holdings.select("record", "value")
+    values = None
+    if changed is None:
+        graph.replace("state.holdings", index)
+    else:
+        before = graph.rows("state.holdings", changed)
+        refresh(graph, "state.holdings", index, changed)
+        # A record's own number is the value that external IDs and predecessors hold.
+        values = distinct("value", before["value"], index["value"], changed["record"])
+        rows, holdings = _holdings(
+            run, records_in(graph.rows("state.holdings", values, ["record"])), successors
+        )
+        holdings = holdings.join(values, on="value", how="semi")
+
+    shared = pl.concat(
+        count_sharing(holdings.filter(entity_type=name), rows[name], described)
+        for name, described in run.settings.entities.items()
+    )
+    reshared = refresh(graph, "state.shared_values", shared, values)
+    useless = shared.filter(pl.col("holders") >= MAX_HOLDERS)
+    linking = holdings.drop_nulls("method").join(useless, on="value", how="anti")
+    relinked = refresh(graph, "state.links", _links(graph, linking), values)
+    if changed is None or moved is None or reshared is None or relinked is None:
+        return None
+    return records_in(
+        changed,
+        moved.filter(type="WORKS_AT").select("target"),
+        holdings.join(_weighed_differently(reshared), on="value", how="semi").select("record"),
+        relinked.select(PAIR),
+    )
+
+
+def _holdings(
+    run: Run, records: pl.DataFrame | None, successors: pl.DataFrame
+) -> tuple[dict[str, pl.DataFrame], pl.DataFrame]:
+    """The records' lookup rows by entity type, and what they hold."""
+    settings = run.settings
+    columns = {
+        name: list(dict.fromkeys(holding_columns(settings, name) + naming_attributes(described)))
+        for name, described in settings.entities.items()
+    }
+    wanted = dict.fromkeys(column for names in columns.values() for column in names)
+    lookup = run.graph.rows("lookup", records, ["entity_type", *wanted])
+    rows = {name: lookup.lazy().filter(entity_type=name).select(columns[name]).collect() for name in columns}
+    holdings = (
+        holdings_of(rows[name], name, settings, successors).with_columns(entity_type=pl.lit(name))
+        for name in rows
+    )
+    return rows, pl.concat(holdings)
+
+
+def _weighed_differently(reshared: pl.DataFrame) -> pl.DataFrame:
+    """One more holder of a value that already proves nothing changes nothing for the others."""
+    is_useless = pl.col("holders") >= MAX_HOLDERS
+    standing = reshared.select(
+        "value", "holders", pl.when(~is_useless).then("names"), pl.col("records") > MAX_RECORDS
+    )
+    return standing.filter(pl.struct(pl.all()).is_unique())
+
+
+def _links(graph: Graph, linking: pl.DataFrame) -> pl.DataFrame:
+    names_a_record = pl.col("method") <= METHODS.index("external_id")
+    named = distinct("record", linking.filter(names_a_record)["value"])
+    found = graph.rows("lookup", named, ["record"]).rename({"record": "value"})
+    direct = linking.join(found, on="value", how="semi").select("value", "record", "method", hub="value")
+
+    # Records that name the same missing record are still one entity, as with a shared ID.
+    among = linking.join(found, on="value", how="anti").unique(["record", "value"])
+    methods = among.group_by("value").agg(pl.col("method").max())
+    is_large = pl.len().over("value") > MAX_BLOCK
+    spokes = among.filter(is_large).select(
+        "value", "record", "method", hub=pl.col("record").min().over("value")
+    )
+    starred = pl.concat([direct, spokes]).filter(pl.col("record") != pl.col("hub"))
+    return pl.concat(
+        [
+            starred.select("value", *ordered_pair("record", "hub"), "method"),
+            pairs_within(among.filter(~is_large), "value").join(methods, on="value"),
+        ]
+    )
+
+
+def _affiliations(graph: Graph, records: pl.DataFrame | None, successors: pl.DataFrame) -> pl.DataFrame:
+    rows = graph.rows("lookup", records, ["record", "source", "employer_ids", "parent_id"])
+    employers = (
+        rows.select("record", "source", target="employer_ids", type=pl.lit("WORKS_AT"))
+        .drop_nulls()
+        .with_columns(position=pl.int_ranges(pl.col("target").list.len(), dtype=pl.Int32))
+        .explode("target", "position")
+    )
+    parents = rows.select(
+        "record", "source", target="parent_id", type=pl.lit("SUBSIDIARY_OF"), position=pl.lit(0, pl.Int32)
+    )
+    target = record_numbers(pl.lit("company"), pl.col("source"), pl.col("target"))
+    return (
+        pl.concat([employers, parents])
+        .drop_nulls()
+        .select("record", "type", target=follow(target, successors), position="position")
+    )

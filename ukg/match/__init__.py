@@ -1,0 +1,20 @@
+"""Candidate pairs, and their scores with the evidence for them."""
+
+from .company import lend
+from .matcher import Matcher, reached_scorer
+from .model import IMAGINED_RECORDS, Model, load_models, store_models
+from .person import note_employers
+from .step import match, publish_matches
+
+__all__ = [
+    "IMAGINED_RECORDS",
+    "Matcher",
+    "Model",
+    "lend",
+    "load_models",
+    "match",
+    "note_employers",
+    "publish_matches",
+    "reached_scorer",
+    "store_models",
+]

@@ -1,0 +1,163 @@
+"""What a company's people lend it: their work domains and their identities."""
+
+import polars as pl
+from rapidfuzz import fuzz
+
+from ukg.frames import PAIR, likeness, records_in, spread, values_of
+from ukg.kinds.company_name import parse
+from ukg.kinds.domain import brand, nobodys_domains
+from ukg.kinds.email import host, work_domain
+from ukg.link import MAX_RECORDS, identifiers_of
+from ukg.normalise import own_domains
+from ukg.run import Run
+from ukg.store import Graph
+from ukg.updates import distinct, refresh
+
+from ..comparison import on_rows
+from ..measures import usable
+
+MAX_EMPLOYERS = 5  # somebody in more workspaces than this is a consultant, and says nothing of any
+PERSON_COLUMNS = ["record", "email", "more_values", "work_domain"]
+COMPANY_COLUMNS = ["record", "entity_type", "name", "domain", "email", "more_values"]
+
+
+def lend(run: Run, dirty: pl.DataFrame | None) -> tuple[pl.DataFrame | None, pl.DataFrame | None]:
+    """Update state.company_domains and state.staff. Gives the companies that changed, and the domains."""
+    graph = run.graph
+    companies = around = None
+    if dirty is not None:
+        employers = graph.rows("state.affiliations", dirty).filter(type="WORKS_AT").select("target")
+        companies = records_in(dirty, employers)
+        # A linked record's domains can discredit this one's, so it is redone too, and its own links are read.
+        companies = records_in(companies, links_of(graph, companies).select(PAIR))
+        around = records_in(companies, links_of(graph, companies).select(PAIR))
+
+    rows = graph.rows("lookup", around, COMPANY_COLUMNS).filter(entity_type="company")
+    jobs, people = _jobs(run, None if around is None else rows.select(target="record"))
+    jobs = jobs.join(rows, on="record", how="semi")
+    domains = _domains(
+        run, rows, jobs.join(people.select("work_domain", person="record"), on="person"), companies
+    )
+    staff = _staff(run, jobs, people, around is None)
+    if companies is not None:
+        domains, staff = (frame.join(companies, on="record", how="semi") for frame in (domains, staff))
+    new_domains = refresh(graph, "state.company_domains", domains, companies)
+    new_staff = refresh(graph, "state.staff", staff, companies)
+    if new_domains is None or new_staff is None:
+        return None, None
+    return records_in(new_domains.select("record"), new_staff.select("record")), distinct(
+        "domain", new_domains["domain"]
+    )
+
+
+def links_of(graph: Graph, records: pl.DataFrame | None) -> pl.DataFrame:
+    if records is None:
+        return graph.rows("state.links")
+    return pl.concat(graph.rows("state.links", records.rename({"record": side})) for side in PAIR).unique()
+
+
+def _jobs(run: Run, companies: pl.DataFrame | None) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Who works at the companies (`person`, `record`), and those people's lookup rows."""
+    graph = run.graph
+    jobs = graph.rows("state.affiliations", companies).filter(type="WORKS_AT").select("record", "target")
+    persons = None if companies is None else records_in(jobs.select("record"))
+    busy = graph.rows("state.affiliations", persons, ["record", "position"]).filter(position=MAX_EMPLOYERS)
+    people = graph.rows("lookup", persons, PERSON_COLUMNS).join(jobs, on="record", how="semi")
+    jobs = jobs.join(busy, on="record", how="anti").select(person="record", record="target").unique()
+    if ours := own_domains(run.settings):
+        staff_hosts = host(people["email"]).str.replace(r"^", ".")
+        is_ours = pl.any_horizontal(pl.lit(staff_hosts).str.ends_with(f".{domain}") for domain in ours)
+        people = people.filter(~is_ours.fill_null(False))
+    return jobs, people
+
+
+def _staff(run: Run, jobs: pl.DataFrame, people: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
+    addresses = usable(run.graph, identifiers_of(people, "person", "email", run.settings), is_whole)
+    addresses = addresses.filter(pl.col("records") <= MAX_RECORDS)
+    links = links_of(run.graph, None if is_whole else people.select("record"))
+    linked = pl.concat(links.select("value", record=side) for side in PAIR).join(
+        people, on="record", how="semi"
+    )
+    identities = pl.concat([addresses.select("value", "record"), linked])
+    return (
+        jobs.join(identities, left_on="person", right_on="record").select("record", person="value").unique()
+    )
+
+
+def _domains(
+    run: Run, rows: pl.DataFrame, jobs: pl.DataFrame, companies: pl.DataFrame | None
+) -> pl.DataFrame:
+    stated = values_of(rows, "domain").select("record", domain="value", is_own=pl.lit(True))
+    mailed = rows.select("record", work_domain=work_domain(rows["email"], own_domains(run.settings)))
+    used = (
+        pl.concat([jobs.select(mailed.columns), mailed])
+        .drop_nulls()
+        .group_by("record", domain="work_domain")
+        .agg(people=pl.len())
+        .with_columns(share=pl.col("people") / pl.col("people").sum().over("record"))
+    )
+    offered = stated.join(used, on=["record", "domain"], how="full", coalesce=True).with_columns(
+        pl.col("is_own").fill_null(False), pl.col("people", "share").fill_null(0)
+    )
+    # Only a record with a choice of domains needs its name to choose.
+    links = links_of(run.graph, companies)
+    neighbours = pl.concat([links.select(record=one, other=other) for one, other in (PAIR, PAIR[::-1])])
+    rivals = pl.concat(
+        [
+            used.select("record", "domain"),
+            neighbours.join(offered, left_on="other", right_on="record").select("record", "domain"),
+        ]
+    )
+    choices = pl.concat([offered.select("record", "domain"), rivals]).unique()
+    is_free = pl.col("domain").is_in(nobodys_domains().implode())
+    choices = choices.filter((pl.len().over("record") > 1) | is_free).join(
+        rows.select("record", "name"), on="record"
+    )
+    names = choices["name"].drop_nulls().unique()
+    spelled = choices.filter(
+        spells(spread(choices["name"], names, parse(names))["words"], brand(choices["domain"]))
+    )
+
+    offered = offered.join(
+        spelled.select("record", "domain", is_spelled=pl.lit(True)), on=["record", "domain"], how="left"
+    ).with_columns(pl.col("is_spelled").fill_null(False))
+    is_own, is_spelled, share = pl.col("is_own"), pl.col("is_spelled"), pl.col("share")
+    has_rival = pl.col("record").is_in(spelled.join(rivals, on=["record", "domain"])["record"].implode())
+    # A list of domains that holds the right one was made with care.
+    is_careful = (is_own & is_spelled).any().over("record")
+    is_unsupported = ~is_spelled & (share < 0.25)
+    is_usual = (share > 0.5) | (share >= 0.3) & (pl.col("people") > 1)
+    is_lent = is_spelled | is_usual & ~is_spelled.any().over("record")
+    standing = (
+        pl.when(is_own & is_unsupported & (has_rival & ~is_careful | is_free))
+        .then(pl.lit("low_fidelity"))
+        .when(is_own)
+        .then(pl.lit("own"))
+        .when(is_lent)
+        .then(pl.lit("lent"))
+    )
+    return offered.select("record", "domain", standing=standing).drop_nulls()
+
+
+def spells(words: pl.Series, brands: pl.Series) -> pl.Series:
+    """Whether each name supports a domain: `halden robotics` does `halden`, `haldenrobotics` and `gethalden`."""
+    rows = pl.DataFrame({"words": words, "brand": brands}).with_columns(
+        compact=pl.col("words").str.replace_all(" ", "", literal=True),
+        first=pl.col("words").str.extract(r"^(\S+)"),
+    )
+    compact, first, chosen = pl.col("compact"), pl.col("first"), pl.col("brand")
+    plain = (
+        chosen.str.contains(first, literal=True) & (first.str.len_chars() >= 4)
+        | compact.str.contains(chosen, literal=True) & (chosen.str.len_chars() >= 4)
+        | chosen.str.starts_with(compact.str.head(6))
+        | compact.str.starts_with(chosen)
+    )
+    rows = rows.with_columns(plain=plain)
+
+    def roughly(words: pl.Series, compact: pl.Series, chosen: pl.Series) -> pl.Series:
+        initials = words.str.replace_all(r"(\S)\S* ?", "$1")
+        by_initials = chosen.str.starts_with(initials) & (initials.str.len_chars() >= 2)
+        return by_initials | (likeness(compact.str.head(8), chosen.str.head(8), fuzz.ratio) >= 75)
+
+    rough = on_rows(rows, ~pl.col("plain"), ["words", "compact", "brand"], roughly)
+    return (rows["plain"] | rough).fill_null(False)

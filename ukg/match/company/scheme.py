@@ -1,0 +1,244 @@
+from collections.abc import Iterator
+
+import polars as pl
+
+from ukg.frames import PAIR, hashed, on_distinct, pairs_within, spread
+from ukg.kinds.company_name import parse, series_number, without_fillers
+from ukg.kinds.domain import brand, nobodys_domains
+from ukg.normalise import own_domains
+from ukg.settings import Settings
+from ukg.store import Graph
+from ukg.words import word_list
+
+from ..address import address_counts, address_frequencies, address_profile, describe_addresses
+from ..candidates import keyed, keyed_each, slip_keys
+from ..comparison import both, differ, equal, left, on_rows, right
+from ..custom import CustomScheme
+from ..measures import edits, hash_of, overlap, usable, with_identifier, with_values
+from ..model import Model, tally, trigram_weights
+from .evidence import COMPARISONS, DOUBTED
+from .lending import spells
+from .names import Names, relate
+
+RARE_WORD = 6  # a word in no more names than this is a key
+
+
+class CompanyScheme(CustomScheme):
+    related_label = "they might be two companies of one group"
+    doubted = DOUBTED
+
+    def __init__(self, settings: Settings, entity_type: str) -> None:
+        super().__init__(settings, entity_type)
+        self.comparisons = [*COMPARISONS, *self.comparisons]
+
+    def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
+        names = rows["name"].drop_nulls().unique()
+        profiles = (
+            super()
+            .profiles(graph, rows, records)
+            .with_columns(
+                *spread(rows["name"], names, _name_profile(names)),
+                *address_profile(rows),
+                hash_of(rows, "industry", "text"),
+            )
+        )
+        for attribute in ("phone", "email"):
+            profiles = with_identifier(
+                profiles, rows, attribute, graph, self.settings, "company", records is None
+            )
+        staff = (
+            graph.rows("state.staff", records)
+            .group_by("record")
+            .agg(staff="person", people=pl.len().cast(pl.Int32))
+        )
+        return (
+            self._with_domains(profiles, graph, records)
+            .drop("phone_text", "email_text")
+            .join(staff, on="record", how="left")
+            .with_columns(pl.col("people").fill_null(0))
+        )
+
+    def _with_domains(
+        self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame | None
+    ) -> pl.DataFrame:
+        unusable = nobodys_domains().to_list() + own_domains(self.settings)
+        held = graph.rows("state.company_domains", records).filter(
+            pl.col("standing") != "low_fidelity", ~pl.col("domain").is_in(unusable)
+        )
+        held = held.select(
+            "record", "standing", text="domain", value=hashed(pl.col("domain"), "company:domain")
+        )
+        held = usable(graph, held, records is None).join(profiles.select("record", "words"), on="record")
+        held = held.with_columns(brand=on_distinct(held["text"], brand))
+        held = held.with_columns(
+            is_odd=pl.col("words").is_not_null() & ~spells(held["words"], held["brand"]),
+            is_lent=pl.col("standing") == "lent",
+        )
+        profiles = with_values(profiles, "domain", held, "is_odd", "is_lent")
+        main = held.select("record", "brand", domain="value", domain_is_odd="is_odd")
+        return profiles.join(main, on=["record", "domain"], how="left")
+
+    def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        yield from super().frequencies(profiles)
+        yield from address_frequencies(profiles)
+        yield tally("name", profiles["name"])
+        yield tally("word", profiles["words"].unique().str.split(" ").explode(), fewest=2)
+        # Namesakes show where one name comes with several domains that it spells.
+        homes = (
+            profiles.filter(~pl.col("domain_is_odd")).select("name", "domain").drop_nulls().unique()["name"]
+        )
+        yield tally("domains of a name", homes, fewest=2)
+        yield tally(
+            "names",
+            pl.concat(
+                [
+                    pl.Series(["with a domain"]).new_from_index(0, homes.n_unique()),
+                    pl.Series(["with several"]).new_from_index(0, len(homes) - homes.n_unique()),
+                ]
+            ),
+        )
+        yield trigram_weights("name", profiles["words"])
+        yield trigram_weights("domain", profiles["brand"])
+
+    def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+        names = profiles["words"].drop_nulls().unique()
+        profiles = (
+            super()
+            .with_counts(profiles, model)
+            .with_columns(
+                *address_counts(profiles, model), *spread(profiles["words"], names, _rarity(names, model))
+            )
+        )
+        with_domain, with_several = model.counts("names", pl.Series(["with a domain", "with several"]), 0)
+        own_records = 2 * len(self.settings.sources) + 4
+        namesakes = (
+            0.01
+            + 0.3 * with_several / (with_domain + 200)
+            + pl.col("by_words")
+            + 0.4 * (pl.lit(model.counts("domains of a name", profiles["name"])) - 1)
+            + 0.1 * (pl.lit(model.counts("name", profiles["name"])) - own_records).clip(0)
+            + pl.when(pl.col("name_length") <= 2).then(0.2).otherwise(0)
+        )
+        return profiles.with_columns(namesakes=namesakes.cast(pl.Float32)).drop("by_words")
+
+    def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
+        yield from super().keys(profiles, model)
+        profiles = profiles.with_columns(letters=pl.col("words").str.replace_all(" ", "", literal=True))
+        yield keyed_each(profiles, "domain", strong=True)
+        yield keyed_each(profiles, "phone")
+        yield keyed_each(profiles, "email")
+        yield keyed(profiles.select("record", "staff").drop_nulls().explode("staff"), "person", "staff")
+        # One space of keys, so that a name meets the domain that spells it.
+        yield keyed(profiles, "name", "letters")
+        yield keyed(profiles, "name", "brand")
+        yield keyed(profiles, "name", "aside")
+        yield keyed(profiles, "name and domain", "name", "domain", strong=True)
+        yield keyed(profiles, "name and city", pl.col("letters").str.head(6), "city")
+        yield keyed(profiles, "street", pl.col("street").str.head(10), pl.col("letters").str.head(2))
+        yield keyed(profiles.filter(pl.col("word_count") <= RARE_WORD), "word", "rarest_word")
+        yield keyed(profiles.filter(pl.col("first_word_count") <= RARE_WORD), "word", "first_word")
+        spelled = profiles.select("record", text=pl.coalesce("letters", "brand")).drop_nulls()
+        yield from slip_keys(spelled, "name", "text")
+        yield from slip_keys(profiles.filter(pl.col("domain_is_odd")), "name", "brand")
+        named = profiles.select("record", "words").drop_nulls()
+        yield keyed(named, "name trigrams", pl.lit(model.tfidf("name").rarest(named["words"], 4)))
+
+    def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
+        pairs = describe_addresses(super().describe(pairs, model)).with_columns(
+            same_domain=overlap(pairs, "domain"),
+            same_phone=overlap(pairs, "phone"),
+            same_email=overlap(pairs, "email"),
+            shared_people=_shared_people(pairs),
+            names=_names(pairs, model),
+        )
+        apart = differ("domain") & ~pl.col("same_domain")
+        suffixes = [side("domain_text").str.extract(r"\.([^./]+)$") for side in (left, right)]
+        is_national = [
+            (suffix.str.len_chars() == 2) & ~suffix.is_in(word_list("general_suffixes"))
+            for suffix in suffixes
+        ]
+        is_near = apart & (pl.col("names").fill_null(0) <= Names.SIMILAR)
+        return pairs.with_columns(
+            domain_slip=(edits(pairs, "domain_text", apart) == 1)
+            & ~equal("brand")
+            & (left("brand").str.len_chars() >= 7),
+            same_brand=equal("brand"),
+            abroad=is_national[0] | is_national[1],
+            domain_cosine=on_rows(
+                pairs, is_near, ["left_brand", "right_brand"], model.tfidf("domain").cosine
+            ),
+        )
+
+
+def _name_profile(names: pl.Series) -> pl.DataFrame:
+    parsed = parse(names)
+    letters = pl.col("words").str.replace_all(" ", "", literal=True)
+    return parsed.select(
+        name=hashed(letters, "company name"),
+        name_length=letters.str.len_bytes().cast(pl.Float32),
+        words=without_fillers(parsed["words"]),
+        series=series_number(parsed["words"]),
+        legal_form=hashed(pl.col("legal_form"), "legal form"),
+        aside=pl.col("aside").str.replace_all(" ", "", literal=True),
+    )
+
+
+def _rarity(names: pl.Series, model: Model) -> pl.DataFrame:
+    """How many names share each name's words, and how many others could be expected to have them all."""
+    words = names.str.split(" ").to_frame("word").with_row_index().explode("word")
+    count = pl.col("count")
+    by_words = ((count - 1) / model.population).product() * model.population
+    return (
+        words.with_columns(count=model.counts("word", words["word"]), word=hashed(pl.col("word"), "word"))
+        .group_by("index", maintain_order=True)
+        .agg(
+            word_count=count.min(),
+            rarest_word=pl.col("word").get(count.arg_min()),
+            first_word=pl.col("word").first(),
+            first_word_count=count.first(),
+            by_words=by_words,
+            length=pl.len(),
+        )
+        # Few of the names that hold a word are that word alone.
+        .with_columns(by_words=pl.col("by_words") * pl.when(pl.col("length") == 1).then(0.01).otherwise(0.5))
+        .drop("index", "length")
+    )
+
+
+def _names(pairs: pl.DataFrame, model: Model) -> pl.Series:
+    """A `Names` value, or null where they cannot be compared."""
+    is_latin = [~side("words").str.contains(r"^[^a-z0-9]") for side in (left, right)]
+    unequal = differ("name") & (is_latin[0] == is_latin[1])
+    relation = on_rows(
+        pairs,
+        unequal,
+        ["left_words", "right_words"],
+        lambda one, other: relate(one, other, model.tfidf("name")),
+    )
+    letters = [side("words").str.replace_all(" ", "", literal=True) for side in (left, right)]
+    by_aside = (left("aside") == letters[1]) | (right("aside") == letters[0])
+    # With no name, a domain that spells the other's name is the next best thing.
+    by_brand = (
+        ~both("name") & ~both("domain") & (pl.coalesce(letters) == pl.coalesce(left("brand"), right("brand")))
+    )
+    has_both = (left("name").is_null() & left("brand").is_not_null()) | (
+        right("name").is_null() & right("brand").is_not_null()
+    )
+    return pairs.select(
+        pl.when(equal("name"))
+        .then(Names.EQUAL.value)
+        .when(by_aside & (pl.lit(relation) > Names.ABBREVIATED))
+        .then(Names.ABBREVIATED.value)
+        .when(by_brand & has_both)
+        .then(Names.BUT_FOR_FILLERS.value)
+        .otherwise(relation)
+        .cast(pl.Int8)
+    ).to_series()
+
+
+def _shared_people(pairs: pl.DataFrame) -> pl.Series:
+    """Counted from each person's employers, so that a very large company costs no more than its size."""
+    sides = [pairs.select(record=f"{side}_record", staff=f"{side}_staff") for side in ("left", "right")]
+    staff = pl.concat(sides).drop_nulls().unique("record").explode("staff")
+    shared = pairs_within(staff, "staff").group_by(PAIR).agg(shared=pl.len())
+    return pairs.select(PAIR).join(shared, on=PAIR, how="left", maintain_order="left")["shared"].fill_null(0)

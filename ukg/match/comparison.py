@@ -1,0 +1,124 @@
+"""How a pair of records becomes pieces of evidence, and those a score.
+
+A pair that is not one entity is either two strangers or two *related* entities: relatives, or the
+companies of one group, who share much and are still not the same. Each piece of evidence has a weight
+against either rival, and a pair's score is the lower of the two sums.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+Chance = float | pl.Expr
+POPULATION = pl.col("population")
+# A vague agreement (an initial) must not hide a plain disagreement elsewhere in two groups.
+PLAIN, VAGUE, MISSING = 0, 1, 2
+
+
+def left(column: str) -> pl.Expr:
+    return pl.col(f"left_{column}")
+
+
+def right(column: str) -> pl.Expr:
+    return pl.col(f"right_{column}")
+
+
+def both(column: str) -> pl.Expr:
+    return left(column).is_not_null() & right(column).is_not_null()
+
+
+def equal(column: str) -> pl.Expr:
+    return (left(column) == right(column)).fill_null(False)
+
+
+def differ(column: str) -> pl.Expr:
+    return (left(column) != right(column)).fill_null(False)
+
+
+def larger(column: str) -> pl.Expr:
+    return pl.max_horizontal(left(column), right(column))
+
+
+def smaller(column: str) -> pl.Expr:
+    return pl.min_horizontal(left(column), right(column))
+
+
+def held_by(others: Chance) -> pl.Expr:
+    """The chance that a stranger holds a value that this many others are expected to hold."""
+    return others / POPULATION
+
+
+def at_least(chance: pl.Expr, floor: Chance, when: pl.Expr) -> pl.Expr:
+    """For evidence that mostly follows from other evidence, as colleagues share an address."""
+    return pl.when(when).then(pl.max_horizontal(chance, floor)).otherwise(chance)
+
+
+@dataclass(frozen=True)
+class Level:
+    """One outcome of a comparison, and its chance for each kind of pair.
+
+    With no `same`, nothing is learned, and the other two are relative to its chance for one entity.
+    """
+
+    label: str
+    when: pl.Expr
+    stranger: Chance
+    related: Chance
+    same: float | None = None  # as shipped; the model adapts it to the data
+    most: float = 1  # what adapting may raise `same` to, where it could mistake relatives for matches
+    is_vague: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One piece of evidence. The first level that holds is its outcome."""
+
+    name: str
+    present: pl.Expr
+    levels: Sequence[Level]
+
+
+def on_rows(
+    pairs: pl.DataFrame, wanted: pl.Expr, columns: Sequence[str], measure: Callable[..., pl.Series]
+) -> pl.Series:
+    """`measure` of some columns, for the wanted rows only; null for the others."""
+    rows = pairs.select(wanted).to_series().arg_true()
+    measured = measure(*(pairs[column].gather(rows) for column in columns))
+    if rows.is_empty():
+        return measured.clear(len(pairs))
+    return measured.gather(
+        rows.clear(len(pairs)).scatter(rows, pl.int_range(len(rows), dtype=rows.dtype, eager=True))
+    )
+
+
+def levels_of(comparisons: Sequence[Comparison]) -> list[Level]:
+    """A level's position here is its number."""
+    return [level for comparison in comparisons for level in comparison.levels]
+
+
+def compare(pairs: pl.DataFrame, comparisons: Sequence[Comparison]) -> pl.DataFrame:
+    """For each comparison: NAME (a level's number, or null), and the log chances NAME:stranger and NAME:related."""
+    outcomes, chances = [], []
+    first = 0
+    for comparison in comparisons:
+        numbered = list(enumerate(comparison.levels, first))
+        first += len(numbered)
+        outcome: pl.Expr = pl.lit(None, pl.Int16)
+        for number, level in reversed(numbered):
+            outcome = pl.when(level.when).then(pl.lit(number, pl.Int16)).otherwise(outcome)
+        outcomes.append(pl.when(comparison.present).then(outcome).alias(comparison.name))
+        for rival in ("stranger", "related"):
+            given = {number: getattr(level, rival) for number, level in numbered}
+            fixed = {number: chance for number, chance in given.items() if not isinstance(chance, pl.Expr)}
+            chance = by_level(pl.col(comparison.name), [fixed.get(number, 1) for number in range(first)])
+            for number in given.keys() - fixed.keys():
+                varying = given[number].cast(pl.Float32).clip(upper_bound=1)
+                chance = pl.when(pl.col(comparison.name) == number).then(varying).otherwise(chance)
+            chances.append(chance.log().alias(f"{comparison.name}:{rival}"))
+    names = [comparison.name for comparison in comparisons]
+    return pairs.lazy().with_columns(outcomes).select(*names, *chances).collect(engine="in-memory")
+
+
+def by_level(level: pl.Expr, values: Sequence[float]) -> pl.Expr:
+    return pl.lit(pl.Series(values, dtype=pl.Float32)).gather(level)

@@ -1,0 +1,93 @@
+"""Scoring any pair of one entity type's records."""
+
+import polars as pl
+
+from ukg.frames import PAIR, records_in
+from ukg.settings import Settings
+from ukg.store import Graph
+
+from .candidates import MAX_BLOCK
+from .company import CompanyScheme
+from .custom import CustomScheme
+from .model import FREQUENCIES, Model, Weights
+from .person import PersonScheme
+from .scheme import Scheme
+from .scoring import compare_profiles, side_by_side, weigh
+
+SCHEMES: dict[str, type[Scheme]] = {"company": CompanyScheme, "person": PersonScheme}
+
+
+def scheme_for(settings: Settings, entity_type: str) -> Scheme:
+    return SCHEMES.get(entity_type, CustomScheme)(settings, entity_type)
+
+
+class Matcher:
+    """Makes each record's profile when it is first needed, and keeps it."""
+
+    def __init__(self, graph: Graph, settings: Settings, entity_type: str, model: Model | None) -> None:
+        """With no model, it counts all the records for a new one, which starts from the shipped weights."""
+        self.graph = graph
+        self.entity_type = entity_type
+        self.scheme = scheme_for(settings, entity_type)
+        self._profiles: pl.DataFrame | None = None
+        self._has_all = model is None
+        if model is None:
+            profiles = self._make(None)
+            frequencies = pl.concat([FREQUENCIES.to_frame(), *self.scheme.frequencies(profiles)])
+            model = Model(Weights(records=len(profiles)), frequencies)
+            self._profiles = self.scheme.with_counts(profiles, model).rechunk()
+        self.model = model
+
+    def profiles(self, records: pl.DataFrame | None) -> pl.DataFrame:
+        """Of those records that exist and are of this type."""
+        known = self._known(records)
+        return known if records is None else known.join(records, on="record", how="semi")
+
+    def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """One row for each pair, in order. Both records must exist."""
+        batches = side_by_side(pairs, self._known(None if self._has_all else records_in(pairs.select(PAIR))))
+        return pl.concat(compare_profiles(batch, self.scheme, self.model) for batch in batches)
+
+    def weigh(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return weigh(self.compare(pairs), self.scheme, self.model)
+
+    def _known(self, records: pl.DataFrame | None) -> pl.DataFrame:
+        if self._profiles is None or records is None and not self._has_all:
+            self._profiles = self.scheme.with_counts(self._make(records), self.model).rechunk()
+            self._has_all = records is None
+        elif records is not None and not self._has_all:
+            missing = records.join(self._profiles, on="record", how="anti")
+            if len(missing):
+                added = self.scheme.with_counts(self._make(missing), self.model)
+                self._profiles = pl.concat([self._profiles, added], rechunk=True)
+        return self._profiles
+
+    def _make(self, records: pl.DataFrame | None) -> pl.DataFrame:
+        attributes = self.scheme.settings.entities[self.entity_type].attributes
+        columns = ["record", "entity_type", "source", "ids", "work_domain", "more_values", *attributes]
+        where = pl.DataFrame({"entity_type": [self.entity_type]}) if records is None else records
+        rows = self.graph.rows("lookup", where, columns)
+        if records is not None:
+            rows = rows.filter(entity_type=self.entity_type)
+        return self.scheme.profiles(self.graph, rows, None if records is None else rows.select("record"))
+
+
+def reached_scorer(graph: Graph, pairs: pl.DataFrame) -> pl.Series:
+    """Whether each pair was a candidate or a link."""
+    ordered = pairs.select(left_record=pl.min_horizontal(PAIR), right_record=pl.max_horizontal(PAIR))
+    keys = pl.concat(graph.rows(f"state.{entity_type}_keys") for entity_type in graph.settings.entities)
+    keys = keys.with_columns(
+        is_hub=pl.col("record") == pl.col("record").min().over("key"), size=pl.len().over("key")
+    )
+    from_left = keys.filter((pl.col("size") <= MAX_BLOCK) | pl.col("is_hub") & (pl.col("key") % 2 == 1))
+    sharing = (
+        ordered.lazy()
+        .join(from_left.lazy().select("key", left_record="record"), on="left_record")
+        .join(keys.lazy().select("key", right_record="record"), on=["right_record", "key"], how="semi")
+        .select(PAIR)
+        .collect()
+    )
+    reached = (
+        pl.concat([sharing, graph.rows("state.links", columns=PAIR)]).unique().with_columns(reached=True)
+    )
+    return ordered.join(reached, on=PAIR, how="left", maintain_order="left")["reached"].fill_null(False)

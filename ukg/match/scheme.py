@@ -1,0 +1,45 @@
+"""What is particular to matching one entity type."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from ukg.settings import Settings
+from ukg.store import Graph
+
+from .comparison import Comparison
+from .model import Model
+
+
+class Scheme(ABC):
+    """A *profile* is a record as it is compared. It has `record`, `source`, `ids`, `series` and `born`."""
+
+    comparisons: Sequence[Comparison]
+    related_share: float  # how many related entities an entity is expected to have in the data
+    related_label: str
+    doubted: pl.Expr = pl.lit(False)  # of a described pair: its values speak against an ID link
+
+    def __init__(self, settings: Settings, entity_type: str) -> None:
+        self.settings = settings
+        self.entity_type = entity_type
+
+    @abstractmethod
+    def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
+        """Of the lookup rows, which are those of `records`."""
+
+    @abstractmethod
+    def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """What the model should count."""
+
+    @abstractmethod
+    def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+        """The profiles, with how common their values are."""
+
+    @abstractmethod
+    def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
+        """`record` and `key`. Records that share a key are candidates."""
+
+    @abstractmethod
+    def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
+        """Pairs of profiles (`left_...`, `right_...`), with the measures that the comparisons read."""

@@ -1,0 +1,94 @@
+"""Summing a pair's evidence. Everything here is a pure function of profiles and a frozen model."""
+
+import math
+from collections.abc import Iterator
+
+import polars as pl
+
+from ukg.frames import PAIR, spread
+
+from .comparison import by_level, compare, levels_of
+from .model import Model
+from .scheme import Scheme
+
+BATCH = 400_000
+RIVALS = ("stranger", "related")
+HIGHEST_SCORE = 0.999999  # 1 is for links
+
+
+def side_by_side(pairs: pl.DataFrame, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The pairs in batches, in order, each with both of its profiles."""
+    profiles = profiles.drop("source", "ids").rechunk()
+    positions = profiles.select(pl.int_range(pl.len(), dtype=pl.UInt32))
+    rows = [spread(pairs[column], profiles["record"], positions).to_series() for column in PAIR]
+    for start in range(0, max(len(pairs), 1), BATCH):
+        sides = [
+            profiles[positions.slice(start, BATCH)].select(pl.all().name.prefix(f"{side}_"))
+            for side, positions in zip(("left", "right"), rows, strict=True)
+        ]
+        yield sides[0].hstack(sides[1])
+
+
+def compare_profiles(pairs: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+    """The pair, whether its values would cast doubt on a link, and the columns of `compare`."""
+    described = scheme.describe(pairs.with_columns(population=pl.lit(model.population, pl.Float32)), model)
+    return described.select(*PAIR, doubted=scheme.doubted.fill_null(False)).hstack(
+        compare(described, scheme.comparisons)
+    )
+
+
+def priors(scheme: Scheme, model: Model) -> dict[str, float]:
+    """The log-odds, against each rival, of two records of which nothing is known."""
+    duplicates = model.weights.duplicates
+    return {
+        "stranger": math.log(duplicates / model.population),
+        "related": math.log(duplicates / (scheme.related_share * (duplicates + 1))),
+    }
+
+
+def weigh(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+    """`compared` with weights in place of chances, and each rival's sum under its name."""
+    learned = model.weights
+    gains = [
+        math.log(learned.same.get(level.label, level.same or 1)) + learned.shifts.get(level.label, 0)
+        for level in levels_of(scheme.comparisons)
+    ]
+    names = [comparison.name for comparison in scheme.comparisons]
+    return compared.with_columns(
+        (by_level(pl.col(name), gains) - pl.col(f"{name}:{rival}")).alias(f"{name}:{rival}")
+        for name in names
+        for rival in RIVALS
+    ).with_columns(
+        pl.sum_horizontal(pl.lit(prior, pl.Float32), *(f"{name}:{rival}" for name in names)).alias(rival)
+        for rival, prior in priors(scheme, model).items()
+    )
+
+
+LOG_ODDS = pl.min_horizontal(RIVALS).cast(pl.Float64)
+SCORE = (1 / (1 + (-LOG_ODDS).exp())).round(6).clip(upper_bound=HIGHEST_SCORE)
+
+
+def evidence_labels(scheme: Scheme) -> list[str]:
+    """By the numbers that `packed_evidence` uses: the levels, then the two priors."""
+    levels = [level.label for level in levels_of(scheme.comparisons)]
+    return [*levels, "any two records are seldom one", scheme.related_label]
+
+
+def packed_evidence(scheme: Scheme, model: Model) -> pl.Expr:
+    """Of a weighed pair: the `evidence` column of state.pairs, against the rival that fits better."""
+
+    def pack(level: pl.Expr, weight: pl.Expr) -> pl.Expr:
+        return level.cast(pl.Int32) * 1000 + 500 + (weight * 10).round().clip(-499, 499).cast(pl.Int32)
+
+    is_related = pl.col("related") < pl.col("stranger")
+    prior = priors(scheme, model)
+    pieces = [
+        pack(
+            len(levels_of(scheme.comparisons)) + is_related.cast(pl.Int32),
+            pl.when(is_related).then(prior["related"]).otherwise(prior["stranger"]),
+        )
+    ]
+    for name in (comparison.name for comparison in scheme.comparisons):
+        weight = pl.when(is_related).then(f"{name}:related").otherwise(f"{name}:stranger")
+        pieces.append(pack(pl.col(name), weight))
+    return pl.concat_list(pieces).list.drop_nulls()

@@ -1,0 +1,76 @@
+"""Adapting the shipped weights to the data, without labels.
+
+Expectation-maximisation finds how often records of one entity agree or differ, and how many duplicates
+there are. Links and decisions are pairs whose answer is known. Everything is shrunk towards what was
+shipped, so that few records, or a few more, move it little.
+"""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_matrix
+from scipy.special import expit
+
+from .comparison import levels_of
+from .model import IMAGINED_RECORDS, Model, Weights
+from .scheme import Scheme
+from .scoring import LOG_ODDS, weigh
+
+ROUNDS = 8
+IMAGINED_PAIRS = 60
+LEAST = 0.1  # of its shipped chance: clean data still holds the odd slip
+# Decisions shift a level only once they contradict its scores by this many whole pairs.
+SURPRISE = 10
+SHIFT_STIFFNESS = 10
+
+
+def learn(sample: pl.DataFrame, share: float, decided: pl.DataFrame, scheme: Scheme, model: Model) -> Weights:
+    """`sample` is that `share` of the compared candidates, and `decided` the decided pairs.
+
+    Both have `known`: 1 or 0 where the answer is.
+    """
+    weights = model.weights
+    for _ in range(ROUNDS):
+        weighed = weigh(sample, scheme, model.with_weights(weights))
+        chance = weighed.select(pl.coalesce("known", 1 / (1 + (-LOG_ODDS).exp()))).to_series().to_numpy()
+        duplicates = (2 * chance.sum() / share + IMAGINED_RECORDS) / model.population
+        weights = Weights(
+            records=weights.records, duplicates=_steady(duplicates), same=_same(sample, chance, scheme)
+        )
+    return weights.model_copy(
+        update={"shifts": _shifts(weigh(decided, scheme, model.with_weights(weights)), scheme)}
+    )
+
+
+def _steady(value: float) -> float:
+    """Rounded, so that the order of a sum cannot change a score."""
+    return float(f"{value:.3g}")
+
+
+def _same(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme) -> dict[str, float]:
+    levels = levels_of(scheme.comparisons)
+    same = {}
+    for comparison in scheme.comparisons:
+        outcomes = sample[comparison.name].fill_null(len(levels)).to_numpy()
+        seen = np.bincount(outcomes, chance, minlength=len(levels) + 1)[:-1]
+        for level, count in zip(levels, seen, strict=True):
+            if level.same and any(level is own for own in comparison.levels):
+                estimate = (count + IMAGINED_PAIRS * level.same) / (seen.sum() + IMAGINED_PAIRS)
+                same[level.label] = _steady(np.clip(estimate, LEAST * level.same, level.most))
+    return same
+
+
+def _shifts(decided: pl.DataFrame, scheme: Scheme) -> dict[str, float]:
+    """Logistic regression of the decisions on their levels, starting from the scores, with an elastic net."""
+    levels = levels_of(scheme.comparisons)
+    if len(decided) <= SURPRISE:
+        return {}
+    outcomes = decided.select(comparison.name for comparison in scheme.comparisons).fill_null(-1).to_numpy()
+    rows, pieces = np.nonzero(outcomes >= 0)
+    holds = csr_matrix((np.ones(len(rows)), (rows, outcomes[rows, pieces])), (len(decided), len(levels)))
+    start, known = decided.select(LOG_ODDS).to_series().to_numpy(), decided["known"].to_numpy()
+    step = 1 / (holds.T @ holds @ np.ones(len(levels)) / 4 + SHIFT_STIFFNESS)
+    shifts = np.zeros(len(levels))
+    for _ in range(200):
+        moved = shifts + step * (holds.T @ (known - expit(start + holds @ shifts)) - SHIFT_STIFFNESS * shifts)
+        shifts = np.sign(moved) * np.maximum(np.abs(moved) - step * SURPRISE, 0)
+    return {level.label: round(float(shift), 2) for level, shift in zip(levels, shifts, strict=True) if shift}

@@ -1,0 +1,67 @@
+from collections.abc import Mapping
+
+import polars as pl
+
+from ukg.connectors import Extract
+from ukg.frames import NO_RECORDS, records_in
+from ukg.run import Run
+from ukg.store import Graph
+from ukg.updates import distinct
+
+from .cleaning import clean_records, lookup_schema
+from .successors import remember_successors
+
+
+def normalise(run: Run, extracts: Mapping[str, Extract | None]) -> pl.DataFrame | None:
+    """Bring the lookup table up to date, and give the records that came, went or changed.
+
+    `extracts` holds the sources that changed, with None for one that was dropped.
+    """
+    graph = run.graph
+    replaced = remember_successors(run, extracts)
+    parts, outdated = [lookup_schema(run.settings).to_frame()], [NO_RECORDS]
+    for source, extract in extracts.items():
+        records = _with_digests(extract or Extract())
+        run.report.summary.records[source] = len(records)
+        if not run.is_full:
+            stored = graph.rows("lookup", pl.DataFrame({"source": [source]}), ["record", "digest"])
+            outdated.append(stored.join(records, on="digest", how="anti").select("record"))
+            records = records.join(stored, on="digest", how="anti")
+        parts.append(clean_records(records, source, run.settings))
+    rows = _without_rox_ids(graph, pl.concat(parts))
+
+    if run.is_full:
+        graph.replace("lookup", rows)
+        return None
+    graph.replace("lookup", rows, pl.concat(outdated))
+    return records_in(rows.select("record"), *outdated, *_referring_to(graph, replaced))
+
+
+def _with_digests(extract: Extract) -> pl.DataFrame:
+    """A sum over the values that a record holds, so that another record's new column changes nothing."""
+    records = extract.records
+    digests = [
+        pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash(pl.Series([name]).hash().item()))
+        for name in records.columns
+    ]
+    return records.with_columns(digest=pl.sum_horizontal(digests))
+
+
+def _without_rox_ids(graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
+    """A rox_id that was written back to a source would only confirm ukg's own guess, for ever."""
+    ids = rows["ids"].drop_nulls().explode().struct.field("value")
+    if ids.is_empty():
+        return rows
+    issued = graph.rows("state.identities", distinct("rox_id", ids), ["rox_id"])["rox_id"]
+    if issued.is_empty():
+        return rows
+    kept = pl.col("ids").list.filter(~pl.element().struct.field("value").is_in(issued.implode()))
+    return rows.with_columns(ids=pl.when(kept.list.len() > 0).then(kept))
+
+
+def _referring_to(graph: Graph, records: pl.DataFrame) -> list[pl.DataFrame]:
+    return [
+        records,
+        graph.rows("state.affiliations", records.rename({"record": "target"}), ["record"]),
+        graph.rows("state.holdings", records.rename({"record": "value"}), ["record"]),
+    ]

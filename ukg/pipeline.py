@@ -1,0 +1,180 @@
+"""A run: pull every source, build the graph, and hand it on. `flows/` runs the same steps as tasks."""
+
+import json
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from ukg import neo4j
+from ukg.build import Plan, build, needs_rebuild, now, stored_versions
+from ukg.decisions import has_unapplied_decisions
+from ukg.errors import UkgError
+from ukg.export import write_exports
+from ukg.extract import prune_extracts, pull
+from ukg.local import write_private
+from ukg.project import Project
+from ukg.run import Options, Report, Result, Runner, Summary, call_directly
+from ukg.settings import Settings, load_settings
+from ukg.store import ProjectBusy, hold_project, read_graph
+
+RETRIES = 3
+
+
+def run_pipeline(project: Project, options: Options = Options(), runner: Runner = call_directly) -> Report:
+    """Raises UkgError if nothing was changed. With `report.failures`, the graph is stored all the same."""
+    settings = load_settings(project.settings_file)
+    project.require_state(settings.project)
+    report, pulled = Report(), dict[str, str]()
+    timed = _timed(runner, report)
+    outcome = "it was interrupted"
+    try:
+        with hold_project(project, "a run", on_wait=_say_waiting):
+            _run(project, settings, options, timed, report, pulled)
+        outcome = " ".join(report.failures) or "ok"
+    except (UkgError, OSError) as error:
+        outcome = str(error).splitlines()[0]
+        raise
+    finally:
+        if not options.dry_run:
+            attempt = {"finished_at": now().isoformat(), "outcome": outcome, "pulled": pulled}
+            with suppress(OSError):  # on a full disk, the run's own error says more
+                write_private(project.state / "last_run.json", json.dumps(attempt))
+        _apply_decisions_made_meanwhile(project)
+    return report
+
+
+def apply_decisions(project: Project) -> Report | None:
+    """Bring new decisions into the graph. None if the project is busy: whoever holds it applies them."""
+    report = Report()
+    # Looked at again after letting go, since a decision made just before that found the project busy.
+    while plan := _plan_for_decisions(project):
+        try:
+            with hold_project(project, "decisions being applied"):
+                if plan := _plan_for_decisions(project):
+                    report = Report()
+                    build(project, plan, call_directly, report)
+                    publish(project, call_directly, report)
+        except ProjectBusy:
+            return None
+    return report
+
+
+def publish(project: Project, runner: Runner, report: Report) -> None:
+    if not neo4j.is_configured(project):
+        return
+    try:
+        report.notes.append(runner("publish", partial(neo4j.sync, project), retries=RETRIES))
+    except UkgError as error:
+        report.failures.append(f"The graph is stored, but Neo4j is behind. {error}")
+
+
+def _run(
+    project: Project,
+    settings: Settings,
+    options: Options,
+    runner: Runner,
+    report: Report,
+    pulled: dict[str, str],
+) -> None:
+    before: dict[str, str] = {}
+    is_current = False
+    if project.graph_file.exists():
+        with read_graph(project) as graph:
+            before = stored_versions(graph)
+            is_current = not needs_rebuild(graph, settings) and not has_unapplied_decisions(project, graph)
+            is_current = is_current and graph.settings == settings
+    _require_sources(before, settings, options)
+
+    versions = {}
+    for source in settings.sources:
+        work = partial(pull, project, settings, source, before.get(source), options)
+        result = runner(f"extract {source}", work, retries=RETRIES)
+        versions[source], pulled[source] = result.version, now().isoformat()
+        report.notes += result.notes
+    if is_current and versions == before and not options.full:
+        _describe_unchanged(project, report)
+    else:
+        build(project, Plan("run", settings, versions, options), runner, report)
+    if options.dry_run:
+        return
+
+    _prune(project)
+    if settings.exports:
+        try:
+            runner("export", partial(write_exports, project, settings))
+        except (UkgError, OSError) as error:
+            report.failures.append(f"The graph is stored, but its exports were not written. {error}")
+    publish(project, runner, report)
+
+
+def _require_sources(before: dict[str, str], settings: Settings, options: Options) -> None:
+    for source in options.allow_drop:
+        if source not in settings.sources and source not in before:
+            raise UkgError(f"--allow-drop {source}: there is no such source. Nothing was changed.")
+    for source in before.keys() - settings.sources.keys() - set(options.allow_drop):
+        new = next((name for name in settings.sources if name not in before), "NEW")
+        raise UkgError(
+            f"The graph holds source `{source}`, which ukg.yaml no longer names. Nothing was changed. "
+            f"If it was renamed, run `ukg source rename {source} {new}`. "
+            f"To drop its records, run `ukg run --allow-drop {source}`."
+        )
+
+
+def _describe_unchanged(project: Project, report: Report) -> None:
+    with read_graph(project) as graph:
+        (last,) = graph.fetch("select run from runs order by run desc limit 1")
+        report.summary = Summary(
+            run=last["run"],
+            records={row["source"]: row["records"] for row in graph.fetch("from sources")},
+            questions=graph.fetch("select count(*) as open from review")[0]["open"],
+            seconds=report.summary.seconds,
+        )
+        totals = "select entity_type, count(*) as total from state.identities where is_live group by all order by all"
+        report.summary.entities = {
+            row["entity_type"]: Counter(total=row["total"]) for row in graph.fetch(totals)
+        }
+    report.notes.append("Nothing has changed since the last run.")
+
+
+def _prune(project: Project) -> None:
+    """Keep the extracts of this graph, and of the one that a rollback returns to."""
+    keep: set[tuple[str, str]] = set()
+    for file in (project.graph_file, project.previous_graph_file):
+        with suppress(UkgError), read_graph(project, file) as graph:
+            keep |= stored_versions(graph).items()
+    if keep:
+        prune_extracts(project, keep)
+
+
+def _plan_for_decisions(project: Project) -> Plan | None:
+    if not project.graph_file.exists():
+        return None
+    with read_graph(project) as graph:
+        # After an import, the next run is what brings the graph and its decisions together.
+        if graph.fact("settings") is None or graph.fact("needs_full_run") == "1":
+            return None
+        if not has_unapplied_decisions(project, graph):
+            return None
+        return Plan("decision", graph.settings, stored_versions(graph), keep_model=True)
+
+
+def _apply_decisions_made_meanwhile(project: Project) -> None:
+    with suppress(UkgError, OSError):  # they stay in the log, and the next run applies them or says why not
+        apply_decisions(project)
+
+
+def _say_waiting(message: str) -> None:
+    print(f"{message} Waiting for it to finish.", file=sys.stderr)
+
+
+def _timed(runner: Runner, report: Report) -> Runner:
+    def timed(name: str, work: Callable[[], Result], *, retries: int = 0) -> Result:
+        started = time.perf_counter()
+        result = runner(name, work, retries=retries)
+        report.summary.seconds[name] = round(time.perf_counter() - started, 3)
+        return result
+
+    return timed

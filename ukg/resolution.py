@@ -1,0 +1,115 @@
+"""Deciding who is who: companies first, from what their people lend them, then people within employers."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+
+from ukg.cluster import QUESTIONS, Clustered, cluster, pairs_of
+from ukg.frames import NO_RECORDS, PAIR, records_in
+from ukg.link import link
+from ukg.match import Matcher, Model, lend, load_models, match, note_employers, store_models
+from ukg.run import Run, Runner
+
+GROUPS = pl.Schema(
+    {
+        "record": pl.Int64,
+        "group": pl.Int64,
+        "method": pl.String,
+        "score": pl.Float64,
+        "entity_type": pl.String,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Resolution:
+    groups: pl.DataFrame
+    scope: pl.DataFrame | None
+    changed_domains: pl.DataFrame | None
+
+
+def resolve(
+    run: Run, runner: Runner, changed: pl.DataFrame | None, decided: pl.DataFrame, train: bool
+) -> Resolution:
+    """`changed` records are matched again; `decided` ones are only clustered again."""
+    graph = run.graph
+    dirty, changed_domains = runner("link", partial(_link, run, changed))
+    models = {} if train else load_models(graph)
+    unsettled = decided
+    all_pairs: list[pl.DataFrame] = []
+    results = [Clustered(GROUPS.to_frame(), QUESTIONS.to_frame(), NO_RECORDS)]
+    for entity_type in run.settings.entities:
+        own = None if dirty is None else _not_of_other_types(run, dirty, entity_type)
+        if own is not None and own.is_empty() and _not_of_other_types(run, unsettled, entity_type).is_empty():
+            continue
+        matcher, pairs, affected = runner(
+            f"match {entity_type}", partial(_match, run, entity_type, models.get(entity_type), own)
+        )
+        seeds = None
+        if affected is not None:
+            unsettled = records_in(unsettled, affected)
+            seeds = _not_of_other_types(run, unsettled, entity_type)
+        clustered = runner(f"cluster {entity_type}", partial(cluster, run, matcher, pairs, seeds))
+        if entity_type == "company":
+            people = note_employers(
+                graph, clustered.groups, matcher.profiles(clustered.scope), clustered.scope
+            )
+            dirty = _union(dirty, people)
+        models[entity_type] = matcher.model
+        all_pairs.append(pairs)
+        results.append(clustered)
+        del matcher  # its profiles are large
+
+    if train:
+        store_models(graph, models)
+    scope = _union(*(result.scope for result in results))
+    if scope is None:
+        graph.replace("state.pairs", pl.concat(all_pairs))
+    questions = pl.concat(result.questions for result in results)
+    graph.replace(
+        "state.questions", questions, None if scope is None else scope.rename({"record": "left_record"})
+    )
+    return Resolution(pl.concat(result.groups for result in results), scope, changed_domains)
+
+
+def _union(*parts: pl.DataFrame | None) -> pl.DataFrame | None:
+    """None, which stands for all records, takes in the rest."""
+    frames = [part for part in parts if part is not None]
+    return records_in(*frames) if len(frames) == len(parts) else None
+
+
+def _link(run: Run, changed: pl.DataFrame | None) -> tuple[pl.DataFrame | None, pl.DataFrame | None]:
+    if changed is not None and changed.is_empty():
+        return NO_RECORDS, pl.DataFrame(schema={"domain": pl.String})
+    dirty = link(run, changed)
+    companies, domains = lend(run, dirty)
+    return _union(dirty, companies), domains
+
+
+def _match(
+    run: Run, entity_type: str, model: Model | None, dirty: pl.DataFrame | None
+) -> tuple[Matcher, pl.DataFrame, pl.DataFrame | None]:
+    """The matcher, the new pairs, and the records whose components may have changed."""
+    graph = run.graph
+    matcher = Matcher(graph, run.settings, entity_type, model)
+    if dirty is not None and dirty.is_empty():
+        return matcher, NO_RECORDS, dirty
+    pairs, dirty = match(run, matcher, dirty, train=model is None)
+    if dirty is None:
+        return matcher, pairs, None
+    old = pairs_of(graph, dirty).filter(
+        pl.col("score") >= run.settings.entities[entity_type].thresholds.review
+    )
+    for side in PAIR:
+        graph.delete("state.pairs", dirty.rename({"record": side}))
+    graph.append("state.pairs", pairs)
+    return matcher, pairs, records_in(dirty, old.select(PAIR))
+
+
+def _not_of_other_types(run: Run, records: pl.DataFrame, entity_type: str) -> pl.DataFrame:
+    """A record that is gone has no type any more, so every type clears up after it."""
+    others = run.graph.rows("lookup", records, ["record", "entity_type"]).filter(
+        pl.col("entity_type") != entity_type
+    )
+    return records.join(others, on="record", how="anti")
