@@ -2,10 +2,14 @@
 
 import json
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+
+# The folder of a load that can be resumed, and the mark in it of one that need not be.
+LOADING, FINISHED = "loading", "finished.json"
 
 
 def flush(path: Path) -> None:
@@ -34,3 +38,8 @@ def write_frame(path: Path, frame: pl.DataFrame) -> None:
     with path.open("wb") as stream:
         frame.write_parquet(stream, compression="lz4", statistics=False)
     flush(path)
+
+
+def remove_finished_load(workspace: Path) -> None:
+    if (workspace / LOADING / FINISHED).exists():
+        shutil.rmtree(workspace / LOADING)

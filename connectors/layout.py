@@ -100,7 +100,7 @@ def gathered(table: pl.DataFrame, names: Iterable[str]) -> pl.Expr:
     if len(present) == 1:
         return pl.col(present[0])
     lists = (pl.col(name).fill_null([]) if table[name].dtype == pl.List else pl.col(name) for name in present)
-    return pl.concat_list(lists).list.drop_nulls()
+    return pl.concat_list(lists).list.drop_nulls().list.unique(maintain_order=True)
 
 
 def first_filled(table: pl.DataFrame, names: Iterable[str], *, keep_lists: bool = False) -> pl.Expr:

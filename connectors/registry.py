@@ -1,7 +1,9 @@
 """The connector for each `type` of source."""
 
+from .rdf import pull_rdf
 from .request import Connector
 from .salesforce import pull_salesforce
+from .sql import pull_sql
 from .table import pull_file
 from .usage import pull_usage
 from .zendesk import pull_zendesk
@@ -11,4 +13,6 @@ CONNECTORS: dict[str, Connector] = {
     "zendesk": pull_zendesk,
     "usage": pull_usage,
     "file": pull_file,
+    "sql": pull_sql,
+    "rdf": pull_rdf,
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from ukg.errors import UkgError
 from ukg.settings import Settings, Source
 
 from .extract import Extract
@@ -38,6 +39,17 @@ class Request:
     @property
     def source(self) -> Source:
         return self.settings.sources[self.name]
+
+    def has_credential(self, suffix: str) -> bool:
+        return f"{self.name.upper()}_{suffix}" in self.environment
+
+    def credential(self, suffix: str) -> str:
+        variable = f"{self.name.upper()}_{suffix}"
+        if variable not in self.environment:
+            raise UkgError(
+                f"{self.name}: {variable} is not set. Put it in the environment, or in .env beside ukg.yaml."
+            )
+        return self.environment[variable]
 
     def note(self, text: str) -> None:
         if (note := f"{self.name}: {text}") not in self.notes:

@@ -1,6 +1,7 @@
 """From a table of text to an object's rows, one for each ID, and from those to records and activities."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import polars as pl
 
@@ -12,14 +13,13 @@ from .request import Request
 from .tables import FILE, LINE, refuse, stack
 from .tables.batch import as_list
 from .values import (
-    MONTH_FIRST_REGIONS,
     NUMERIC_DATE,
     ROUNDED,
     check_ids,
     flags,
     is_day_first,
+    iso_date,
     times,
-    year_first,
 )
 
 # The marks that warehouse loaders and `ukg stream` put on a row that is gone.
@@ -48,7 +48,7 @@ def rows_of(table: pl.DataFrame, layout: Layout, request: Request, *, in_order: 
         (flags(rows, "deleted") | pl.col(EXCLUDED) if "deleted" in rows else pl.col(EXCLUDED)).alias(GONE),
         updated_at=times(rows, "updated_at", request) if "updated_at" in rows else pl.lit(None, TIME),
     )
-    rows = _with_clear_dates(rows, layout, request)
+    rows = _with_iso_dates(rows, layout, request)
     return rows.unique("source_id", keep="last", maintain_order=True) if in_order else newest(rows)
 
 
@@ -82,18 +82,15 @@ def newest(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([rows.filter(~is_repeated), latest])
 
 
-def _with_clear_dates(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
-    """Only here is a whole column in view, so dates whose order is not the region's are put year first."""
+def _with_iso_dates(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
+    """Only here is a whole column in view, which tells whether 03/04/1961 is in March or April."""
     kinds = request.settings.entities[layout.entity_type].attributes if layout.entity_type else {}
     for attribute, kind in kinds.items():
-        if kind == "date" and rows.schema.get(attribute) == pl.String:
-            day_first = is_day_first(rows, attribute, request)
-            if day_first == (request.settings.region in MONTH_FIRST_REGIONS):
-                swapped = pl.col(attribute).str.replace(NUMERIC_DATE, "${2}/${1}/${3}")
-                has_century = pl.col(attribute).str.contains(r"\d{4}")
-                rows = rows.with_columns(
-                    pl.when(has_century).then(year_first(pl.col(attribute), day_first)).otherwise(swapped)
-                )
+        if kind == "date" and attribute in rows:
+            values = rows.explode(attribute) if rows[attribute].dtype == pl.List else rows
+            if values[attribute].str.contains(NUMERIC_DATE).any():
+                day_first = is_day_first(values, attribute, request)
+                rows = rows.with_columns(each(rows, attribute, partial(iso_date, day_first=day_first)))
     return rows
 
 

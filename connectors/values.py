@@ -1,5 +1,7 @@
 """Times, yes-or-no values, amounts and IDs, in the spellings that exports use."""
 
+from datetime import date
+
 import polars as pl
 
 from .extract import TIME
@@ -80,15 +82,19 @@ def is_day_first(rows: pl.DataFrame, column: str, request: Request) -> bool:
     return day_first
 
 
-def year_first(text: pl.Expr, day_first: bool) -> pl.Expr:
-    return text.str.replace(NUMERIC_DATE, "${3}-${2}-${1}" if day_first else "${3}-${1}-${2}")
+def iso_date(text: pl.Expr, day_first: bool) -> pl.Expr:
+    """A date in figures, year first. A year of two digits is the latest such that is not in the future."""
+    first, second, year = (text.str.extract(NUMERIC_DATE, group).str.zfill(2) for group in (1, 2, 3))
+    century = pl.when(year > f"{date.today():%y}").then(pl.lit("19")).otherwise(pl.lit("20"))
+    year = pl.when(year.str.len_chars() == 2).then(century + year).otherwise(year)
+    iso = pl.concat_str(year, *((second, first) if day_first else (first, second)), separator="-")
+    return pl.coalesce(iso + text.str.replace(NUMERIC_DATE, ""), text)
 
 
 def _plain(text: pl.Expr, day_first: bool) -> pl.Expr:
     """Many spellings made into the few of DAYS and CLOCKS."""
-    text = year_first(text, day_first)
+    text = iso_date(text, day_first)
     for pattern, replacement in [
-        (r"^(\d\d-\d\d?-\d\d?\b)", "20${1}"),
         (r"^(\d{4})[./年] ?(\d\d?)[./月] ?(\d\d?)日?", "${1}-${2}-${3}"),
         (r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", ""),
         (r"(?i)^(\d\d?)[-/. ]+([a-z]{3,9})[-/., ]+", "${1} ${2} "),

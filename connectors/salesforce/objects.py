@@ -89,6 +89,8 @@ LAYOUTS = [
     Layout("Opportunity", None, _common("Opportunity") | ACTIVITY | OPPORTUNITY),
     Layout("Case", None, _common("Case") | ACTIVITY | CASE),
 ]
+# Fields that only some orgs have turned on, so their absence is no news.
+FEATURE_TARGETS = {"Account": list(PERSON_ACCOUNT), "Contact": ["suffix"], "Lead": ["suffix"]}
 ID_COLUMNS = ["source_id", "master_id", "parent_id", "employer_ids", "contact_id", "company_id", "person_id"]
 
 
@@ -98,7 +100,7 @@ def layouts_for(request: Request) -> dict[str, Layout]:
 
 def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     rows = {name: rows_for(tables[name], layout, request) for name, layout in layouts_for(request).items()}
-    return without_person_employers(from_rows(rows, request))
+    return with_true_references(from_rows(rows, request))
 
 
 def rows_for(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
@@ -170,7 +172,36 @@ def _with_is_open(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(is_open=~is_closed)
 
 
-def without_person_employers(extract: Extract) -> Extract:
+def with_true_references(extract: Extract) -> Extract:
+    return _without_person_employers(_following_merges(extract))
+
+
+def _following_merges(extract: Extract) -> Extract:
+    """Salesforce gives a loser's children to the master, and need not stamp them as changed."""
+    merges = extract.successors.filter(kind="merged")
+    if merges.is_empty():
+        return extract
+
+    def master(reference: pl.Expr, entity_type: str) -> pl.Expr:
+        losers, masters = merges.filter(entity_type=entity_type).select("source_id", "successor_id")
+        for _ in range(len(losers).bit_length()):  # each round halves what is left of a chain
+            masters = masters.replace(losers, masters)
+        return reference.replace(losers, masters)
+
+    parent = master(pl.col("parent_id"), "company")
+    return replace(
+        extract,
+        records=extract.records.with_columns(
+            pl.col("employer_ids").list.eval(master(pl.element(), "company")),
+            parent_id=pl.when(parent != pl.col("source_id")).then(parent),
+        ),
+        activities=extract.activities.with_columns(
+            master(pl.col("company_id"), "company"), master(pl.col("person_id"), "person")
+        ),
+    )
+
+
+def _without_person_employers(extract: Extract) -> Extract:
     """An AccountId may name a Person Account, which employs nobody and is itself the customer."""
     people = extract.records.filter(entity_type="person", object="Account")["source_id"].implode()
     if not people.list.len().item():

@@ -3,7 +3,7 @@
 from .batch import FILE, LINE, Wanted, key, refuse, stack
 from .files import DataFile, files_at
 from .json_rows import read_objects
-from .reading import read_file
+from .reading import read_columns, read_file
 from .typed import read_frame
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Wanted",
     "files_at",
     "key",
+    "read_columns",
     "read_file",
     "read_frame",
     "read_objects",

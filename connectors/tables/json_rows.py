@@ -42,8 +42,12 @@ def read_json(text: IO[str], file: str, wanted: Wanted) -> Iterator[pl.DataFrame
 
 def read_objects(objects: Sequence[Any], place: str, wanted: Wanted) -> pl.DataFrame:
     """Parsed JSON as one batch, in which LINE counts the objects."""
-    lines = pl.DataFrame({"json": [_dump(item) for item in objects]}, schema={"json": pl.String})
-    return _read_lines(lines.with_row_index(LINE, 1), place, wanted)
+    return read_lines([_dump(item) for item in objects], place, wanted)
+
+
+def read_lines(texts: Sequence[str], place: str, wanted: Wanted, first_line: int = 1) -> pl.DataFrame:
+    lines = pl.Series("json", texts, pl.String).to_frame().with_row_index(LINE, first_line)
+    return _read_lines(lines, place, wanted)
 
 
 def _dump(item: Any) -> str:

@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import fastexcel
 import polars as pl
@@ -12,7 +13,7 @@ import pyarrow.parquet
 from ukg.errors import UkgError
 from ukg.settings import Source
 
-from .batch import Wanted
+from .batch import LINE, Wanted, key, stack
 from .delimited import read_delimited
 from .files import FORMATS, DataFile, check_unzipped_size, refusing_damage
 from .grid import HEADER_ROWS, Grid, header_score
@@ -30,6 +31,14 @@ def read_file(file: DataFile, wanted: Wanted, source: Source) -> Iterator[pl.Dat
             yield from (read_json if file.format == "json" else read_delimited)(text, file.name, wanted)
     else:
         raise UkgError(f"Cannot tell the format of {file.name}. Its name should end in {', '.join(FORMATS)}.")
+
+
+def read_columns(path: Path, names: Sequence[str]) -> pl.DataFrame:
+    """A file that a command is given: `line`, and those of the columns that it has, as text. The first is required."""
+    wanted = Wanted(tuple(names), identifying=(names[0],))
+    rows = stack(read_file(DataFile(path, path.name), wanted, Source(type="file", entity="any")))
+    texts = [name for name in names if rows.schema.get(key(name)) == pl.String]
+    return rows.select(line=LINE, **{name: pl.col(key(name)) for name in texts})
 
 
 def _read_parquet(file: DataFile, wanted: Wanted) -> Iterator[pl.DataFrame]:

@@ -10,7 +10,7 @@ from .batch import LINE, Wanted, finish, key
 def read_frame(frame: pl.DataFrame, place: str, wanted: Wanted, first_line: int = 1) -> pl.DataFrame:
     columns = [leaf for column in frame for leaf in _leaves(column)]
     positions = wanted.positions([column.name for column in columns], place)
-    text = pl.DataFrame({name: _as_text(columns[position]) for name, position in positions.items()})
+    text = pl.DataFrame({name: as_text(columns[position]) for name, position in positions.items()})
     return finish(text.with_row_index(LINE, first_line), place)
 
 
@@ -32,7 +32,7 @@ def _leaves(column: pl.Series) -> Iterator[pl.Series]:
         yield column
 
 
-def _as_text(column: pl.Series) -> pl.Series:
+def as_text(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.List):
         return column.list.eval(_text(pl.element(), column.dtype.inner))
     return column.to_frame("value").select(_text(pl.col("value"), column.dtype)).to_series()
@@ -45,6 +45,4 @@ def _text(value: pl.Expr, dtype: pl.DataType | type[pl.DataType]) -> pl.Expr:
         return text.str.replace(r"^(-?\d{1,15})\.0$", "${1}").str.replace(
             r"^(\d)(\d{15})\.0$", "${1}.${2}e+15"
         )
-    if dtype == pl.Binary:
-        return value.cast(pl.String)
     return value.dt.to_string() if dtype == pl.Duration else value.cast(pl.String)

@@ -6,4 +6,8 @@ from .objects import layouts_for, to_extract
 
 
 def pull_zendesk(request: Request) -> Snapshot | None:
+    if request.source.url:
+        from .api import pull_api  # httpx is slow to import
+
+        return pull_api(request)
     return read_snapshot(request, layouts_for(request), lambda tables: to_extract(tables, request))

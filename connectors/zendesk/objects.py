@@ -20,8 +20,8 @@ ORGANIZATION = {
 }
 USER = {
     "name": ["name"],
-    "email": ["email"],
-    "phone": ["phone"],
+    "email": ["email", "other_emails"],
+    "phone": ["phone", "other_phones"],
     "employer_ids": ["organization_id", "organization_ids"],
     "role": ["role"],
     "active": ["active"],
@@ -46,9 +46,16 @@ LAYOUTS = [
     Layout(
         "identities",
         None,
-        {"source_id": ["user_id"], "type": ["type"], "value": ["value"], "deleted": DELETED},
+        {
+            "source_id": ["user_id"],
+            "type": ["type"],
+            "value": ["value"],
+            "verified": ["verified"],
+            "deleted": DELETED,
+        },
     ),
 ]
+EXPORTED = ("organizations", "users", "tickets")
 IDENTITIES = {"email": "email", "phone_number": "phone"}
 ID_COLUMNS = ("source_id", "employer_ids", "company_id", "person_id")
 
@@ -70,10 +77,13 @@ def layouts_for(request: Request) -> dict[str, Layout]:
 
 def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     layouts = layouts_for(request)
-    rows = {
-        name: rows_for(tables[name], layouts[name], request) for name in ("organizations", "users", "tickets")
-    }
-    extract = from_rows(rows, details_of(tables["identities"], layouts["identities"], request), request)
+    rows = {name: rows_for(tables[name], layouts[name], request) for name in EXPORTED}
+    identities = details_of(tables["identities"], layouts["identities"], request)
+    # Anyone can claim an address that is not theirs.
+    identities = identities.filter(pl.col("verified").is_null() | flags(identities, "verified"))
+    for identity_type, attribute in IDENTITIES.items():
+        rows["users"] = _with_more(rows["users"], attribute, identities.filter(type=identity_type), "value")
+    extract = from_rows(rows, request)
     memberships = details_of(tables["organization_memberships"], layouts["organization_memberships"], request)
     return replace(extract, records=with_memberships(extract.records, memberships))
 
@@ -96,7 +106,7 @@ def details_of(table: pl.DataFrame, layout: Layout, request: Request) -> pl.Data
     return rows.filter(~flags(rows, "deleted"))
 
 
-def from_rows(rows: Mapping[str, pl.DataFrame], identities: pl.DataFrame, request: Request) -> Extract:
+def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     layouts = layouts_for(request)
     organizations = rows["organizations"].filter(pl.col("deleted_at").str.contains(NOTHING).fill_null(True))
     if organizations.schema.get("domain") == pl.String:
@@ -106,8 +116,7 @@ def from_rows(rows: Mapping[str, pl.DataFrame], identities: pl.DataFrame, reques
         pl.col("active").is_null() | flags(rows["users"], "active"),
         ~pl.col("role").str.contains("(?i)agent|admin").fill_null(False),
     )
-    for identity_type, attribute in IDENTITIES.items():
-        users = _with_more(users, attribute, identities.filter(type=identity_type), "value")
+
     status = pl.col("status").str.to_lowercase().fill_null("")
     tickets = rows["tickets"].with_columns(
         pl.col(GONE) | (status == "deleted"), is_open=~status.is_in(["solved", "closed"])
@@ -137,5 +146,5 @@ def _with_more(users: pl.DataFrame, column: str, details: pl.DataFrame, detail: 
     joined = users.join(more, on="source_id", how="left", maintain_order="left").rename(
         {column: "own"}, strict=False
     )
-    values = gathered(joined, ["own", "more"]).list.unique(maintain_order=True)
+    values = gathered(joined, ["own", "more"])
     return users.with_columns(joined.select(values.alias(column)))

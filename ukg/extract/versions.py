@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from ukg.connectors import Extract, Snapshot, flush, write_frame, write_json
+from ukg.connectors import Extract, Snapshot, flush, remove_finished_load, write_frame, write_json
 from ukg.errors import UkgError
 from ukg.project import Project
 
@@ -81,3 +81,5 @@ def prune_extracts(project: Project, keep: set[tuple[str, str]]) -> None:
     for folder in (project.state / "extracts").glob("*/*"):
         if VERSION.fullmatch(folder.name) and (folder.parent.name, folder.name) not in keep:
             shutil.rmtree(folder)
+    for source, _ in keep:
+        remove_finished_load(source_folder(project, source))

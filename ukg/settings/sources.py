@@ -1,6 +1,7 @@
 """Sources: where records come from, and which columns hold what."""
 
 import codecs
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, field_validator, model_validator
@@ -63,6 +64,13 @@ class Source(Columns):
             return encoding and "a".encode(encoding) and codecs.lookup(encoding).name
         except (LookupError, ValueError):
             raise ValueError(f"`{encoding}` is not an encoding. Try utf-8, cp1250 or shift_jis.") from None
+
+    @field_validator("url")
+    @classmethod
+    def refuse_secrets(cls, url: str | None) -> str | None:
+        if url and re.search(r"^[^/]*//[^/]*:[^/]*@|password=|^https?://[^/]*@", url, re.IGNORECASE):
+            raise ValueError("a password does not belong in this file. Put it in the environment or in .env.")
+        return url
 
     @model_validator(mode="after")
     def check_keys(self) -> Self:

@@ -1,0 +1,124 @@
+"""What incremental pulls share: remembering the org, resuming a load, and applying changes to an extract."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ukg.errors import UkgError
+
+from .durable import FINISHED, LOADING, write_frame, write_json
+from .extract import Extract
+from .http import Clock
+from .request import Request
+from .tables import stack
+
+RESUMABLE_FOR = 5 * 86_400  # seconds; Salesforce keeps a Bulk job's results for seven days
+
+
+def continues(request: Request, org: str) -> bool:
+    """Whether this pull can go on from the previous one. Another org is refused until the user confirms it."""
+    known = request.cursor.get("org")
+    if known not in (None, org) and not request.confirm_org:
+        raise UkgError(
+            f"{request.name}: this is the org {org}, but the graph's records came from {known}. Nothing was "
+            "changed. Check `url` and the credentials. If the change is meant, as after a sandbox refresh, run "
+            f"with `--confirm-org {request.name}`."
+        )
+    return known == org and not request.afresh
+
+
+class Progress:
+    """Each object's pages so far, and the position after them. A whole load keeps them on disk, to resume."""
+
+    def __init__(self, request: Request, org: str, positions: Mapping[str, Any] | None) -> None:
+        """`positions` are those of the previous pull, or None for a whole load."""
+        self._folder = request.workspace / LOADING if positions is None else None
+        self._pages: dict[str, list[pl.DataFrame]] = {}
+        self.positions = dict(positions or {})
+        basis = json.dumps([org, request.cursor, request.settings.model_dump_json()], sort_keys=True)
+        self._origin = {"basis": hashlib.sha256(basis.encode()).hexdigest(), "started": Clock.now()}
+        if self._folder and self._resume(self._folder):
+            request.note("went on with the load that an earlier run began.")
+        else:
+            shutil.rmtree(request.workspace / LOADING, ignore_errors=True)
+
+    def table(self, name: str) -> pl.DataFrame:
+        return stack(self._pages.get(name, [])).rechunk()
+
+    def advance(self, name: str, position: Any, page: pl.DataFrame | None = None) -> None:
+        pages = self._pages.setdefault(name, [])
+        if page is not None and len(page):
+            if self._folder:
+                write_frame(self._folder / f"{name}.{len(pages)}.parquet", page)
+            pages.append(page)
+        self.positions[name] = position
+        if self._folder:
+            counts = {name: len(pages) for name, pages in self._pages.items()}
+            write_json(
+                self._folder / "progress.json", self._origin | {"positions": self.positions, "pages": counts}
+            )
+
+    def restart(self, name: str, position: Any) -> None:
+        self._pages[name] = []
+        self.advance(name, position)
+
+    def finish(self) -> None:
+        """The pages stay until a graph holds their records, in case this run stops at a later step."""
+        if self._folder:
+            write_json(self._folder / FINISHED, True)
+
+    def _resume(self, folder: Path) -> bool:
+        try:
+            saved = json.loads((folder / "progress.json").read_bytes())
+            if saved["basis"] != self._origin["basis"] or Clock.now() - saved["started"] > RESUMABLE_FOR:
+                return False
+            self._pages = {
+                name: [
+                    pl.read_parquet(folder / f"{name}.{page}.parquet", glob=False) for page in range(count)
+                ]
+                for name, count in saved["pages"].items()
+            }
+        except (OSError, ValueError, pl.exceptions.PolarsError):
+            return False
+        self.positions, self._origin["started"] = saved["positions"], saved["started"]
+        (folder / FINISHED).unlink(missing_ok=True)
+        return True
+
+
+def keys_of(extract: Extract, name: str) -> pl.Series:
+    """The IDs of one object's records or activities."""
+    return pl.concat(
+        [part.filter(object=name)["source_id"] for part in (extract.records, extract.activities)]
+    )
+
+
+def without(extract: Extract, ids: Mapping[str, pl.Series]) -> Extract:
+    """Without these IDs of each object."""
+    is_listed = pl.any_horizontal(
+        pl.lit(False),
+        *(
+            (pl.col("object") == name) & pl.col("source_id").is_in(gone.implode())
+            for name, gone in ids.items()
+        ),
+    )
+    return Extract(
+        extract.records.filter(~is_listed), extract.successors, extract.activities.filter(~is_listed)
+    )
+
+
+def updated(previous: Extract, changed: Mapping[str, pl.Series], changes: Extract) -> Extract:
+    """The previous extract, with what is now known of the changed IDs. That is nothing, if they are gone."""
+    kept, key = without(previous, changed), ["entity_type", "source_id"]
+    successors = kept.successors.join(changes.successors, on=key, how="anti").join(
+        changes.records, on=key, how="anti"
+    )
+    return Extract(
+        stack([kept.records, changes.records]),
+        pl.concat([successors, changes.successors]),
+        pl.concat([kept.activities, changes.activities]),
+    )

@@ -1,0 +1,146 @@
+"""Pulling Salesforce's API: everything once, then what changed."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import polars as pl
+
+from ukg.errors import UkgError
+
+from ..extract import Extract
+from ..http import Api, Refused
+from ..layout import Layout
+from ..live import Progress, continues, keys_of, updated, without
+from ..request import Request, Snapshot
+from ..tables import key, stack
+from .ids import long_ids
+from .objects import from_rows, layouts_for, rows_for, with_true_references
+from .queries import JobFailed, Query
+from .session import Session, readable_fields
+
+# A row can become visible after rows that were stamped later.
+LOOK_BACK = timedelta(minutes=10)
+LARGE_OVERLAP = 2000  # rows
+COMPARE_IDS_EVERY = 86_400  # seconds
+STAMP = "%Y-%m-%dT%H:%M:%SZ"
+
+
+def pull_api(request: Request) -> Snapshot:
+    session = Session()
+    with Api(request, session.sign_in) as api:
+        org = session.find_org(api)
+        is_incremental = continues(request, org)
+        progress = Progress(request, org, request.cursor["positions"] if is_incremental else None)
+        previous = request.previous().extract if is_incremental else Extract()
+        layouts = layouts_for(request)
+        for name, layout in layouts.items():
+            if _pull_object(api, layout, progress):
+                previous = without(previous, {name: keys_of(previous, name)})
+        rows = {name: rows_for(progress.table(name), layout, request) for name, layout in layouts.items()}
+        changed = {name: table["source_id"] for name, table in rows.items()}
+        extract = updated(previous, changed, from_rows(rows, request))
+        if is_incremental:
+            extract = without(extract, {name: _purged(api, name, extract, progress) for name in layouts})
+    progress.finish()
+    return Snapshot(with_true_references(extract), {"org": org, "positions": progress.positions})
+
+
+def _pull_object(api: Api, layout: Layout, progress: Progress, *, may_describe_again: bool = True) -> bool:
+    """True if the object was read from its beginning."""
+    name, request = layout.name, api.request
+    fields = readable_fields(api, layout)
+    if fields is None:
+        if len(keys_of(request.previous().extract, name)) and not request.allow_drop:
+            raise UkgError(
+                f"{request.name}: the integration user can no longer read {name}. Nothing was dropped. "
+                f"Grant access again, or run with `--allow-drop {request.name}`."
+            )
+        if name == "Account" and not request.cursor:
+            raise UkgError(
+                f"{request.name}: the integration user cannot read Account. Check `url` and its access."
+            )
+        request.note(f"{name} is hidden from the integration user, so it was left out.")
+        progress.restart(name, {})
+        return True
+    # Rows that did not change lack a field that has become readable, so all are read again.
+    is_whole = progress.positions.get(name, {}).get("fields") != fields
+    if is_whole:
+        progress.restart(name, {"fields": fields, "compared": api.now()})
+    try:
+        if "job" in progress.positions[name]:
+            _resume_job(api, name, progress)
+        _pull_changes(api, name, progress)
+    except Refused as refusal:
+        if refusal.code != "INVALID_FIELD" or not may_describe_again:
+            raise
+        return _pull_object(api, layout, progress, may_describe_again=False) or is_whole
+    return is_whole
+
+
+def _pull_changes(api: Api, name: str, progress: Progress) -> None:
+    position = progress.positions[name] | {"started": datetime.fromtimestamp(api.now(), UTC).strftime(STAMP)}
+    watermark = position.get("watermark")
+    since = watermark and (datetime.fromisoformat(watermark) - LOOK_BACK).strftime(STAMP)
+    query = Query(api, name, position["fields"], since)
+    if (table := query.by_rest(query.first_page())) is None:
+        progress.advance(name, position | {"job": query.start_job()})
+        _read_job(query, progress)
+    else:
+        progress.advance(name, position, table)
+        _move_watermark(name, progress)
+
+
+def _resume_job(api: Api, name: str, progress: Progress) -> None:
+    position = progress.positions[name]
+    try:
+        _read_job(Query(api, name, position["fields"]), progress)
+    except Refused as refusal:
+        if refusal.status not in (400, 404, 409):
+            raise
+        progress.restart(name, _unread(position))
+
+
+def _read_job(query: Query, progress: Progress) -> None:
+    position = progress.positions[query.name]
+    try:
+        for page, place in query.job_pages(position["job"]):
+            progress.advance(query.name, position | {"job": place}, page)
+    except JobFailed:
+        progress.restart(query.name, _unread(position))
+        raise
+    _move_watermark(query.name, progress)
+
+
+def _unread(position: dict[str, Any]) -> dict[str, Any]:
+    return {name: position[name] for name in ("fields", "compared")}
+
+
+def _move_watermark(name: str, progress: Progress) -> None:
+    """To the newest stamp, but not past the query's start: a row may have changed after it was read."""
+    position, table = progress.positions[name], progress.table(name)
+    watermark = position.get("watermark")
+    if len(table):
+        stamps = table[key("SystemModstamp")].str.slice(0, 19) + "Z"
+        newest = str(stamps.max())
+        overlap = (stamps >= (datetime.fromisoformat(newest) - LOOK_BACK).strftime(STAMP)).sum()
+        # After a mass update, the look-back would fetch all of it on every pull until something else changed.
+        watermark = position["started"] if overlap > LARGE_OVERLAP else min(newest, position["started"])
+    progress.advance(name, _unread(position) | {"watermark": watermark})
+
+
+def _purged(api: Api, name: str, extract: Extract, progress: Progress) -> pl.Series:
+    """IDs that left no trace: deleted for good, or no longer shared with the integration user."""
+    held, position = keys_of(extract, name), progress.positions[name]
+    if held.is_empty():
+        return held
+    query = Query(api, name, {"Id": "id"}, operation="query")
+    page = query.first_page()
+    is_due = api.now() - position["compared"] >= COMPARE_IDS_EVERY
+    # The first page costs one call, and tells whether there are too few.
+    if not is_due and (page is None or (not page["done"] and page["totalSize"] >= len(held))):
+        return held.clear()
+    live = query.by_rest(page)
+    if live is None:
+        live = stack(table for table, _ in query.job_pages(query.start_job()))
+    progress.advance(name, position | {"compared": api.now()})
+    return held.filter(~held.is_in(live.select(long_ids(pl.col("id"))).to_series().implode()))

@@ -1,0 +1,118 @@
+"""Signing in to Salesforce, and learning which org it is and which fields may be read."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import jwt
+
+from ukg.errors import UkgError
+
+from ..http import Api, Refused
+from ..layout import Layout
+from ..tables import key
+from .objects import FEATURE_TARGETS
+
+DATA = "/services/data/v67.0"
+UNSELECTABLE = ("address", "location", "base64")
+NOT_MY_DOMAIN = re.compile(r"(login|test)\.salesforce\.com|.*\.(lightning\.force|salesforce-setup)\.com")
+
+
+@dataclass
+class Session:
+    org: str | None = None
+
+    def sign_in(self, api: Api) -> str:
+        if NOT_MY_DOMAIN.fullmatch(api.url.host):
+            raise UkgError(
+                f"ukg.yaml: sources.{api.request.name}.url must be the org's My Domain, such as "
+                "https://example.my.salesforce.com. Setup shows it under My Domain."
+            )
+        if api.request.has_credential("PRIVATE_KEY"):
+            grant = {
+                "grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer",
+                "assertion": _assertion(api),
+            }
+        else:
+            grant = {
+                "grant_type": "client_credentials",
+                "client_id": api.request.credential("CLIENT_ID"),
+                "client_secret": api.secret("CLIENT_SECRET"),
+            }
+        reply = api.token("/services/oauth2/token", data=grant)
+        identity = re.search(r"/id/(\w{15})", str(reply.get("id")))
+        org = identity[1] if identity else self.org
+        if self.org not in (None, org):
+            raise UkgError(f"{api.request.name}: the org changed in the middle of the pull. Run again.")
+        self.org = org
+        return f"Bearer {reply['access_token']}"
+
+    def find_org(self, api: Api) -> str:
+        """Its ID, which a sandbox changes when it is refreshed. Its host must do where that is withheld."""
+        if self.org is None:
+            try:
+                rows = api.get(f"{DATA}/query", q="SELECT Id FROM Organization").get("records")
+            except Refused as refusal:
+                if refusal.status not in (400, 404):
+                    raise
+                rows = None
+            return str(rows[0]["Id"])[:15] if rows else api.url.netloc.decode()
+        return self.org
+
+
+def _assertion(api: Api) -> str:
+    request, private_key = api.request, api.secret("PRIVATE_KEY")
+    is_sandbox = re.search(r"\.(sandbox|scratch)\.|--", api.url.host)
+    claims = {
+        "iss": request.credential("CLIENT_ID"),
+        "sub": request.credential("USERNAME"),
+        "aud": f"https://{'test' if is_sandbox else 'login'}.salesforce.com",
+        "exp": int(api.now()) + 180,
+    }
+    try:
+        if "-----BEGIN" not in private_key:
+            private_key = (request.folder / Path(private_key).expanduser()).read_text()
+        return api.hide(jwt.encode(claims, private_key.replace("\\n", "\n"), "RS256"))
+    except (OSError, ValueError, TypeError, AttributeError, jwt.PyJWTError):
+        raise UkgError(
+            f"{request.name.upper()}_PRIVATE_KEY must be an unencrypted RSA private key in PEM form, "
+            "or the path of a file that holds one."
+        ) from None
+
+
+def readable_fields(api: Api, layout: Layout) -> dict[str, str] | None:
+    """The type of each field that is wanted and may be read. None if the object may not be."""
+    try:
+        described = api.get(f"{DATA}/sobjects/{layout.name}/describe")["fields"]
+    except Refused as refusal:
+        if refusal.status == 404 or refusal.code in ("INVALID_TYPE", "INSUFFICIENT_ACCESS"):
+            return None
+        raise
+    available = {key(field["name"]): field for field in described if field["type"] not in UNSELECTABLE}
+    relationships = {key(field.get("relationshipName") or "") for field in described}
+    chosen = [*layout.exclude, *(name for target in sorted(layout.chosen) for name in layout.columns[target])]
+    standard = [
+        name
+        for target, names in layout.columns.items()
+        for name in names
+        if name.isalnum() and target not in layout.chosen
+    ]
+    optional = {name for target in FEATURE_TARGETS.get(layout.name, ()) for name in layout.columns[target]}
+    fields = {}
+    for name in dict.fromkeys(standard + chosen):
+        if field := available.get(key(name)):
+            fields[field["name"]] = field["type"]
+        elif re.fullmatch(r"\w+(\.\w+)+", name, re.ASCII) and key(name.split(".")[0]) in relationships:
+            fields[name] = "string"
+        elif name in chosen or name not in optional:
+            if name in ("Id", "SystemModstamp") or (name in layout.exclude and name in layout.required):
+                raise UkgError(
+                    f"{api.request.name}: {layout.name}.{name} is hidden from the integration user, or misspelt, "
+                    "and ukg cannot tell which records to take without it. Grant read access to it."
+                )
+            if name not in chosen or name in layout.required:
+                api.request.note(
+                    f"{layout.name}.{name} is hidden from the integration user, or does not exist, so it is "
+                    "blank. Grant read access to it in a permission set."
+                )
+    return fields
