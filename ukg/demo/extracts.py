@@ -5,7 +5,7 @@ from polars import col
 
 from . import spelling
 from .dice import Dice
-from .presence import opaque_id, salesforce_id, zendesk_id
+from .presence import opaque_id, salesforce_id
 from .words import slug, words
 from .world import OWN_DOMAIN
 

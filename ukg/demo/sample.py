@@ -1,5 +1,6 @@
 """Writing a sample project: settings, extracts and the truth."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,8 @@ from polars import col
 from . import extracts, presence, world
 from .dice import Dice
 
-# Records that are held in memory at once.
-CHUNK = 250_000
+# Person records that are held in memory at once.
+CHUNK = 187_500
 SOURCE_OF = {
     "account": "salesforce",
     "second_account": "salesforce",
@@ -76,16 +77,20 @@ def _truth(frame: pl.DataFrame, entity_type: str, records: tuple[str, ...]) -> p
 def generate(folder: Path | str, records: int, seed: int) -> None:
     """Write a project of `records` company and person records (20 or more). A seed always gives the same files."""
     dice = Dice(np.random.default_rng(seed), records // 7 + 10)
-    writer = _Writer(Path(folder), dice)
     companies = presence.place_companies(world.companies(dice), dice, records // 4)
+    write_sample(Path(folder), companies, records - records // 4, dice)
 
-    staff = extracts.own_staff(Dice(dice.random, min(2 + records // 2000, 200)))
+
+def write_sample(folder: Path, companies: pl.DataFrame, person_records: int, dice: Dice) -> None:
+    """Give the companies their people, and write what each source holds of them."""
+    writer = _Writer(folder, dice)
+    staff = extracts.own_staff(Dice(dice.random, min(2 + person_records // 1500, 200)))
     writer.add("extracts/usage", extracts.staff_calls(staff, dice))
     writer.add("", {"truth.csv": staff.select(source=pl.lit("usage"), id="id", cluster="staff-" + col("id"))})
 
     # A family stays in one chunk, because its people share mail domains.
-    chunk_of = col("family") * -(-records // CHUNK) // len(companies)
-    person_records = records - records // 4 - len(staff)
+    chunk_of = col("family") * math.ceil(person_records / CHUNK) // len(companies)
+    person_records -= len(staff)
     first_serial, companies_done = len(companies), 0
     private_mail = pl.Series(dtype=pl.String)
     for chunk in companies.with_columns(chunk=chunk_of).partition_by("chunk"):
@@ -102,4 +107,4 @@ def generate(folder: Path | str, records: int, seed: int) -> None:
         writer.add("", {"truth.csv": _truth(people, "person", presence.PERSON_RECORDS)})
         private_mail = pl.concat([private_mail, people["private_mail"]])
         first_serial += len(people)
-    (writer.folder / "ukg.yaml").write_text(SETTINGS, encoding="utf-8")
+    (folder / "ukg.yaml").write_text(SETTINGS, encoding="utf-8")

@@ -27,16 +27,9 @@ def save_address(project: Project, address: Address) -> bool:
             lines = binding.original.string.splitlines(keepends=True)
             kept += "".join(f"# {line}" if line.strip() else line for line in lines)
     added = "".join(f"{name}={value}\n" for name, value in wanted.items())
-    _ignore_in_git(project)
+    project.ignore_env_in_git()
     write_private(project.env_file, _whole_lines(kept) + added)
     return replaces_another
-
-
-def _ignore_in_git(project: Project) -> None:
-    file = project.folder / ".gitignore"
-    text = file.read_text() if file.exists() else ""
-    if not {".env", "/.env"} & set(text.splitlines()):
-        file.write_text(_whole_lines(text) + ".env\n")
 
 
 def _whole_lines(text: str) -> str:

@@ -1,0 +1,122 @@
+"""A Splink model such as its documentation teaches, trained without labels.
+
+As a script, it does the whole job on a generated sample: `splink_model.py SAMPLE OUTPUT.parquet`.
+"""
+
+import logging
+import sys
+from pathlib import Path
+
+import cleaning
+import duckdb
+import polars as pl
+from splink import DuckDBAPI, Linker, SettingsCreator, block_on
+from splink import comparison_level_library as level
+from splink import comparison_library as compare
+
+THRESHOLD = 0.9
+# Best first. A table gets the first five for which it has the columns.
+BLOCKING = {
+    "company": ["link", "domain", "name", "phone", "first_word city", "first_word"],
+    "person": [
+        "link", "email", "name", "last_name domain", "first_name phone", "birth_date", "postcode",
+        "last_name city", "first_name city",
+    ],
+}  # fmt: skip
+# Expectation-maximisation runs on the first two that the table has, each teaching the other's weights.
+TRAINING = {
+    "company": ["name", "domain", "phone", "first_word city"],
+    "person": ["first_name last_name", "email", "birth_date"],
+}
+
+
+def _exact(column):
+    return compare.ExactMatch(column).configure(term_frequency_adjustments=True)
+
+
+def _email(column):
+    levels = [
+        level.NullLevel(column),
+        level.ExactMatchLevel(column),
+        level.LevenshteinLevel(column, 2),
+        level.CustomLevel("domain_l = domain_r", "Same domain"),
+        level.ElseLevel(),
+    ]
+    return compare.CustomComparison(levels, column)
+
+
+SHARED = {"link": compare.ExactMatch, "phone": _exact, "city": _exact, "postcode": compare.ExactMatch}
+COMPARISONS = {
+    "company": SHARED | {
+        "name": compare.NameComparison,
+        "domain": lambda column: compare.LevenshteinAtThresholds(column, 1).configure(term_frequency_adjustments=True),
+    },
+    "person": SHARED | {
+        "first_name": compare.NameComparison,
+        "last_name": compare.NameComparison,
+        "email": _email,
+        "birth_date": lambda column: compare.DamerauLevenshteinAtThresholds(column, [1, 2]),
+    },
+}  # fmt: skip
+
+
+def _rules(choices, table, count):
+    filled = {column.name for column in table if column.count() > len(table) / 100}
+    return [block_on(*rule.split()) for rule in choices if filled.issuperset(rule.split())][:count]
+
+
+def trained(entity_type, table):
+    """A linker over the table, whose `unique_id` is the row number."""
+    logging.getLogger("splink").setLevel(logging.ERROR)
+    connection = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    )
+    connection.execute("set enable_progress_bar = false").complete()
+    rows = table.drop("source", "id").with_row_index("unique_id").to_arrow()
+    connection.from_arrow(rows).create("records")
+    settings = SettingsCreator(
+        link_type="dedupe_only",
+        comparisons=[
+            comparison(column)
+            for column, comparison in COMPARISONS[entity_type].items()
+            if column in table and table[column].count() > len(table) / 100
+        ],
+        blocking_rules_to_generate_predictions=_rules(BLOCKING[entity_type], table, 5),
+        retain_matching_columns=False,
+    )
+    linker = Linker(DuckDBAPI(connection).register("records"), settings, log_level=None)
+    training = _rules(TRAINING[entity_type], table, 2)
+    linker.training.estimate_probability_two_random_records_match(training[:1], recall=0.6)
+    linker.training.estimate_u_using_random_sampling(seed=1)
+    for rule in training:
+        linker.training.estimate_parameters_using_expectation_maximisation(
+            rule, estimate_without_term_frequencies=True
+        )
+    return linker
+
+
+def scored_pairs(entity_type, table):
+    """Every pair that the blocking rules find: left_record, right_record and its weight in bits."""
+    pairs = trained(entity_type, table).inference.predict(warning_mode="never").as_duckdbpyrelation().pl()
+    records = table["record"]
+    return pl.DataFrame(
+        {
+            "left_record": records[pairs["unique_id_l"]],
+            "right_record": records[pairs["unique_id_r"]],
+            "weight": pairs["match_weight"],
+        }
+    )
+
+
+def clusters(entity_type, table):
+    linker = trained(entity_type, table)
+    pairs = linker.inference.predict(threshold_match_probability=THRESHOLD, warning_mode="never")
+    found = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
+    found = found.as_duckdbpyrelation().select("unique_id, cluster_id").pl()
+    keys = table.select("source", "id")[found["unique_id"]]
+    return keys.with_columns(entity_type=pl.lit(entity_type), group=found["cluster_id"].cast(pl.Int64))
+
+
+if __name__ == "__main__":
+    tables = cleaning.read_sample(Path(sys.argv[1]))
+    pl.concat(clusters(name, tables.pop(name)) for name in list(tables)).write_parquet(sys.argv[2])

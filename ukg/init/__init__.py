@@ -1,0 +1,6 @@
+"""Writing a first `ukg.yaml` for the files in a folder."""
+
+from .finding import Findings, find_sources
+from .writing import settings_text
+
+__all__ = ["Findings", "find_sources", "settings_text"]
