@@ -15,6 +15,7 @@ from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.run import Options, Report, Runner, call_directly
 from ukg.serve import PrefectApi, local_prefect, prefect_api
+from ukg.settings import load_settings
 
 from .pipeline import Call, current_call, ukg_run
 from .tasks import TaskRunner
@@ -28,6 +29,7 @@ def run_flow(folder: str, options: Options, runner: Runner = call_directly) -> R
     With no server configured or served, the project's own is started for this run.
     """
     project = Project.at(folder)
+    project.require_state(load_settings(project.settings_file).project)
     call = Call(TaskRunner(runner))
     with ExitStack() as stack:
         running = prefect_api(project)

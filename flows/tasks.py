@@ -40,7 +40,7 @@ class TaskRunner:
             cache_policy=NO_CACHE,
             persist_result=False,
             retries=retries,
-            retry_delay_seconds=[FIRST_RETRY_SECONDS * 3**attempt for attempt in range(retries)] or None,
+            retry_delay_seconds=[FIRST_RETRY_SECONDS * 2**attempt for attempt in range(retries)] or None,
             retry_condition_fn=is_transient,
         )
         def step() -> None:

@@ -24,7 +24,9 @@ def serve(
 
     project = current_project(context)
     settings = load_settings(project.settings_file)
+    project.require_state(settings.project)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), run_schedule(project, settings.schedule, say, complain):
+        say(f"Review pages: http://{f'[{host}]' if ':' in host else host}:{port}/review (Ctrl-C stops)")
         serve_pages(project, host, port)
     say("Stopped.")

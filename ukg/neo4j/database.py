@@ -14,7 +14,6 @@ from ukg.errors import TransientError, UkgError
 from .connection import Address
 
 CONNECT_SECONDS = 5
-SPARED = "The graph in DuckDB is complete"
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
@@ -50,18 +49,18 @@ def open_session(address: Address) -> Iterator[neo4j.Session]:
             yield session
     except exceptions.AuthError:
         raise UkgError(
-            f"Neo4j at {address} refused the user or password. {SPARED}. "
+            f"Neo4j at {address} refused the user or password. "
             "Mend NEO4J_USERNAME and NEO4J_PASSWORD, then run `ukg neo4j sync`."
         ) from None
     except (exceptions.DriverError, exceptions.TransientError, exceptions.DatabaseError) as error:
         cause = getattr(error, "code", None) or type(error).__name__
         raise TransientError(
-            f"Neo4j at {address} is down or cannot be reached ({cause}). {SPARED}, and the next run or "
+            f"Neo4j at {address} is down or cannot be reached ({cause}). The next run or "
             "`ukg neo4j sync` catches up. For the local server, run `ukg neo4j start`."
         ) from error
     except exceptions.Neo4jError as error:
         raise UkgError(
-            f"Neo4j at {address} refused the sync: {error.message} ({error.code}). {SPARED}. "
+            f"Neo4j at {address} refused the sync: {error.message} ({error.code}). "
             "Mend that, then run `ukg neo4j sync`."
         ) from error
 
@@ -69,5 +68,5 @@ def open_session(address: Address) -> Iterator[neo4j.Session]:
 def _not_an_address(address: Address) -> UkgError:
     return UkgError(
         f"NEO4J_URI ({address}) is not a Neo4j address such as bolt://localhost:7687 or neo4j+s://HOST. "
-        f"{SPARED}. Mend it, then run `ukg neo4j sync`."
+        f"Mend it, then run `ukg neo4j sync`."
     )

@@ -22,6 +22,8 @@ from .scope import touched_since
 from .wanted import WantedGraph, node_types
 from .writer import Writer
 
+NO_RUN = "This project has had no run yet. Run `ukg run` first."
+
 
 def sync(project: Project, *, check_values: bool, force: bool) -> str:
     if (address := address_of(project)) is None:
@@ -30,14 +32,15 @@ def sync(project: Project, *, check_values: bool, force: bool) -> str:
             f"No Neo4j is configured: {missing} not set. "
             "Run `ukg neo4j start` for a local one, or put your own server's settings in .env."
         )
-    project.create_state()
+    if not project.graph_file.exists():
+        raise UkgError(NO_RUN)
     with (
         FileLock(project.state / "neo4j-sync.lock"),
         read_graph(project) as graph,
         open_session(address) as session,
     ):
         if not (runs := graph.fetch("select run, run_id from runs order by run desc limit 1")):
-            raise UkgError("This project has had no run yet. Run `ukg run` first.")
+            raise UkgError(NO_RUN)
         run, run_id = runs[0]["run"], runs[0]["run_id"]
         writer = Writer(session, project_id(graph), str(project.folder), run, run_id)
         receipt = Receipt.load(project, address)
@@ -61,8 +64,7 @@ def sync(project: Project, *, check_values: bool, force: bool) -> str:
         if counts.differences:
             raise UkgError(
                 f"Neo4j's counts differ from the graph's even after a repair: {'; '.join(counts.differences)}. "
-                "The graph in DuckDB is complete. Stop whatever else changes ukg's nodes, "
-                "then run `ukg neo4j sync`."
+                "Stop whatever else changes ukg's nodes, then run `ukg neo4j sync`."
             )
         Receipt(server_name(address), run, run_id, writer.stamp, counts.foreign).save(project)
     return _describe(writer) + repair

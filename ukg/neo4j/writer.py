@@ -62,7 +62,7 @@ class Writer:
             if transaction.run(CLAIM, self._claim, last_stamp=self.stamp, stamp=stamp).value() != [1]:
                 raise TransientError(
                     "Neo4j was emptied, or written by another copy of this project, during the sync. "
-                    "The graph in DuckDB is complete. Run `ukg neo4j sync`."
+                    "Run `ukg neo4j sync`."
                 )
             for cypher, rows in self._pending:
                 transaction.run(cypher, rows=as_lists(rows), project=self.project_id).consume()
