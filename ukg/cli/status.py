@@ -1,6 +1,5 @@
-import json
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -18,7 +17,7 @@ def status(context: typer.Context) -> None:
     from ukg.store import read_graph
 
     project = current_project(context)
-    attempt = _last_attempt(project)
+    attempt = project.last_attempt()
     if attempt:
         outcome = "ok" if attempt["outcome"] == "ok" else f"failed: {attempt['outcome']}"
         _line("Last run", f"{_when(attempt['finished_at'])}, {outcome}")
@@ -56,14 +55,6 @@ def _describe(project: Project, graph: "Graph", pulled: dict[str, str]) -> None:
         _line("Neo4j", "up to date")
     else:
         _line("Neo4j", f"behind ({f'at run {synced}' if synced else 'never synced'}): run `ukg neo4j sync`")
-
-
-def _last_attempt(project: Project) -> dict[str, Any]:
-    """A run that fails, or finds nothing changed, leaves its trace here and not in the graph."""
-    try:
-        return dict(json.loads((project.state / "last_run.json").read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return {}
 
 
 def _line(label: str, text: str) -> None:

@@ -1,11 +1,11 @@
 """What people decided. It is keyed on records, and outlives any run."""
 
 from .adoption import adopt_decisions
-from .applied import applied_mark, has_unapplied_decisions
-from .desk import Answer, Contradiction, Desk, deciding
+from .applied import has_unapplied_decisions, unapplied_decisions
+from .desk import Answer, Contradiction, Desk, deciding, entity_records, keeping_apart
 from .loading import load_decisions
 from .log import Log, log_file, open_log
-from .model import Decision, Mark, Verdict
+from .model import Decision, Mark, Verdict, as_acts
 
 __all__ = [
     "Answer",
@@ -16,10 +16,13 @@ __all__ = [
     "Mark",
     "Verdict",
     "adopt_decisions",
-    "applied_mark",
+    "as_acts",
     "deciding",
+    "entity_records",
     "has_unapplied_decisions",
+    "keeping_apart",
     "load_decisions",
     "log_file",
     "open_log",
+    "unapplied_decisions",
 ]

@@ -6,8 +6,8 @@ from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.store import Graph
 
-from .log import log_file, open_log
-from .model import Mark
+from .log import Log, log_file, open_log
+from .model import Decision, Mark
 
 APPLIED = "decisions_applied"
 
@@ -19,6 +19,12 @@ def applied_mark(graph: Graph) -> Mark:
 def has_unapplied_decisions(project: Project, graph: Graph) -> bool:
     with open_log(project) as log:
         return log.mark() != applied_mark(graph)
+
+
+def unapplied_decisions(log: Log, graph: Graph) -> list[Decision]:
+    """Those in force that the graph lacks, and those undone that it still holds."""
+    mark = applied_mark(graph)
+    return [each for each in log.since(mark) if (each.decision > mark.decision) == (not each.undone_at)]
 
 
 def require_log(project: Project, graph: Graph) -> None:

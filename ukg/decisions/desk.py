@@ -13,8 +13,8 @@ from ukg.records import RecordKey
 from ukg.settings.base import nearest
 from ukg.store import Graph
 
-from .chains import Chains
 from .applied import require_log
+from .chains import Chains
 from .log import Log, open_log
 from .model import Decision, Verdict, now
 from .successors import Successors, lines_of, numbered, records_of
@@ -27,7 +27,7 @@ class Contradiction(UkgError):
             + "".join(f"  {earlier}\n" for earlier in against)
             + "Nothing was stored. Undo one of those first, or detach a record."
         )
-        self.against = against
+        self.decisions = against
 
 
 class Answer(NamedTuple):
@@ -42,8 +42,8 @@ class Desk:
 
     def __init__(self, log: Log, graph: Graph, by: str, note: str | None) -> None:
         self.log = log
-        self._graph = graph
-        self._by = by
+        self.graph = graph
+        self.by = by
         self._note = (note or "").strip() or None
         self._at = now()
 
@@ -62,7 +62,7 @@ class Desk:
         """Take a record out of its entity. It gives no decisions if the record is alone already."""
         # Decisions that no run has applied yet count towards the entity too.
         chained = pl.DataFrame({"record": list(self._chains([record]).chained_to(record))})
-        others = sorted(members_of(self._graph, chained) - {record})
+        others = sorted(members_of(self.graph, chained) - {record})
         answers = [Answer("different", record, other) for other in others]
         chains = self._chains([record, *others], answers)
         act = self.log.mark().decision + 1
@@ -75,14 +75,14 @@ class Desk:
             if not chains.between(record, answer.right)
         ]
         for decision in superseded:
-            self.log.end(decision, self._by, self._at, None, act if made else None)
+            self.log.end(decision, self.by, self._at, None, act if made else None)
         return made
 
     def pin(self, record: RecordKey, attribute: str, value: str) -> Decision:
         """Make a value survive in whichever entity holds the record."""
         from ukg.kinds import clean
 
-        settings = self._graph.settings
+        settings = self.graph.settings
         kinds = settings.entities[record.entity_type].attributes
         if attribute not in kinds:
             raise UkgError(f"A {record.entity_type} has no `{attribute}`. {nearest(attribute, kinds)}")
@@ -92,32 +92,35 @@ class Desk:
         earlier = self.pins(record, attribute)
         pin = self.log.append(self._signed("pin", record, attribute=attribute, value=cleaned))
         for decision in earlier:
-            self.log.end(decision, self._by, self._at, None, pin.act)
+            self.log.end(decision, self.by, self._at, None, pin.act)
         return pin
 
     def pins(self, record: RecordKey, attribute: str) -> list[Decision]:
         """The pins in force on this attribute of the record's entity."""
-        members = members_of(self._graph, numbered([record]))
-        about = self.log.about(members | records_of(lines_of(self._graph, members)))
+        about = self.log.about(entity_records(self.graph, [record]))
         return [each for each in about if each.attribute == attribute and not each.undone_at]
 
     def on_pair(self, left: RecordKey, right: RecordKey) -> list[Decision]:
         return self._chains([left, right]).between(left, right)
+
+    def withdraw(self, decisions: list[Decision]) -> list[Decision]:
+        for decision in decisions:
+            self.log.end(decision, self.by, self._at, self._note, None)
+        return decisions
 
     def undo(self, act: int) -> list[Decision]:
         """End what is in force of an act. Undoing a detach brings back the decisions that it superseded."""
         undone = self.log.select("act = ? and undone_at is null", act)
         if not undone:
             raise UkgError(f"Decision {act} is not in force, so there is nothing to undo.")
-        for decision in undone:
-            self.log.end(decision, self._by, self._at, self._note, None)
+        self.withdraw(undone)
         if undone[0].via == "detach":
             superseded = self.log.select("replaced_by = ? and verdict = 'same'", act)
             chains = self._chains([record for decision in superseded for record in decision.records])
             for decision in superseded:
                 # What people decided since the detach stands.
                 if not chains.between(*decision.records) and not chains.against("same", *decision.records):
-                    again = replace(decision, act=0, decided_by=self._by, decided_at=self._at)
+                    again = replace(decision, act=0, decided_by=self.by, decided_at=self._at)
                     enter(self.log, chains, again)
         return undone
 
@@ -141,7 +144,7 @@ class Desk:
             left_source=left.source,
             left_id=left.source_id,
             note=self._note,
-            decided_by=self._by,
+            decided_by=self.by,
             decided_at=self._at,
             **rest,
         )
@@ -149,7 +152,7 @@ class Desk:
     def _chains(self, records: Sequence[RecordKey], coming: Sequence[Answer] = ()) -> Chains:
         """The decisions that bear on these records: all that their `same` decisions lead to."""
         found: dict[int, Decision] = {}
-        lines = [lines_of(self._graph, records)]
+        lines = [lines_of(self.graph, records)]
         seen, waiting = set[RecordKey](), set(records)
         while waiting:
             waiting |= records_of(lines[-1])
@@ -158,10 +161,10 @@ class Desk:
             found |= {decision.decision: decision for decision in about}
             waiting = {record for each in about for record in each.records if each.verdict == "same"} - seen
             if waiting:
-                lines.append(lines_of(self._graph, waiting))
+                lines.append(lines_of(self.graph, waiting))
         # The far ends of `different` decisions have successors too.
         if beyond := {record for decision in found.values() for record in decision.records} - seen:
-            lines.append(lines_of(self._graph, beyond))
+            lines.append(lines_of(self.graph, beyond))
         different = [
             *(decision.records for decision in found.values() if decision.verdict == "different"),
             *((answer.left, answer.right) for answer in coming if answer.verdict == "different"),
@@ -192,6 +195,22 @@ def members_of(graph: Graph, records: pl.DataFrame) -> set[RecordKey]:
     members = pl.concat([records, graph.rows("state.members", entities, ["record"])])
     keys = graph.rows("lookup", members, ["entity_type", "source", "source_id"])
     return {RecordKey(*key) for key in keys.iter_rows()}
+
+
+def entity_records(graph: Graph, records: Sequence[RecordKey]) -> set[RecordKey]:
+    """Every record whose decisions bear on the entities of these: members, and those that they succeeded."""
+    members = members_of(graph, numbered(records))
+    return members | records_of(lines_of(graph, members))
+
+
+def keeping_apart(log: Log, graph: Graph, left: RecordKey, right: RecordKey) -> list[Decision]:
+    """The `different` decisions in force between the two records' entities."""
+    near, far = entity_records(graph, [left]), entity_records(graph, [right])
+    return [
+        decision
+        for decision in log.about(near - far)
+        if decision.verdict == "different" and not decision.undone_at and far.intersection(decision.records)
+    ]
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.records import RecordKey
 
-from .model import Decision, Mark
+from .model import Decision, Mark, as_acts
 
 LOG_FORMAT_VERSION = 1
 COLUMNS = [field.name for field in fields(Decision)]
@@ -36,8 +36,8 @@ class Log:
         [(revision,)] = self.connection.execute("select revision from revision")
         return Mark(last.get("decisions", 0), last.get("undoings", 0), revision)
 
-    def select(self, condition: str = "true", *values: object, order: str = "decision") -> list[Decision]:
-        sql = f"select {', '.join(COLUMNS)} from history where {condition} order by {order}"
+    def select(self, condition: str = "true", *values: object) -> list[Decision]:
+        sql = f"select {', '.join(COLUMNS)} from history where {condition} order by decision"
         return [_decision(row) for row in self.connection.execute(sql, values)]
 
     def about(self, records: Iterable[RecordKey]) -> list[Decision]:
@@ -57,6 +57,15 @@ class Log:
             mark.decision,
             mark.undoing,
         )
+
+    def acts(self, limit: int, condition: str = "true", *values: object) -> list[list[Decision]]:
+        """The latest acts that have a decision which meets the condition, the newest first."""
+        chosen = f"select distinct act from history where {condition} order by act desc limit {limit:d}"
+        return as_acts(self.select(f"act in ({chosen})", *values))
+
+    def count(self, condition: str, *values: object) -> int:
+        [(count,)] = self.connection.execute(f"select count(*) from history where {condition}", values)
+        return int(count)
 
     def append(self, decision: Decision) -> Decision:
         """Store it under the next number. With no `act`, it begins one."""

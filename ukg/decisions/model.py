@@ -55,6 +55,14 @@ class Decision:
         return f"{self.statement} ({self.decided_by}, {self.decided_at:%Y-%m-%d %H:%M} UTC)"
 
 
+def as_acts(decisions: list[Decision]) -> list[list[Decision]]:
+    """Those made in one go together, the newest first."""
+    acts: dict[int, list[Decision]] = {}
+    for decision in decisions:
+        acts.setdefault(decision.act, []).append(decision)
+    return [acts[act] for act in sorted(acts, reverse=True)]
+
+
 @dataclass(frozen=True)
 class Mark:
     """A point in the log: its last decision and undoing, and the revision then."""

@@ -1,0 +1,267 @@
+"""`ukg review`: the queue, and people's decisions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ukg.errors import UkgError
+from ukg.project import Project
+
+from .app import app, current_project, say
+
+if TYPE_CHECKING:
+    from ukg.decisions import Desk, Verdict
+
+review = typer.Typer()
+app.add_typer(review, name="review")
+
+Record = Annotated[str, typer.Argument(metavar="RECORD", help="Written source:id.")]
+Left = Annotated[str, typer.Argument(metavar="A", help="A record, written source:id.")]
+Right = Annotated[str, typer.Argument(metavar="B", help="Another record.")]
+Attribute = Annotated[str, typer.Argument(metavar="ATTRIBUTE")]
+EntityType = Annotated[str | None, typer.Option("--entity", metavar="TYPE", help="Only this entity type.")]
+Source = Annotated[str | None, typer.Option(metavar="NAME", help="Only questions on this source's records.")]
+Note = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the decision log.")]
+By = Annotated[str | None, typer.Option(metavar="NAME", help="Who decides, if not the current user.")]
+Limit = Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How many to show.")]
+
+
+@contextmanager
+def _deciding(context: typer.Context, by: str | None, note: str | None) -> Iterator[tuple[Desk, list[str]]]:
+    """Store what the block decides, then say its lines, then apply it."""
+    from ukg.decisions import deciding
+    from ukg.store import current_user, read_graph
+
+    project = current_project(context)
+    lines: list[str] = []
+    with read_graph(project) as graph, deciding(project, graph, by or current_user(), note) as desk:
+        yield desk, lines
+    for line in lines:
+        say(line)
+    apply_now(project)
+
+
+def apply_now(project: Project) -> None:
+    from ukg.decisions import has_unapplied_decisions
+    from ukg.pipeline import apply_decisions
+    from ukg.store import read_graph
+
+    try:
+        report = apply_decisions(project)
+    except UkgError as error:
+        raise UkgError(f"The decision is stored, and the next run will apply it. {error}") from error
+    if report is None:
+        say("A run is in progress. This takes effect as soon as it ends.")
+    elif report.failures:
+        raise UkgError("\n".join(["The decision has taken effect.", *report.failures]))
+    elif not report.summary.run:
+        with read_graph(project) as graph:
+            if has_unapplied_decisions(project, graph):
+                say("This takes effect with the next `ukg run`.")
+
+
+@review.callback(invoke_without_command=True)
+def walk(
+    context: typer.Context, entity_type: EntityType = None, source: Source = None, by: By = None
+) -> None:
+    """Settle open questions one by one, or decide on records by name."""
+    if context.invoked_subcommand is None:
+        from ukg.review import Filters
+        from ukg.store import current_user
+
+        from .review_walk import Walk
+
+        Walk(current_project(context), Filters(entity_type, source), by or current_user()).go()
+    elif entity_type or source or by:
+        raise UkgError(f"Put the options after `ukg review {context.invoked_subcommand}`.")
+
+
+@review.command("list")
+def list_questions(
+    context: typer.Context, entity_type: EntityType = None, source: Source = None, limit: Limit = 50
+) -> None:
+    """Show the open questions, the most valuable first."""
+    from ukg.review import Filters, names_of, open_queue
+    from ukg.store import read_graph
+
+    project = current_project(context)
+    with read_graph(project) as graph:
+        queue = open_queue(project, graph, Filters(entity_type, source))
+        questions, total = queue.questions(limit), queue.count()
+        names = names_of(graph, [record for each in questions for record in (each.left, each.right)])
+    for question in questions:
+        pair = (
+            f"{record} ({names[record]})" if record in names else str(record) for record in question.records
+        )
+        say(f"{question.likelihood:>4}  {question.left.entity_type}  {'  and  '.join(pair)}")
+        say(f"      {question.reason}", style="dim")
+    if total > len(questions):
+        say(f"These are {len(questions):,} of {total:,} open questions. Show more with --limit.")
+    say("Settle them with `ukg review`, or in a browser with `ukg serve`." if total else "No open questions.")
+
+
+@review.command()
+def log(context: typer.Context, limit: Limit = 50) -> None:
+    """Show the latest decisions, with who made them and when."""
+    from ukg.decisions import open_log
+
+    with open_log(current_project(context)) as decisions:
+        acts = decisions.acts(limit)
+    for decision in (decision for act in reversed(acts) for decision in act):
+        ending = "Replaced" if decision.replaced_by else "Undone"
+        ended = f" {ending} by {decision.undone_by}." if decision.undone_at else ""
+        say(
+            f"{decision}.{ended}" + (f" Note: {decision.note}" if decision.note else ""),
+            "dim" if ended else None,
+        )
+    if not acts:
+        say("Nobody has decided anything yet.")
+
+
+def _answer(
+    context: typer.Context,
+    verdict: Verdict,
+    pair: tuple[str, str],
+    entity_type: str | None,
+    by: str | None,
+    note: str | None,
+) -> None:
+    from ukg.decisions import Answer, keeping_apart
+    from ukg.review import Queue, find_pair
+
+    with _deciding(context, by, note) as (desk, lines):
+        left, right = find_pair(desk.graph, *pair, entity_type)
+        [made] = desk.decide([Answer(verdict, left, right, Queue(desk.graph, []).score(left, right))])
+        lines.append(f"Decided that {made.statement}.")
+        lines += (f"This replaces: {old}" for old in desk.log.select("replaced_by = ?", made.act))
+        if verdict == "same":
+            apart = keeping_apart(desk.log, desk.graph, left, right)
+            lines += (f"This still holds, so their entities do not join whole: {each}" for each in apart)
+
+
+@review.command()
+def same(
+    context: typer.Context,
+    left: Left,
+    right: Right,
+    entity_type: EntityType = None,
+    note: Note = None,
+    by: By = None,
+) -> None:
+    """Decide that two records are one entity."""
+    _answer(context, "same", (left, right), entity_type, by, note)
+
+
+@review.command()
+def different(
+    context: typer.Context,
+    left: Left,
+    right: Right,
+    entity_type: EntityType = None,
+    note: Note = None,
+    by: By = None,
+) -> None:
+    """Decide that two records are never one entity."""
+    _answer(context, "different", (left, right), entity_type, by, note)
+
+
+@review.command()
+def detach(
+    context: typer.Context, record: Record, entity_type: EntityType = None, note: Note = None, by: By = None
+) -> None:
+    """Take a record out of its entity, and match it afresh."""
+    from ukg.entities import find_record
+
+    with _deciding(context, by, note) as (desk, lines):
+        key = find_record(desk.graph, record, entity_type)
+        others = [str(decision.records[1]) for decision in desk.detach(key)]
+        more = f" and {len(others) - 10:,} more" if len(others) > 10 else ""
+        lines.append(
+            f"Detached {key} from {', '.join(others[:10])}{more}." if others else f"{key} is alone already."
+        )
+
+
+@review.command()
+def undo(
+    context: typer.Context,
+    left: Left,
+    right: Annotated[
+        str | None, typer.Argument(metavar="[B]", help="Leave it out to undo A's detach.")
+    ] = None,
+    entity_type: EntityType = None,
+    note: Note = None,
+    by: By = None,
+) -> None:
+    """Withdraw the decision on a pair. A detach is withdrawn whole."""
+    from ukg.review import decisions_named
+
+    with _deciding(context, by, note) as (desk, lines):
+        found = decisions_named(desk, left, right, entity_type)
+        is_detach = found[0].via == "detach"
+        undone = desk.undo(found[0].act) if is_detach else desk.withdraw(found)
+        lines += (f"Undone: {decision}" for decision in undone)
+
+
+@review.command()
+def pin(
+    context: typer.Context,
+    record: Record,
+    attribute: Attribute,
+    value: Annotated[str, typer.Argument(metavar="VALUE")],
+    entity_type: EntityType = None,
+    note: Note = None,
+    by: By = None,
+) -> None:
+    """Make a value survive in the record's entity, whatever the sources say."""
+    from ukg.entities import find_record
+
+    with _deciding(context, by, note) as (desk, lines):
+        made = desk.pin(find_record(desk.graph, record, entity_type), attribute, value)
+        lines.append(f"Pinned: {made.statement}.")
+
+
+@review.command()
+def unpin(
+    context: typer.Context,
+    record: Record,
+    attribute: Attribute,
+    entity_type: EntityType = None,
+    note: Note = None,
+    by: By = None,
+) -> None:
+    """Let the sources choose a pinned value again."""
+    from ukg.entities import find_record
+
+    with _deciding(context, by, note) as (desk, lines):
+        if not (pins := desk.pins(find_record(desk.graph, record, entity_type), attribute)):
+            raise UkgError(
+                f"The entity of {record} has no pinned {attribute}. `ukg review log` lists the pins."
+            )
+        lines += (f"Undone: {decision}" for decision in desk.withdraw(pins))
+
+
+@review.command("import")
+def import_answers(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A table of left_source, left_id, right_source, right_id, match.")
+    ],
+    entity_type: EntityType = None,
+    note: Note = None,
+    by: By = None,
+) -> None:
+    """Decide on many pairs, all or none: `match` is 1 for the same and 0 for different."""
+    from ukg.review import read_answers
+
+    with _deciding(context, by, note) as (desk, lines):
+        answers = read_answers(desk.graph, file, entity_type)
+        made = desk.decide(answers, via="import")
+        sames = sum(decision.verdict == "same" for decision in made)
+        lines.append(f"Stored {len(made):,} decisions: {sames:,} same, {len(made) - sames:,} different.")
+        if len(made) < len(answers):
+            lines.append(f"{len(answers) - len(made):,} rows said what was decided already.")

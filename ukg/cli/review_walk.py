@@ -1,0 +1,129 @@
+"""The queue in the terminal, one question at a time."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.table import Table
+from rich.text import Text
+
+from ukg.errors import UkgError
+from ukg.project import Project
+
+from .app import complain, console, printable, say
+from .review import apply_now
+
+if TYPE_CHECKING:
+    from ukg.decisions import Mark
+    from ukg.records import RecordKey
+    from ukg.review import Comparison, Filters, Question
+    from ukg.store import Graph
+
+
+class Walk:
+    def __init__(self, project: Project, filters: Filters, by: str) -> None:
+        self._project, self._filters, self._by = project, filters, by
+        self._skipped: list[RecordKey] = []
+        self._acts: list[int] = []
+
+    def go(self) -> None:
+        from ukg.store import read_graph
+
+        while True:
+            with read_graph(self._project) as graph:
+                if not self._ask(graph):
+                    break
+        if self._acts:
+            say(f"You settled {len(self._acts):,}.")
+
+    def _ask(self, graph: Graph) -> bool:
+        """Whether to go on."""
+        from ukg.decisions import open_log, unapplied_decisions
+        from ukg.review import CANDIDATES_SHOWN, Queue, compare
+
+        with open_log(self._project) as log:
+            seen, queue = log.mark(), Queue(graph, unapplied_decisions(log, graph), self._filters)
+        left = queue.count()
+        if not (questions := queue.next(self._skipped, CANDIDATES_SHOWN)):
+            say(f"Nothing more to ask for now; {left:,} stay open." if left else "No open questions.")
+            return False
+        console.rule(f"{left:,} open")
+        console.print(
+            _table(compare(graph, [questions[0].left, *(each.right for each in questions)]), questions)
+        )
+        keys = ["s"] if len(questions) == 1 else [str(number) for number in range(1, len(questions) + 1)]
+        offer = (
+            "[s]ame, [d]ifferent"
+            if len(questions) == 1
+            else f"[1-{len(keys)}] is the same, [d] none of these"
+        )
+        while True:
+            try:
+                typed = console.input(Text(f"{offer}, [n]ext, [u]ndo, [q]uit; then a note if you like: "))
+            except EOFError:
+                say()
+                return False
+            key, _, note = typed.strip().partition(" ")
+            key = (
+                key.lower()[:1]
+                if key.lower() in ("same", "different", "next", "undo", "quit")
+                else key.lower()
+            )
+            if key in (*keys, "d", "n", "u", "q"):
+                break
+        if key == "n":
+            self._skipped.append(questions[0].left)
+        elif key != "q":
+            chosen = [questions[keys.index(key)]] if key in keys else questions
+            try:
+                self._decide(graph, key, chosen, note, seen)
+                apply_now(self._project)
+            except UkgError as error:
+                complain(str(error))
+        return key != "q"
+
+    def _decide(self, graph: Graph, key: str, questions: list[Question], note: str, seen: Mark) -> None:
+        from ukg.decisions import Answer, deciding
+        from ukg.review import Seen, require_unchanged
+        from ukg.store import read_graph
+
+        with read_graph(self._project) as now, deciding(self._project, now, self._by, note) as desk:
+            if key == "u":
+                if not self._acts:
+                    raise UkgError("You have decided nothing yet.")
+                desk.undo(self._acts.pop())
+                return
+            require_unchanged(
+                desk, Seen.of(graph, seen), [record for each in questions for record in each.records]
+            )
+            answers = [
+                Answer("different" if key == "d" else "same", *each.records, each.score) for each in questions
+            ]
+            made = desk.decide(answers)
+        self._acts.append(made[0].act)
+
+
+def _table(comparison: Comparison, questions: list[Question]) -> Table:
+    table = Table(box=None, header_style="bold", pad_edge=False)
+    table.add_column(style="dim")
+    for number, side in enumerate(comparison.sides):
+        label = f"[{number}] " if number and len(questions) > 1 else ""
+        table.add_column(Text(printable(f"{label}{side.name}")), overflow="fold")
+
+    def add(label: str, cells: list[str]) -> None:
+        if any(cells):
+            table.add_row(label, *(Text(printable(cell)) for cell in cells))
+
+    add("records", [", ".join(map(str, side.members[:5])) for side in comparison.sides])
+    for attribute, cells in comparison.rows.items():
+        pieces = (
+            [(printable(text), "yellow" if differs else "") for text, differs in cell.main] for cell in cells
+        )
+        table.add_row(attribute, *(Text.assemble(*cell) for cell in pieces))
+    for role in dict.fromkeys(role for side in comparison.sides for role in side.related):
+        add(
+            role.lower(),
+            [", ".join(each.name for each in side.related.get(role, ())) for side in comparison.sides],
+        )
+    add("why ask", ["", *(f"({question.likelihood}) {question.reason}" for question in questions)])
+    return table

@@ -1,0 +1,42 @@
+"""`ukg token`: who may use the pages and the API from another machine."""
+
+from typing import Annotated
+
+import typer
+
+from .app import app, current_project, errors, say
+
+token = typer.Typer(help="Give reviewers access from other machines, or take it away.", no_args_is_help=True)
+app.add_typer(token, name="token")
+
+Reviewer = Annotated[str, typer.Argument(metavar="NAME", help="The name that signs their decisions.")]
+
+
+@token.command()
+def add(context: typer.Context, reviewer: Reviewer) -> None:
+    """Issue a token, and print it this once."""
+    from ukg.web import Tokens
+
+    say(Tokens(current_project(context)).issue(reviewer))
+    errors.print(f"Give this token to {reviewer}. It cannot be shown again.", style="dim")
+
+
+@token.command()
+def revoke(context: typer.Context, reviewer: Reviewer) -> None:
+    """End a reviewer's access at once. Their decisions stay."""
+    from ukg.web import Tokens
+
+    Tokens(current_project(context)).revoke(reviewer)
+    say(f"The token of {reviewer} no longer works.")
+
+
+@token.command("list")
+def list_tokens(context: typer.Context) -> None:
+    """Show who holds a token."""
+    from ukg.web import Tokens
+
+    tokens = Tokens(current_project(context)).by_reviewer()
+    for reviewer, held in sorted(tokens.items()):
+        say(f"{reviewer}  (since {held.issued_at:%Y-%m-%d})")
+    if not tokens:
+        say("Nobody holds a token. Issue one with `ukg token add NAME`.")

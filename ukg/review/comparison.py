@@ -1,0 +1,185 @@
+"""One entity beside its candidates: what agrees, what differs, and what a merge would change."""
+
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from typing import Any
+
+import polars as pl
+
+from ukg.entities import Summary, summarise
+from ukg.entities.describing import among
+from ukg.materialise.survivorship import lookup_columns, survive
+from ukg.records import RecordKey
+from ukg.store import Graph, identifier, sql_text
+
+from .naming import name_columns, name_in
+from .queue import entities_of
+
+RELATED_SHOWN = 4
+# Values that are less alike than this are marked whole, not letter by letter.
+ALIKE = 0.6
+
+Pieces = list[tuple[str, bool]]  # text, and whether it differs
+
+
+@dataclass
+class Side:
+    record: RecordKey  # the one that a decision names
+    name: str = ""
+    rox_id: str | None = None  # None for a reference record that is in no entity
+    members: list[RecordKey] = field(default_factory=list)
+    values: dict[str, list[str]] = field(default_factory=dict)  # the surviving one first
+    roll_ups: dict[str, Any] = field(default_factory=dict)
+    related: dict[str, list[Summary]] = field(default_factory=dict)  # by role
+    related_counts: dict[str, int] = field(default_factory=dict)
+    work_domains: list[str] = field(default_factory=list)  # of a company's people
+    # For a candidate: each attribute of the first side that a merge would change, from what, to what.
+    changes: list[tuple[str, str | None, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Cell:
+    standing: str  # missing, same, differs, or alone (nothing to compare it with)
+    main: Pieces
+    others: list[str]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    sides: list[Side]
+    rows: dict[str, list[Cell]]  # by attribute; only those that some side has
+
+
+def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
+    """The entity of the first record, beside those of the others. All are of one type."""
+    entity_type = records[0].entity_type
+    attributes = graph.settings.entities[entity_type].attributes
+    entities = entities_of(graph, records)
+    in_entities = among("entity", entities.values())
+    members = graph.query(
+        f"select record, entity, rox_id from state.members join state.identities using (entity) where {in_entities}"
+    )
+    place_of = [(place, record.number) for place, record in enumerate(records) if record not in entities] + [
+        (place, number)
+        for place, record in enumerate(records)
+        for number in members.filter(pl.col("entity") == entities.get(record, -1))["record"]
+    ]
+    places = pl.DataFrame(place_of, {"entity": pl.Int64, "record": pl.Int64}, orient="row")
+    in_places = among("record", places["record"])
+    columns = ", ".join(map(identifier, lookup_columns(graph.settings, entity_type)))
+    lookup = graph.query(f"select {columns} from lookup where {in_places}")
+    domains = graph.query(f"from state.company_domains where {in_places}")
+    pins = graph.query(f"from state.pins where {in_places}")
+    stored = graph.fetch(f"from {identifier(f'state.{entity_type}_values')} where {in_entities}")
+    survivors = {row["entity"]: row for row in stored}
+    rox_ids = dict(members.select("entity", "rox_id").iter_rows())
+
+    sides = []
+    for place, record in enumerate(records):
+        own = places.filter(entity=place)
+        rows = sorted(
+            lookup.join(own, on="record", how="semi").to_dicts(),
+            key=lambda row: (graph.settings.rank(row["source"]), row["source_id"]),
+        )
+        surviving = survivors.get(entities.get(record)) or rows[0]
+        lent = domains.filter(standing="lent").join(own, on="record")["domain"]
+        sides.append(
+            Side(
+                record,
+                name=name_in(surviving, name_columns(graph, entity_type)) or str(record),
+                rox_id=rox_ids.get(entities.get(record)),
+                members=[RecordKey(entity_type, row["source"], row["source_id"]) for row in rows],
+                values={name: _held(name, [surviving, *rows]) for name in attributes},
+                roll_ups={
+                    name: surviving[name]
+                    for name in ("open_pipeline", "open_tickets", "active_users")
+                    if surviving.get(name)
+                },
+                work_domains=sorted(set(lent)),
+            )
+        )
+    _relate(graph, [(entities[side.record], side) for side in sides if side.record in entities])
+    for place, merged in _merged(graph, entity_type, places, lookup, pins, domains).items():
+        before = {name: next(iter(values), None) for name, values in sides[0].values.items()}
+        sides[place].changes = [
+            (name, before[name], merged[name])
+            for name in attributes
+            if merged[name] not in (None, before[name])
+        ]
+    cells = {name: _cells([side.values[name] for side in sides]) for name in attributes}
+    return Comparison(sides, {name: row for name, row in cells.items() if any(cell.main for cell in row)})
+
+
+def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:
+    more = (
+        held["value"]
+        for row in rows
+        for held in row.get("more_values") or ()
+        if held["attribute"] == attribute
+    )
+    distinct: dict[str, str] = {}
+    for value in filter(None, [*(row[attribute] for row in rows), *more]):
+        distinct.setdefault(value.casefold(), value)
+    return list(distinct.values())
+
+
+def _relate(graph: Graph, sides: list[tuple[int, Side]]) -> None:
+    entities = [entity for entity, _ in sides]
+    sql = sql_text("review/related").format(
+        starts=among("from_entity", entities), ends=among("to_entity", entities)
+    )
+    edges = graph.fetch(sql, limit=RELATED_SHOWN)
+    summaries = {
+        found.entity: found for found in edges and summarise(graph, [edge["other"] for edge in edges])
+    }
+    for entity, side in sides:
+        for edge in edges:
+            if edge["entity"] == entity and edge["other"] in summaries:
+                side.related.setdefault(edge["role"], []).append(summaries[edge["other"]])
+                side.related_counts[edge["role"]] = edge["total"]
+
+
+def _merged(
+    graph: Graph, entity_type: str, places: pl.DataFrame, *tables: pl.DataFrame
+) -> dict[int, dict[str, Any]]:
+    """The values that would survive if the first side took in each other one, by the rules of a run."""
+    candidates = places.filter(pl.col("entity") > 0)
+    first = candidates.select("entity").unique().join(places.filter(entity=0).select("record"), how="cross")
+    # The first side's records stand in every trial, so each copy gets a number of its own.
+    trials = pl.concat([first, candidates]).unique().with_columns(copy=pl.int_range(pl.len()))
+    lookup, pins, domains = (
+        table.join(trials, on="record").drop("record").rename({"copy": "record"}) for table in tables
+    )
+    survivors = survive(graph.settings, entity_type, lookup, pins.drop("entity"), domains.drop("entity"))
+    return {row["entity"]: row for row in survivors.to_dicts()}
+
+
+def _cells(held: list[list[str]]) -> list[Cell]:
+    first, *candidates = held
+    # Beside several candidates, the first side is the standard and is left unmarked.
+    return [
+        _cell(first, candidates[0] if len(candidates) == 1 else []),
+        *(_cell(own, first) for own in candidates),
+    ]
+
+
+def _cell(own: list[str], other: list[str]) -> Cell:
+    if not own:
+        return Cell("missing", [], [])
+    if not other:
+        return Cell("alone", [(own[0], False)], own[1:])
+    if set(map(str.casefold, own)) & set(map(str.casefold, other)):
+        return Cell("same", [(own[0], False)], own[1:])
+    return Cell("differs", differences(own[0], other[0]), own[1:])
+
+
+def differences(text: str, other: str) -> Pieces:
+    """The text in pieces, with those marked that the other lacks."""
+    matcher = SequenceMatcher(
+        None, [*map(str.casefold, text[:200])], [*map(str.casefold, other[:200])], False
+    )
+    if len(text) > 200 or matcher.ratio() < ALIKE:
+        return [(text, True)]
+    return [
+        (text[start:end], tag != "equal") for tag, start, end, _, _ in matcher.get_opcodes() if end > start
+    ]

@@ -1,0 +1,78 @@
+"""Between records and what people call them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from ukg.decisions import Decision, Desk
+from ukg.entities import find_record
+from ukg.entities.describing import among
+from ukg.errors import UkgError
+from ukg.records import RecordKey
+from ukg.store import Graph, identifier
+
+
+def find_pair(graph: Graph, left: str, right: str, entity_type: str | None) -> tuple[RecordKey, RecordKey]:
+    """Two records written `source:id`. If only one of the IDs is shared by two types, the other settles it."""
+    if entity_type is None:
+        found = []
+        for name in graph.settings.entities:
+            with suppress(UkgError):
+                found.append((find_record(graph, left, name), find_record(graph, right, name)))
+        if len(found) == 1:
+            return found[0]
+    return find_record(graph, left, entity_type), find_record(graph, right, entity_type)
+
+
+def decisions_named(desk: Desk, left: str, right: str | None, entity_type: str | None) -> list[Decision]:
+    """The decisions in force on a pair, or of a record's latest detach. The records may be gone by now."""
+    texts = [left] if right is None else [left, right]
+    types = [entity_type] if entity_type else desk.graph.settings.entities
+
+    def known_as(name: str, text: str) -> RecordKey:
+        with suppress(UkgError):
+            return find_record(desk.graph, text, name)
+        source, _, source_id = text.partition(":")
+        return RecordKey(name, source, source_id)
+
+    def in_force(record: RecordKey, other: RecordKey | None = None) -> list[Decision]:
+        if other:
+            return desk.on_pair(record, other)
+        about = desk.log.about([record])
+        return [
+            each
+            for each in about
+            if each.via == "detach" and each.records[0] == record and not each.undone_at
+        ][-1:]
+
+    found = [each for name in types if (each := in_force(*(known_as(name, text) for text in texts)))]
+    if not found:
+        what = f"No decision on {left} and {right}" if right else f"No detach of {left}"
+        raise UkgError(
+            f"{what} is in force, so there is nothing to undo. `ukg review log` lists the decisions."
+        )
+    if len(found) > 1:
+        raise UkgError("Records of several types have these IDs. Choose one with `--entity TYPE`.")
+    return found[0]
+
+
+def name_columns(graph: Graph, entity_type: str) -> list[str]:
+    """The attributes that can stand for a record, the best first."""
+    attributes = graph.settings.entities[entity_type].attributes
+    return [name for name in ("name", "domain", "email") if name in attributes] or list(attributes)
+
+
+def name_in(row: dict[str, Any], columns: list[str]) -> str | None:
+    return next((row[column] for column in columns if row[column]), None)
+
+
+def names_of(graph: Graph, records: Iterable[RecordKey]) -> dict[RecordKey, str]:
+    """For those of the records that exist and have a name."""
+    by_number = {record.number: record for record in records}
+    if not by_number:
+        return {}
+    columns = {entity_type: name_columns(graph, entity_type) for entity_type in graph.settings.entities}
+    chosen = ", ".join({identifier(column) for listed in columns.values() for column in listed})
+    rows = graph.fetch(f"select record, {chosen} from lookup where {among('record', by_number)}")
+    keyed = ((by_number[row["record"]], row) for row in rows)
+    return {key: name for key, row in keyed if (name := name_in(row, columns[key.entity_type]))}

@@ -1,0 +1,169 @@
+"""The queue as it stands, counting decisions that the graph does not hold yet."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from ukg.decisions import Decision, open_log, unapplied_decisions
+from ukg.entities.describing import among
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.records import RecordKey
+from ukg.settings.base import nearest
+from ukg.store import Graph, sql_text
+
+CANDIDATES_SHOWN = 4
+ORDER = "priority desc, score desc, left_record, right_record"
+
+
+@dataclass(frozen=True)
+class Question:
+    left: RecordKey
+    right: RecordKey
+    left_rox_id: str | None  # None for a reference record that is in no entity
+    right_rox_id: str | None
+    score: float
+    reason: str
+
+    @property
+    def records(self) -> tuple[RecordKey, RecordKey]:
+        return self.left, self.right
+
+    @property
+    def likelihood(self) -> str:
+        """A link's score of 1 is no measure of it, or it would not be asked about."""
+        return "link" if self.score == 1 else f"{min(self.score, 0.99):.0%}"
+
+    def turned(self) -> "Question":
+        return Question(self.right, self.left, self.right_rox_id, self.left_rox_id, self.score, self.reason)
+
+
+@dataclass(frozen=True)
+class Filters:
+    entity_type: str | None = None
+    source: str | None = None
+    reason: str | None = None
+
+
+def entities_of(graph: Graph, records: list[RecordKey]) -> dict[RecordKey, int]:
+    """For those of the records that are in an entity."""
+    by_number = {record.number: record for record in records}
+    if not by_number:
+        return {}
+    rows = graph.fetch(f"select record, entity from state.members where {among('record', by_number)}")
+    return {by_number[row["record"]]: row["entity"] for row in rows}
+
+
+class Queue:
+    """A side of a question is an entity, or a record that is in none. Here it goes by that one's number."""
+
+    def __init__(self, graph: Graph, unapplied: list[Decision], filters: Filters | None = None) -> None:
+        self._graph = graph
+        self.filters = filters or Filters()
+        for what, name, known in (
+            ("entity type", self.filters.entity_type, graph.settings.entities),
+            ("source", self.filters.source, graph.settings.sources),
+        ):
+            if name is not None and name not in known:
+                raise UkgError(f"There is no {what} `{name}`. {nearest(name, known)}")
+        pairs = [decision for decision in unapplied if decision.verdict != "pin"]
+        sides = self._sides([record for decision in pairs for record in decision.records])
+        settled, self._changing = [], set[int]()
+        for decision in pairs:
+            pair = sorted(sides[record] for record in decision.records)
+            if not decision.undone_at:
+                settled.append(pair)
+            if decision.undone_at or decision.verdict == "same" or pair[0] == pair[1]:
+                self._changing.update(pair)
+        self._settled = pl.DataFrame(settled, {"low_side": pl.Int64, "high_side": pl.Int64}, orient="row")
+
+    def count(self) -> int:
+        return int(self._fetch("select count(*) as questions from open")[0]["questions"])
+
+    def questions(self, limit: int, offset: int = 0) -> list[Question]:
+        rows = self._fetch(f"from open order by {ORDER} limit {limit:d} offset {offset:d}")
+        return [_question(row) for row in rows]
+
+    def is_changing(self, record: RecordKey) -> bool:
+        """Whether an unapplied decision will change who is in its entity."""
+        return self._sides([record])[record] in self._changing
+
+    def about(self, record: RecordKey, limit: int) -> list[Question]:
+        """The questions of a record's entity, likeliest first, each with that entity on the left."""
+        return self._about(self._sides([record])[record], limit)
+
+    def next(self, passed_over: list[RecordKey], limit: int) -> list[Question]:
+        """The most valuable question, with the other candidates for whichever of its sides has more.
+
+        An entity that is about to change waits, since nobody could see what they would be deciding on.
+        """
+        held = [*self._changing, *self._sides(passed_over).values()]
+        rows = self._fetch(
+            "from open where left_side not in (from held) and right_side not in (from held) "
+            f"order by {ORDER} limit 1",
+            held=pl.DataFrame({"side": held}, {"side": pl.Int64}),
+        )
+        if not rows:
+            return []
+        choices = [self._about(rows[0][side], limit) for side in ("left_side", "right_side")]
+        rank = self._graph.settings.rank
+        return max(
+            choices, key=lambda found: (bool(found[0].left_rox_id), len(found), -rank(found[0].left.source))
+        )
+
+    def score(self, left: RecordKey, right: RecordKey) -> float | None:
+        """Of the question between the two records' entities, if there is one."""
+        sides = self._sides([left, right])
+        rows = self._fetch(
+            "select score from open where [$left, $right] in ([left_side, right_side], [right_side, left_side])",
+            left=sides[left],
+            right=sides[right],
+        )
+        return rows[0]["score"] if rows else None
+
+    def reasons(self, limit: int) -> list[str]:
+        """The commonest clauses of the reasons, to filter by."""
+        clauses = Counter[str]()
+        for row in self._graph.fetch(
+            "select reason, count(*) as questions from review group by all order by all"
+        ):
+            for clause in filter(None, re.split(r"\. ?|, (?!and )(?:but )?", row["reason"])):
+                clauses[clause[0].upper() + clause[1:]] += row["questions"]
+        return sorted(clause for clause, _ in clauses.most_common(limit))
+
+    def _about(self, side: int, limit: int) -> list[Question]:
+        rows = self._fetch(
+            f"from open where $side in (left_side, right_side) order by score desc, {ORDER} "
+            f"limit {limit + len(self._changing):d}",
+            side=side,
+        )
+        steady = [row for row in rows if not self._changing & {row["left_side"], row["right_side"]}]
+        return [
+            _question(row) if row["left_side"] == side else _question(row).turned() for row in steady[:limit]
+        ]
+
+    def _sides(self, records: list[RecordKey]) -> dict[RecordKey, int]:
+        return {record: record.number for record in records} | entities_of(self._graph, records)
+
+    def _fetch(self, sql: str, **bindings: Any) -> list[dict[str, Any]]:
+        return self._graph.fetch(
+            f"with open as ({sql_text('review/open_questions')}) {sql}",
+            settled=self._settled,
+            **vars(self.filters),
+            **bindings,
+        )
+
+
+def open_queue(project: Project, graph: Graph, filters: Filters) -> Queue:
+    with open_log(project) as log:
+        return Queue(graph, unapplied_decisions(log, graph), filters)
+
+
+def _question(row: dict[str, Any]) -> Question:
+    left, right = (
+        RecordKey(row["entity_type"], row[f"{side}_source"], row[f"{side}_id"]) for side in ("left", "right")
+    )
+    return Question(left, right, row["left_rox_id"], row["right_rox_id"], row["score"], row["reason"])

@@ -1,0 +1,78 @@
+"""Nobody decides on an entity that has changed since they looked at it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ukg.decisions import Decision, Desk, Mark, entity_records
+from ukg.entities.describing import among
+from ukg.errors import UkgError
+from ukg.records import RecordKey
+from ukg.store import Graph
+
+from .queue import entities_of
+
+SEEN_PATTERN = r"^[0-9]{1,9}\.[0-9]{1,15}\.[0-9]{1,15}$"
+MOVES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Seen:
+    """The graph and the log as a reviewer saw them."""
+
+    run: int
+    mark: Mark
+
+    @classmethod
+    def of(cls, graph: Graph, mark: Mark) -> "Seen":
+        return cls(graph.fetch("select coalesce(max(run), 0) as run from runs")[0]["run"], mark)
+
+    @classmethod
+    def read(cls, text: str) -> "Seen":
+        """From text that fits SEEN_PATTERN."""
+        run, decision, undoing = map(int, text.split("."))
+        return cls(run, Mark(decision, undoing))
+
+    def __str__(self) -> str:
+        return f"{self.run}.{self.mark.decision}.{self.mark.undoing}"
+
+
+class Stale(UkgError):
+    def __init__(self, decisions: list[Decision], moves: Sequence[str] = ()) -> None:
+        self.decisions, self.moves = decisions, moves
+        changes = [
+            f"{each.undone_by} withdrew the decision that {each.statement}."
+            if each.undone_at
+            else f"{each.decided_by} decided that {each.statement}."
+            for each in decisions
+        ]
+        super().__init__(
+            " ".join(["Nothing was stored, because this changed since you looked.", *changes, *moves])
+        )
+
+
+def require_unchanged(
+    desk: Desk, seen: Seen, records: Sequence[RecordKey], attribute: str | None = None
+) -> None:
+    """Refuse if the records' entities were decided on, or gained or lost records. `attribute` is for a pin."""
+    involved = entity_records(desk.graph, records)
+
+    def bears(decision: Decision) -> bool:
+        if decision.verdict == "pin":
+            return decision.attribute == attribute and decision.records[0] in involved
+        # That one of them differs from some third entity changes nothing here.
+        is_aside = decision.verdict == "different" and decision.via != "detach" and not decision.undone_at
+        return (all if is_aside else any)(record in involved for record in decision.records)
+
+    decisions = [decision for decision in desk.log.since(seen.mark) if bears(decision)]
+    entities = among("entity", entities_of(desk.graph, list(records)).values())
+    moves = desk.graph.fetch(
+        f"select source, source_id, 'joined' as move from state.members where from_run > $run and {entities} "
+        f"union all select source, source_id, 'left' from state.past_members where to_run > $run and {entities} "
+        f"order by all limit {MOVES_SHOWN}",
+        run=seen.run,
+    )
+    if decisions or moves:
+        raise Stale(
+            decisions,
+            [f"{row['source']}:{row['source_id']} {row['move']} one of the entities." for row in moves],
+        )

@@ -1,0 +1,119 @@
+"""What a reviewer can do. Forms and the API both come here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ukg.decisions import Answer, Contradiction, Decision, Desk, Verdict, deciding, keeping_apart
+from ukg.entities import find_record
+from ukg.records import RecordKey
+from ukg.review import SEEN_PATTERN, Queue, Seen, Stale, find_pair, require_unchanged
+
+from .site import Visit
+
+Text = Annotated[str, Field(max_length=2000)]
+RecordText = Annotated[str, Field(max_length=2000, description="A record, written `source:id`.")]
+Score = Annotated[float, Field(ge=0, le=1)]
+Number = Annotated[int, Field(ge=0, le=10**15)]
+
+
+class Action(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    note: Text | None = Field(None, description="Why, for the decision log.")
+
+
+class OnRecords(Action):
+    entity_type: Text | None = Field(None, description="Settles an ID that two entity types share.")
+    seen: str | None = Field(
+        None,
+        pattern=SEEN_PATTERN,
+        description="From the response that you are acting on. If the entities changed since, the answer is 409.",
+    )
+
+
+class Decide(OnRecords):
+    verdict: Verdict
+    left: RecordText
+    right: RecordText
+
+
+class Detach(OnRecords):
+    record: RecordText
+
+
+class Pin(OnRecords):
+    record: RecordText
+    attribute: Text
+    value: Text
+
+
+@contextmanager
+def _at_desk(visit: Visit, action: Action) -> Iterator[Desk]:
+    with deciding(visit.project, visit.graph, visit.reviewer, action.note) as desk:
+        yield desk
+    visit.site.applier.wake()
+
+
+def _check(
+    desk: Desk,
+    action: OnRecords,
+    records: list[RecordKey],
+    replaced: list[Decision],
+    attribute: str | None = None,
+) -> None:
+    """A caller who does not say what they saw may replace nothing that another person decided."""
+    if action.seen:
+        require_unchanged(desk, Seen.read(action.seen), records, attribute)
+    elif others := [decision for decision in replaced if decision.decided_by != desk.by]:
+        raise Stale(others, ["To replace that, send `seen` from the entity as it is now."])
+
+
+def answer(visit: Visit, action: OnRecords, answers: list[Answer]) -> list[Decision]:
+    with _at_desk(visit, action) as desk:
+        records = [record for each in answers for record in (each.left, each.right)]
+        replaced = (
+            [] if action.seen else [old for each in answers for old in desk.on_pair(each.left, each.right)]
+        )
+        _check(desk, action, records, replaced)
+        made = desk.decide(answers)
+        for decision in made:
+            # The reviewer means the entities, and these would cut one of them in two.
+            if decision.verdict == "same" and (
+                apart := keeping_apart(desk.log, desk.graph, *decision.records)
+            ):
+                raise Contradiction(decision, apart)
+        return made
+
+
+def decide(visit: Visit, action: Decide) -> list[Decision]:
+    left, right = find_pair(visit.graph, action.left, action.right, action.entity_type)
+    return answer(
+        visit, action, [Answer(action.verdict, left, right, Queue(visit.graph, []).score(left, right))]
+    )
+
+
+def detach(visit: Visit, action: Detach) -> list[Decision]:
+    record = find_record(visit.graph, action.record, action.entity_type)
+    with _at_desk(visit, action) as desk:
+        _check(desk, action, [record], [])
+        return desk.detach(record)
+
+
+def pin(visit: Visit, action: Pin) -> list[Decision]:
+    record = find_record(visit.graph, action.record, action.entity_type)
+    with _at_desk(visit, action) as desk:
+        _check(desk, action, [record], desk.pins(record, action.attribute), action.attribute)
+        return [desk.pin(record, action.attribute, action.value)]
+
+
+def undo(visit: Visit, act: int, action: Action) -> list[Decision]:
+    with _at_desk(visit, action) as desk:
+        made = desk.log.select("act = ?", act)
+        if made and all(decision.undone_at for decision in made):
+            successors = desk.log.select("act = ? and undone_at is null", made[0].replaced_by)
+            raise Stale([made[0], *successors])
+        desk.undo(act)
+        return desk.log.select("act = ?", act)

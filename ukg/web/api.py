@@ -1,0 +1,166 @@
+"""The JSON API."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi.security import HTTPBearer
+
+from ukg.changes import Change, read_changes
+from ukg.decisions import Decision, open_log
+from ukg.entities import Summary, describe_entity, find_entities, find_id
+from ukg.entities.model import Activity, Event, Member, Neighbour, Value
+from ukg.review import Filters, Question
+
+from . import actions
+from .actions import Number, Text
+from .overview import Overview, overview_of
+from .site import Visit, Visiting
+
+# The guard checks the token; this only puts it in the description.
+TOKEN = HTTPBearer(
+    auto_error=False, description="A reviewer's token, from `ukg token add`. Optional on loopback."
+)
+router = APIRouter(dependencies=[Depends(TOKEN)])
+
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Wait = Annotated[bool, Query(description="Answer once the graph holds it, unless a run is in progress.")]
+
+
+@dataclass(frozen=True)
+class Status:
+    seen: str
+    run: int
+    questions: int
+    unapplied_decisions: int
+    problem: str | None
+
+
+@dataclass(frozen=True)
+class Questions:
+    seen: str
+    total: int
+    questions: list[Question]
+
+
+@dataclass(frozen=True)
+class EntityDetail:
+    seen: str
+    rox_id: str
+    entity_type: str
+    name: str
+    provisional: bool
+    values: list[Value]
+    roll_ups: dict[str, object]
+    members: list[Member]
+    member_count: int
+    other_names: list[str]
+    former_ids: list[str]
+    neighbours: list[Neighbour]
+    activities: list[Activity]
+    history: list[Event]
+
+
+@dataclass(frozen=True)
+class Stored:
+    decisions: list[Decision]
+    applied: bool
+
+
+@dataclass(frozen=True)
+class Changes:
+    changes: list[Change]
+    cursor: int
+
+
+def live_entity(visit: Visit, rox_id: str) -> Summary:
+    if found := find_id(visit.graph, rox_id):
+        return found
+    if visit.graph.fetch("select entity from state.identities where rox_id = $rox_id", rox_id=rox_id):
+        raise HTTPException(404, "This entity has no records left. Its ID returns if they do.")
+    raise HTTPException(404, "No entity has this ID.")
+
+
+def _stored(visit: Visit, decisions: list[Decision], wait: bool) -> Stored:
+    return Stored(decisions, applied=wait and visit.site.applier.apply())
+
+
+@router.get("/api/status")
+def status(visit: Visiting) -> Status:
+    """The queue's length, and whether stored decisions have reached the graph."""
+    seen, problem = visit.seen, visit.site.applier.problem
+    return Status(str(seen), seen.run, visit.queue().count(), len(visit.unapplied), problem)
+
+
+@router.get("/api/overview")
+def overview(visit: Visiting) -> Overview:
+    """Runs, sources, their overlap, scores and ignored values."""
+    return overview_of(visit.graph)
+
+
+@router.get("/api/questions")
+def questions(
+    visit: Visiting,
+    entity_type: Text | None = None,
+    source: Text | None = None,
+    reason: Text | None = None,
+    limit: Limit = 50,
+    offset: Number = 0,
+) -> Questions:
+    """Open questions, the most valuable first."""
+    queue = visit.queue(Filters(entity_type, source, reason))
+    return Questions(str(visit.seen), queue.count(), queue.questions(limit, offset))
+
+
+@router.get("/api/search")
+def search(visit: Visiting, q: Text, entity_type: Text | None = None, limit: Limit = 20) -> list[Summary]:
+    """Entities by name, domain, e-mail or any ID, the best first."""
+    return find_entities(visit.graph, q, entity_type, limit)
+
+
+@router.get("/api/entities/{rox_id:path}")
+def entity(visit: Visiting, rox_id: str, limit: Limit = 100) -> EntityDetail:
+    """An entity's values, members, neighbours and history. A retired ID gives its successor."""
+    found = describe_entity(visit.graph, live_entity(visit, rox_id).entity, limit)
+    fields = vars(found.summary) | vars(found) | {"seen": str(visit.seen)}
+    return EntityDetail(**{name: fields[name] for name in EntityDetail.__annotations__})
+
+
+@router.get("/api/decisions")
+def decisions(visit: Visiting, before: Number = 10**15, limit: Limit = 50) -> list[Decision]:
+    """The decisions of the latest `limit` acts, the newest first. Give the last `act` as `before` to go on."""
+    with open_log(visit.project) as log:
+        return [decision for act in log.acts(limit, "act < ?", before) for decision in act]
+
+
+@router.post("/api/decisions")
+def decide(visit: Visiting, action: actions.Decide, wait: Wait = True) -> Stored:
+    """Decide that two records' entities are the same, or different."""
+    return _stored(visit, actions.decide(visit, action), wait)
+
+
+@router.post("/api/detach")
+def detach(visit: Visiting, action: actions.Detach, wait: Wait = True) -> Stored:
+    """Take a record out of its entity."""
+    return _stored(visit, actions.detach(visit, action), wait)
+
+
+@router.post("/api/pins")
+def pin(visit: Visiting, action: actions.Pin, wait: Wait = True) -> Stored:
+    """Make a value survive in a record's entity."""
+    return _stored(visit, actions.pin(visit, action), wait)
+
+
+@router.post("/api/acts/{act}/undo")
+def undo(visit: Visiting, act: Number, action: actions.Action | None = None, wait: Wait = True) -> Stored:
+    """Withdraw a decision, a pin or a whole detach, by its `act`."""
+    return _stored(visit, actions.undo(visit, act, action or actions.Action()), wait)
+
+
+@router.get("/changes")
+def changes(
+    visit: Visiting, after: Number = 0, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000
+) -> Changes:
+    """Entities created, updated, merged, split and dropped, the oldest first. Give `cursor` as `after` to go on."""
+    found = read_changes(visit.graph, after, limit)
+    return Changes(found, found[-1].cursor if found else after)

@@ -1,0 +1,71 @@
+"""The application: every router, behind one guard."""
+
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+from fastapi.concurrency import run_in_threadpool
+from fastapi.staticfiles import StaticFiles
+
+from ukg.errors import UkgError
+from ukg.local import LOOPBACK
+from ukg.project import Project
+
+from . import api, entity_pages, other_pages, review_pages, sign_in
+from .guard import Access, Guard
+from .refusals import HANDLERS
+from .site import Site
+
+# A router listed here is guarded, described in /openapi.json, and may raise UkgError to refuse a request.
+ROUTERS = [api.router, review_pages.router, entity_pages.router, other_pages.router, sign_in.router]
+
+
+def create_app(project: Project, host: str = LOOPBACK) -> FastAPI:
+    """`host` is the address that the server binds. Any but loopback makes every request need a token."""
+    access = Access.of(project, host)
+    site = Site(project)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        site.applier.start()
+        yield
+        await run_in_threadpool(site.applier.stop)
+
+    # The usual documentation pages load their scripts from other hosts.
+    app = FastAPI(
+        title="ukg",
+        version=version("ukg"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.site, app.state.access = site, access
+    app.add_middleware(Guard, access=access)
+    for error, handler in HANDLERS.items():
+        app.add_exception_handler(error, handler)
+    for router in ROUTERS:
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    return app
+
+
+def serve_pages(project: Project, host: str, port: int) -> None:
+    """Serve until interrupted."""
+    app = create_app(project, host)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, OverflowError) as error:
+        raise UkgError(f"Cannot listen at {host}:{port} ({error}). Choose another with --port.") from None
+    # Addresses hold what people search for, so they are kept out of the log.
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, proxy_headers=False, server_header=False
+    )
+    with listener:
+        uvicorn.Server(config).run([listener])

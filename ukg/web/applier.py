@@ -1,0 +1,76 @@
+"""Applies stored decisions in the background, so that no page waits for the graph."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from ukg.decisions import has_unapplied_decisions
+from ukg.errors import UkgError
+from ukg.pipeline import apply_decisions
+from ukg.project import Project
+from ukg.store import Graph
+
+# The reviewer's next page gets the processor first, and quick answers are applied together.
+HEAD_START_SECONDS = 0.25
+LOOK_SECONDS = 2
+RETRY_SECONDS = 30
+
+
+class Applier:
+    def __init__(self, project: Project, current_graph: Callable[[], Graph]) -> None:
+        self._project = project
+        self._current_graph = current_graph
+        self._woken = threading.Event()
+        self._stopping = threading.Event()
+        self._applying = threading.Lock()
+        self._thread = threading.Thread(target=self._work, name="apply decisions", daemon=True)
+        self.problem: str | None = None  # why the last attempt failed
+        self.is_behind_a_run = False
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Apply what is stored, and end."""
+        self._stopping.set()
+        self._woken.set()
+        self._thread.join()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def apply(self) -> bool:
+        """Whether the graph then holds every decision that was stored before the call."""
+        with self._applying:
+            try:
+                if not self._project.graph_file.exists() or not has_unapplied_decisions(
+                    self._project, self._current_graph()
+                ):
+                    self.problem, self.is_behind_a_run = None, False
+                    return True
+                if self._current_graph().fact("needs_full_run") == "1":
+                    raise UkgError("They take effect with the next run, as does an import that is waiting.")
+                report = apply_decisions(self._project)
+                self.problem, self.is_behind_a_run = None, report is None
+                for failure in report.failures if report else ():
+                    logging.getLogger("ukg").warning(failure)
+                self._current_graph()
+                return report is not None
+            except (UkgError, OSError) as error:
+                self.problem = str(error)
+            except Exception:
+                logging.getLogger("ukg").exception("Applying decisions failed.")
+                self.problem = "Something went wrong inside ukg. The server's log has the details."
+            return False
+
+    def _work(self) -> None:
+        while True:
+            if self._woken.wait(RETRY_SECONDS if self.problem else LOOK_SECONDS):
+                self._stopping.wait(HEAD_START_SECONDS)
+            self._woken.clear()
+            is_last = self._stopping.is_set()
+            self.apply()
+            if is_last:
+                return
+            if self._stopping.is_set():
+                self._woken.set()

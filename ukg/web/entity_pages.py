@@ -1,0 +1,113 @@
+"""An entity's page, and finding one."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException
+from fastapi.responses import Response
+
+from ukg import extract
+from ukg.decisions import as_acts, entity_records, open_log
+from ukg.entities import describe_entity, find_entities, find_record, summarise
+from ukg.entities.describing import among
+from ukg.neo4j import browser_link
+from ukg.records import RecordKey
+from ukg.review import entities_of
+
+from . import actions
+from .actions import Text
+from .api import live_entity
+from .rendering import entity_link, go_to, link, render
+from .review_pages import Returning, acting, names_in
+from .site import Visiting
+
+router = APIRouter(include_in_schema=False)
+
+LISTED = 100
+FOUND = 30
+
+
+class DetachForm(actions.Detach, Returning):
+    pass
+
+
+class PinForm(actions.Pin, Returning):
+    pass
+
+
+@router.get("/entities/{rox_id:path}")
+def entity(visit: Visiting, rox_id: str, was: Text = "") -> Response:
+    graph, found = visit.graph, live_entity(visit, rox_id)
+    if found.rox_id != rox_id:
+        return go_to(link(entity_link(found.rox_id), was=rox_id))
+    entity = describe_entity(graph, found.entity, LISTED)
+    main = entity.members[0].key
+    records = entity_records(graph, [main])
+    with open_log(visit.project) as log:
+        decisions = log.about(records)
+    pending = [decision for decision in visit.unapplied if records.intersection(decision.records)]
+    acts = as_acts(decisions)[:LISTED]
+    coming = [decision for decision in pending if not decision.undone_at]
+    return render(
+        visit.request,
+        "entity.html",
+        entity=entity,
+        main=main,
+        was=was if was in entity.former_ids else None,
+        attributes=graph.settings.entities[found.entity_type].attributes,
+        seen=visit.seen,
+        acts=acts,
+        names=names_in(graph, acts),
+        pins={each.attribute: each for each in decisions if each.verdict == "pin" and not each.undone_at},
+        leaving={decision.records[0] for decision in coming if decision.via == "detach"},
+        is_applying=bool(pending),
+        url_of=partial(extract.record_url, graph.settings),
+        browser=browser_link(visit.project, found.entity_type, found.rox_id),
+    )
+
+
+@router.get("/record")
+def record(visit: Visiting, record: Text, entity_type: Text = "") -> Response:
+    """Leads to whichever entity holds the record now."""
+    key = find_record(visit.graph, record, entity_type or None)
+    if not (found := summarise(visit.graph, list(entities_of(visit.graph, [key]).values()))):
+        raise HTTPException(404, f"{key} is a reference record, and has joined no entity.")
+    return go_to(entity_link(found[0].rox_id))
+
+
+@router.get("/search")
+def search(visit: Visiting, q: Text = "", type: Text = "", merge: Text = "") -> Response:
+    """With `merge`, a rox_id, each result leads to a comparison with that entity."""
+    graph = visit.graph
+    merging = live_entity(visit, merge) if merge else None
+    found = find_entities(graph, q, merging.entity_type if merging else type or None, FOUND)
+    found = [summary for summary in found if summary != merging]
+    entities = {summary.entity: summary for summary in (*found, merging) if summary}
+    members: dict[int, list[RecordKey]] = {}
+    rows = graph.fetch(
+        f"select entity, source, source_id from state.members where {among('entity', entities)}"
+    )
+    for row in sorted(rows, key=lambda row: (graph.settings.rank(row["source"]), row["source_id"])):
+        key = RecordKey(entities[row["entity"]].entity_type, row["source"], row["source_id"])
+        members.setdefault(row["entity"], []).append(key)
+    return render(
+        visit.request,
+        "search.html",
+        q=q,
+        type=type,
+        types=graph.settings.entities,
+        found=found,
+        is_cut=len(found) >= FOUND - bool(merging),
+        members=members,
+        merging=merging,
+    )
+
+
+@router.post("/detach")
+def detach(visit: Visiting, form: Annotated[DetachForm, Form()]) -> Response:
+    return acting(visit, form, lambda: actions.detach(visit, form))
+
+
+@router.post("/pin")
+def pin(visit: Visiting, form: Annotated[PinForm, Form()]) -> Response:
+    return acting(visit, form, lambda: actions.pin(visit, form))

@@ -1,0 +1,175 @@
+"""What every request passes before any route sees it."""
+
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlencode, urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import RedirectResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ukg.errors import UkgError
+from ukg.project import Project
+from ukg.store import current_user
+
+from .refusals import refuse, wants_page
+from .tokens import COOKIE, Tokens
+
+MAX_BODY_BYTES = 10_000_000
+MAX_SIGN_IN_BYTES = 10_000
+SIGN_IN = "/sign-in"
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+RESPONSE_HEADERS = {
+    "content-security-policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+def _address(host: str) -> IPv4Address | IPv6Address | None:
+    with suppress(ValueError):
+        return ip_address(host)
+    return None
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host == "localhost"
+
+
+@dataclass(frozen=True)
+class Access:
+    """Where the server listens, and the address at which a proxy offers it."""
+
+    host: str
+    public_origin: str | None
+    tokens: Tokens
+
+    @classmethod
+    def of(cls, project: Project, host: str) -> "Access":
+        public = project.environment().get("UKG_PUBLIC_URL", "").lower().rstrip("/") or None
+        if public and not _is_origin(public):
+            raise UkgError(
+                f"UKG_PUBLIC_URL is `{public}`. Give an address like https://ukg.example.com, with no path."
+            )
+        access = cls(host.lower(), public, Tokens(project))
+        if access.is_shared and not access.tokens.by_reviewer():
+            raise UkgError(
+                f"Serving at {public or host} lets other machines in, so every reviewer needs a token. "
+                "Issue one with `ukg token add NAME`."
+            )
+        return access
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self.public_origin) or not is_loopback(self.host)
+
+    def knows(self, name: str) -> bool:
+        """Another name could be a stranger's, pointed here so that their page may read the graph."""
+        if is_loopback(name) or name == urlsplit(self.public_origin or "").hostname:
+            return True
+        return not is_loopback(self.host) and (
+            bool(_address(name)) or name in (self.host, socket.gethostname().lower())
+        )
+
+
+def _is_origin(url: str) -> bool:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_plain = url == f"{parts.scheme}://{parts.netloc}" and "@" not in url and parts.port != 0
+        return is_plain and parts.scheme in ("http", "https") and bool(parts.hostname)
+    return False
+
+
+class Guard:
+    """Checks the host, origin, token and size, and leaves the reviewer's name in `request.state.reviewer`."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app = app
+        self._access = access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if scope["type"] != "http":
+            return await send({"type": "websocket.close"})
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in RESPONSE_HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        request = Request(scope, receive)
+        answer = self._app
+        try:
+            self._check_origin(request)
+            reviewer = request.state.reviewer = self._reviewer(request)
+            if not reviewer and scope["path"] != SIGN_IN and not scope["path"].startswith("/static/"):
+                raise HTTPException(401, "This needs a reviewer's token, as `Authorization: Bearer TOKEN`.")
+            receive = await _read_body(request, MAX_BODY_BYTES if reviewer else MAX_SIGN_IN_BYTES)
+        except HTTPException as refusal:
+            answer = refuse(request, refusal.status_code, refusal.detail)
+            if refusal.status_code == 401 and wants_page(request):
+                then = {"then": scope["path"]} if request.method == "GET" else {}
+                answer = RedirectResponse(f"{SIGN_IN}?{urlencode(then)}", 303)
+        except UkgError as error:
+            answer = refuse(request, 503, str(error))
+        except ClientDisconnect:
+            return None
+        return await answer(scope, receive, send_with_headers)
+
+    def _check_origin(self, request: Request) -> None:
+        headers = request.headers
+        own = f"http://{headers.get('host', '').lower()}"
+        if not _is_origin(own) or not self._access.knows(urlsplit(own).hostname or ""):
+            raise HTTPException(
+                400, "This server does not answer to that host name. Set UKG_PUBLIC_URL to it."
+            )
+        public = self._access.public_origin
+        if public and urlsplit(own).hostname == urlsplit(public).hostname:
+            own = public
+        is_followed_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
+        if headers.get("origin", own) not in (own, public) or (
+            headers.get("sec-fetch-site") in ("cross-site", "same-site") and not is_followed_link
+        ):
+            raise HTTPException(403, "Requests from other sites are refused.")
+
+    def _reviewer(self, request: Request) -> str | None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return self._access.tokens.reviewer(token.strip())
+        if COOKIE in request.cookies and (reviewer := self._access.tokens.reviewer(request.cookies[COOKIE])):
+            return reviewer
+        # A proxy on this machine makes every visitor look local.
+        is_proxied = any(header in request.headers for header in PROXY_HEADERS)
+        peer = _address(request.client.host) if request.client else None
+        return (
+            None
+            if self._access.is_shared or is_proxied or (peer and not peer.is_loopback)
+            else current_user()
+        )
+
+
+async def _read_body(request: Request, limit: int) -> Receive:
+    """Read before any route acts, so that a request over the limit changes nothing."""
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limit:
+            raise HTTPException(413, f"A request may hold at most {limit:,} bytes. Send it in parts.")
+    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+    async def receive() -> Message:
+        return unread.pop() if unread else await request.receive()
+
+    return receive

@@ -1,0 +1,57 @@
+"""The overview, the decision log and the description of the API."""
+
+from datetime import datetime
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from ukg.decisions import open_log
+
+from .actions import Number, Text
+from .overview import overview_of
+from .rendering import go_to, render
+from .review_pages import names_in
+from .site import Visiting
+
+router = APIRouter(include_in_schema=False)
+
+ACTS_A_PAGE = 50
+
+
+@router.get("/")
+def home() -> Response:
+    return go_to("/review")
+
+
+@router.get("/overview")
+def overview(visit: Visiting) -> Response:
+    attempt = visit.project.last_attempt()
+    return render(
+        visit.request,
+        "overview.html",
+        overview=overview_of(visit.graph),
+        questions=visit.queue().count(),
+        read_at={source: datetime.fromisoformat(time) for source, time in attempt.get("pulled", {}).items()},
+        outcome=attempt.get("outcome", "ok"),
+        types=visit.graph.settings.entities,
+    )
+
+
+@router.get("/decisions")
+def decisions(visit: Visiting, by: Text = "", before: Number = 10**15) -> Response:
+    with open_log(visit.project) as log:
+        acts = log.acts(ACTS_A_PAGE + 1, "act < ?1 and ?2 in ('', decided_by)", before, by)
+    shown = acts[:ACTS_A_PAGE]
+    return render(
+        visit.request,
+        "decisions.html",
+        acts=shown,
+        names=names_in(visit.graph, shown),
+        by=by,
+        older=shown[-1][0].act if len(acts) > len(shown) else None,
+    )
+
+
+@router.get("/api")
+def api(request: Request) -> Response:
+    return render(request, "api.html", description=request.app.openapi())

@@ -1,0 +1,214 @@
+"""The question page, and the forms that decide."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from fastapi import APIRouter, Form
+from fastapi.responses import Response
+from pydantic import Field
+
+from ukg.decisions import Answer, Contradiction, Decision, as_acts, keeping_apart, open_log
+from ukg.entities import find_record
+from ukg.errors import UkgError
+from ukg.explain import explain, unpack_evidence
+from ukg.records import RecordKey
+from ukg.review import CANDIDATES_SHOWN, Filters, Question, Stale, compare, find_pair, names_of
+from ukg.store import Graph
+
+from . import actions
+from .actions import Number, Score, Text
+from .rendering import go_to, render
+from .site import Visit, Visiting
+
+router = APIRouter(include_in_schema=False)
+
+SKIPS_KEPT = 1000
+REASONS_OFFERED = 20
+# Progress counts what was settled in about one working day.
+SITTING = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    score: float  # 1 for a link
+    reason: str
+    evidence: list[tuple[str, float]]  # the first is the prior
+
+
+class Returning(actions.Action):
+    then: Text = "/review"
+
+
+class AnswerForm(actions.OnRecords, Returning):
+    left: Text
+    right: list[Text] = Field(min_length=1, max_length=CANDIDATES_SHOWN)
+    score: list[Score] = Field(default_factory=list)
+    answer: str = Field(pattern=r"^(same:[0-9]|different:([0-9]|all))$")
+
+
+class UndoForm(Returning):
+    act: Number
+
+
+def names_in(graph: Graph, acts: list[list[Decision]]) -> dict[RecordKey, str]:
+    return names_of(graph, [record for act in acts for decision in act[:5] for record in decision.records])
+
+
+def acting(visit: Visit, form: Returning, action: Callable[[], object]) -> Response:
+    """Act and return to the page; or say what stood in the way."""
+    try:
+        action()
+    except (Stale, Contradiction) as refusal:
+        is_stale = isinstance(refusal, Stale)
+        acts = as_acts(refusal.decisions)
+        return render(
+            visit.request,
+            "conflict.html",
+            409,
+            is_stale=is_stale,
+            acts=acts,
+            moves=getattr(refusal, "moves", ()),
+            names=names_in(visit.graph, acts),
+            note=form.note,
+            then=go_to(form.then).headers["location"],
+        )
+    return go_to(form.then)
+
+
+def _candidate(graph: Graph, question: Question) -> Candidate:
+    low, high = sorted(record.number for record in question.records)
+    kept = graph.fetch(
+        "select evidence, labels from state.pairs, state.evidence_labels "
+        f"where left_record = {low} and right_record = {high} and evidence is not null and entity_type = $type",
+        type=question.left.entity_type,
+    )
+    # A link has no score, and the table beside it shows what disagrees.
+    evidence = unpack_evidence(kept[0]["evidence"], [*map(json.loads, kept[0]["labels"])]) if kept else []
+    return Candidate(question.score, question.reason, evidence)
+
+
+@router.get("/review")
+def review(
+    visit: Visiting,
+    type: Text = "",
+    source: Text = "",
+    reason: Text = "",
+    entity_type: Text = "",
+    record: Text = "",
+) -> Response:
+    """The next question; or, given a record, those of its entity."""
+    graph, site = visit.graph, visit.site
+    queue = visit.queue(Filters(type or None, source or None, reason or None))
+    skipped = site.skipped.get(visit.reviewer, [])
+    questions, is_waiting = [], False
+    if record and (key := _existing(graph, record, entity_type)):
+        is_waiting = queue.is_changing(key)
+        questions = queue.about(key, CANDIDATES_SHOWN)
+    if not questions and not is_waiting:
+        taken = site.with_others(visit.reviewer)
+        questions = queue.next([*skipped, *taken], CANDIDATES_SHOWN)
+        if taken and not questions:
+            questions = queue.next(skipped, CANDIDATES_SHOWN)
+    if questions:
+        site.note_looking(visit.reviewer, questions[0].left)
+    with open_log(visit.project) as log:
+        since = (datetime.now(UTC) - SITTING).replace(tzinfo=None).isoformat()
+        recent = "undone_at is null and via = 'review' and verdict <> 'pin' and decided_at > ?"
+        settled, last = (
+            log.count(recent, since),
+            log.acts(1, f"{recent} and decided_by = ?", since, visit.reviewer),
+        )
+    return render(
+        visit.request,
+        "review.html",
+        comparison=questions and compare(graph, [questions[0].left, *(each.right for each in questions)]),
+        candidates=[_candidate(graph, question) for question in questions],
+        seen=visit.seen,
+        filters={"type": type, "source": source, "reason": reason},
+        choices={
+            "type": graph.settings.entities,
+            "source": graph.settings.sources,
+            "reason": queue.reasons(REASONS_OFFERED),
+        },
+        remaining=queue.count(),
+        settled=settled,
+        skipped=len(skipped),
+        last=last,
+        names=names_in(graph, last),
+        is_waiting=is_waiting,
+        is_applying=bool(visit.unapplied),
+    )
+
+
+def _existing(graph: Graph, record: str, entity_type: str) -> RecordKey | None:
+    try:
+        return find_record(graph, record, entity_type or None)
+    except UkgError:
+        return None
+
+
+@router.get("/compare")
+def compare_entities(visit: Visiting, entity_type: Text, left: Text, right: Text) -> Response:
+    """Any two entities, before merging them."""
+    graph = visit.graph
+    pair = find_pair(graph, left, right, entity_type)
+    if pair[0].entity_type != pair[1].entity_type:
+        raise UkgError("Only entities of one type can be compared.")
+    explanation = explain(graph, *pair)
+    with open_log(visit.project) as log:
+        apart = as_acts(keeping_apart(log, graph, *pair))
+    return render(
+        visit.request,
+        "compare.html",
+        comparison=compare(graph, list(pair)),
+        candidates=[Candidate(explanation.score, explanation.verdict, explanation.evidence)],
+        seen=visit.seen,
+        apart=apart,
+        names=names_in(graph, apart),
+        is_waiting=any(map(visit.queue().is_changing, pair)),
+    )
+
+
+@router.post("/review/answer")
+def answer(visit: Visiting, form: Annotated[AnswerForm, Form()]) -> Response:
+    verdict, _, choice = form.answer.partition(":")
+    scores = dict(enumerate(form.score))
+    answers = [
+        Answer(
+            "same" if verdict == "same" else "different",
+            *(find_record(visit.graph, text, form.entity_type) for text in (form.left, right)),
+            score=scores.get(place),
+        )
+        for place, right in enumerate(form.right)
+        if choice in ("all", str(place))
+    ]
+    if not answers:
+        raise UkgError("The question has no such candidate.")
+    return acting(visit, form, lambda: actions.answer(visit, form, answers))
+
+
+@router.post("/review/skip")
+def skip(
+    visit: Visiting,
+    entity_type: Annotated[Text, Form()],
+    left: Annotated[Text, Form()],
+    then: Annotated[Text, Form()] = "/review",
+) -> Response:
+    if record := _existing(visit.graph, left, entity_type):
+        skipped = visit.site.skipped
+        skipped[visit.reviewer] = [*skipped.get(visit.reviewer, []), record][-SKIPS_KEPT:]
+    return go_to(then)
+
+
+@router.post("/review/unskip")
+def unskip(visit: Visiting, form: Annotated[Returning, Form()]) -> Response:
+    visit.site.skipped.pop(visit.reviewer, None)
+    return go_to(form.then)
+
+
+@router.post("/undo")
+def undo(visit: Visiting, form: Annotated[UndoForm, Form()]) -> Response:
+    return acting(visit, form, lambda: actions.undo(visit, form.act, form))

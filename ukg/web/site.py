@@ -1,0 +1,87 @@
+"""What requests share, and what one request sees."""
+
+import threading
+import time
+import weakref
+from contextlib import ExitStack, suppress
+from functools import cached_property
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from ukg.decisions import Decision, open_log, unapplied_decisions
+from ukg.project import Project
+from ukg.records import RecordKey
+from ukg.review import Filters, Queue, Seen
+from ukg.store import Graph, read_graph
+
+from .applier import Applier
+
+LOOKING_SECONDS = 120
+
+
+class Site:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.applier = Applier(project, self.graph)
+        self.skipped: dict[str, list[RecordKey]] = {}  # by reviewer
+        self._looking: dict[str, tuple[RecordKey, float]] = {}
+        self._opening = threading.Lock()
+        self._opened: tuple[object, Graph] | None = None
+
+    def graph(self) -> Graph:
+        """The published graph. It stays open, and so warm, until a newer one is published."""
+        with self._opening:
+            version = None
+            with suppress(FileNotFoundError):
+                file = self.project.graph_file.stat()
+                version = (file.st_ino, file.st_mtime_ns, file.st_size)
+            if not self._opened or self._opened[0] != version:
+                self._opened = None
+                closing = ExitStack()
+                graph = Graph(closing.enter_context(read_graph(self.project))._connection)
+                weakref.finalize(graph, closing.close)  # when the last request that reads it has ended
+                self._opened = version, graph
+            return self._opened[1]
+
+    def note_looking(self, reviewer: str, record: RecordKey) -> None:
+        self._looking[reviewer] = record, time.monotonic() + LOOKING_SECONDS
+
+    def with_others(self, reviewer: str) -> list[RecordKey]:
+        """The questions on other reviewers' screens, so that two are not given the same one."""
+        looking = list(self._looking.items())
+        return [record for name, (record, until) in looking if name != reviewer and until > time.monotonic()]
+
+
+class Visit:
+    """One request's reviewer, and its one view of the graph and the log."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.site: Site = request.app.state.site
+        self.project = self.site.project
+        self.reviewer: str = request.state.reviewer
+
+    @cached_property
+    def graph(self) -> Graph:
+        return self.site.graph()
+
+    @cached_property
+    def _view(self) -> tuple[Seen, list[Decision]]:
+        graph = self.graph  # before the log, which is then never behind it
+        with open_log(self.project) as log:
+            return Seen.of(graph, log.mark()), unapplied_decisions(log, graph)
+
+    @property
+    def seen(self) -> Seen:
+        return self._view[0]
+
+    @property
+    def unapplied(self) -> list[Decision]:
+        return self._view[1]
+
+    def queue(self, filters: Filters | None = None) -> Queue:
+        return Queue(self.graph, self.unapplied, filters)
+
+
+Visiting = Annotated[Visit, Depends()]
