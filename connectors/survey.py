@@ -25,24 +25,29 @@ ANY_TABLE = Source(type="file", entity="company")
 PREVIEW_ROWS = 5000
 
 
-@dataclass(frozen=True)
-class _AnyHeader(Wanted):
-    """Notes the names of a table's columns, and refuses none."""
+class _HeaderFound(Exception):
+    pass
 
-    header: list[str] = field(default_factory=list)
+
+class _OnlyHeader(Wanted):
+    """Stops the reader as soon as it knows the names of the columns."""
 
     def check_identified(self, found: Iterable[str], header: Sequence[str], place: str) -> None:
-        self.header[:] = self.header or header
+        raise _HeaderFound(*header)
+
+
+def _header(file: DataFile, likely: Sequence[str]) -> Sequence[str]:
+    try:
+        for _ in read_file(file, _OnlyHeader(tuple(likely), ("id",)), ANY_TABLE):
+            continue
+    except _HeaderFound as found:
+        return found.args
+    return ()
 
 
 def preview(file: DataFile, likely: Sequence[str]) -> pl.DataFrame:
     """The first rows as text, under the file's own column names. `likely` names help to find the header."""
-    asked = _AnyHeader(tuple(likely), ("id",))
-    # JSON shows its names only once it has been read.
-    for _ in read_file(file, asked, ANY_TABLE):
-        if asked.header:
-            break
-    names = {key(name): name.strip() for name in reversed(asked.header) if name.strip()}
+    names = {key(name): name.strip() for name in reversed(_header(file, likely)) if name.strip()}
     if not names:
         raise UkgError(f"{file.name} has no columns.")
     wanted = tuple(reversed(names.values()))

@@ -104,7 +104,7 @@ def _show_clusters(figures: "Figures") -> None:
             say(f"\n  {title + ' entities':23}records  weakest score  wrong pairs")
         for cluster in clusters:
             score = "-" if cluster.weakest_score is None else f"{cluster.weakest_score:.3f}"
-            name = " ".join((cluster.example.text.split(", ")[0] or "(no values)").split())
+            name = " ".join((cluster.example.text.split(", ")[0] or "(no name)").split())
             say(
                 f"  {name[:22]:23}{cluster.records:7,}{score:>15}{cluster.wrong_pairs:13,}  {cluster.example.key}"
             )

@@ -30,9 +30,15 @@ class Axis:
 
 
 def _section(evaluation: Evaluation, figures: Figures) -> dict[str, object]:
-    counts, curve = evaluation.score_distribution(), evaluation.curve()
+    counts, now = evaluation.score_distribution(), figures.pairwise
+    # Points far below the graph's own would squeeze the part of the curve that there is to choose from.
+    curve = {
+        threshold: point
+        for threshold, point in evaluation.curve().items()
+        if point.recall > now.recall - 0.2 and point.precision > now.precision - 0.2
+    }
     decades = math.floor(math.log10(max(counts.values(), default=1))) + 1
-    accuracies = [*curve.values(), figures.pairwise]
+    accuracies = [*curve.values(), now]
     errors = {
         title: [
             (error, explain(evaluation.graph, error.left.key, error.right.key).verdict)

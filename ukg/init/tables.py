@@ -68,6 +68,7 @@ def _columns(rows: pl.DataFrame, entity_type: str) -> dict[str, str]:
     found: dict[str, str] = {}
     # The surest names go first, so that a loose one never takes another attribute's column.
     own = {attribute: [attribute] for attribute in attributes} | {"updated_at": UPDATED_AT}
+    own |= {"parent_id": ["parent_id"]} if entity_type == "company" else {}
     for prefix in PREFIXES:
         for names in (own, USUAL_NAMES[entity_type], LOOSE_NAMES[entity_type]):
             for attribute, spellings in names.items():

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from ukg.connectors import key
+from ukg.settings import Thresholds
 
 from .finding import Findings, Found
 
@@ -34,11 +35,11 @@ EXAMPLES = """\
   #   id: Customer ID
   #   fields: {name: Customer}     # attribute: column
 """
-ENDING = """
+ENDING = f"""
 # entities:
 #   company:
-#     thresholds: {review: 0.5, merge: 0.9}    # scores between these are asked about
-#     survivorship: {phone: most_recent}       # by default the most trusted source wins
+#     thresholds: {{review: {Thresholds().review}, merge: {Thresholds().merge}}}    # scores between these are asked about
+#     survivorship: {{phone: most_recent}}       # by default the most trusted source wins
 #
 # schedule: "0 * * * *"       # for `ukg serve`
 """
