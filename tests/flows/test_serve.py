@@ -1,0 +1,89 @@
+"""`ukg serve` as a process, with a real Prefect server and schedule."""
+
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import httpx
+import psutil
+import pytest
+from small_business import ACCOUNTS, FILES, SETTINGS
+
+from ukg.local import free_port
+from ukg.serve import prefect_api
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(httpx.TransportError):
+            if found := condition():
+                return found
+        time.sleep(0.5)
+    pytest.fail("timed out")
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+
+@contextmanager
+def serving(workspace):
+    port = free_port()
+    command = [sys.executable, "-m", "ukg", "-C", workspace.folder, "serve", "--port", str(port)]
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            wait_for(lambda: httpx.get(f"http://127.0.0.1:{port}/review", trust_env=False).is_success)
+            yield process
+        finally:
+            if process.poll() is None:
+                process.terminate()
+
+
+def test_a_scheduled_run_picks_up_a_change_and_sigterm_stops_everything(workspace):
+    workspace.run(FILES | {"ukg.yaml": f'{SETTINGS}    schedule: "* * * * *"\n'})
+    with serving(workspace) as process:
+        workspace.write({"salesforce/Account.csv": ACCOUNTS.replace("Zenith Fuel", "Zenith Energy")})
+        assert "already running" in workspace.refused(f"serve --port {free_port()}")
+        api = wait_for(lambda: prefect_api(workspace.project))
+        with httpx.Client(
+            base_url=api.url, auth=tuple(api.auth_string.split(":")), trust_env=False
+        ) as prefect:
+            completed = {"flow_runs": {"state": {"type": {"any_": ["COMPLETED"]}}}}
+            runs = wait_for(lambda: prefect.post("/flow_runs/filter", json=completed).json())
+            [deployment] = prefect.post("/deployments/filter").json()
+        assert runs[0]["auto_scheduled"]
+        assert workspace.entity("salesforce:A2")["name"] == "Zenith Energy"
+        assert deployment["global_concurrency_limit"]["limit"] == 1
+        assert deployment["concurrency_options"]["collision_strategy"] == "CANCEL_NEW"
+
+        children = process.children(recursive=True)
+        process.terminate()
+        output = process.communicate(timeout=90)[0]
+    assert process.returncode == 0
+    assert len(children) >= 2
+    wait_for(lambda: not any(map(is_alive, children)), seconds=5)
+    assert "Traceback" not in output
+    assert api.auth_string not in output
+    assert prefect_api(workspace.project) is None
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_pages_answer_before_prefect_and_nothing_outlives_the_command(workspace, ending):
+    workspace.run(FILES)
+    with serving(workspace) as process:
+        assert prefect_api(workspace.project) is None
+        children = wait_for(process.children)
+        process.send_signal(ending)
+        output = process.communicate(timeout=90)[0]
+    wait_for(lambda: not any(map(is_alive, children)), seconds=60)
+    assert "Traceback" not in output
+
+
+@pytest.mark.parametrize("schedule", ["hourly", "61 * * * *", "* * * * * *", "0 0 31 2 *"])
+def test_a_wrong_schedule_is_explained(workspace, schedule):
+    workspace.write({"ukg.yaml": f'{SETTINGS}    schedule: "{schedule}"\n'})
+    assert f"schedule: `{schedule}` is not a cron schedule" in workspace.refused("serve")

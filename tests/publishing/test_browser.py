@@ -1,0 +1,127 @@
+"""The saved queries, the style and entity links, on a real Neo4j and its Browser."""
+
+import shutil
+import zipfile
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from neo4j.graph import Path as GraphPath
+from small_business import FILES
+from workspace import Workspace, require
+
+from ukg.neo4j import browser_link
+from ukg.neo4j.browser import saved_queries
+
+ACME = {"Acme Rockets", "Acme Rocket Works", "Zenith Fuel", "Maria Okafor", "Launch failed", "Renewal"}
+
+
+def names(rows):
+    return {
+        node["name"]
+        for row in rows
+        for value in row.values()
+        for node in (value.nodes if isinstance(value, GraphPath) else [value])
+        if hasattr(node, "labels")
+    }
+
+
+def columns(*wanted):
+    return lambda rows: [tuple(row[name] for name in wanted) for row in rows]
+
+
+EXPECTED = {
+    "01-search.cypher": (
+        lambda rows: columns("type", "name")(rows),
+        [("Company", "Acme Rockets")],
+    ),
+    "02-company-picture.cypher": (names, ACME),
+    "03-entity-records.cypher": (
+        columns("source", "source_id"),
+        [("salesforce", "A1"), ("usage", "g1"), ("zendesk", "1")],
+    ),
+    "04-record-entity.cypher": (columns("type", "name"), [("Company", "Globex Shipping")]),
+    "05-also-known-as.cypher": (columns("also_known_as", "sources"), [("Acme Rocket Works", ["zendesk"])]),
+    "06-adjacent-nodes.cypher": (names, ACME),
+    "07-shared-values.cypher": (
+        lambda rows: [(row["attribute"], row["value"], sorted(row["names"])) for row in rows],
+        [("postcode", "94107", ["Acme Rockets", "Zenith Fuel"])],
+    ),
+    "08-open-questions.cypher": (names, {"Globex Shipping", "Umbrella Pharma"}),
+    "09-company-tree.cypher": (names, {"Acme Rockets", "Zenith Fuel"}),
+    "10-pipeline-at-risk.cypher": (
+        columns("name", "open_pipeline", "open_tickets", "earlier_events", "recent_events"),
+        [("Acme Rockets", 5000, 1, 3, 1)],
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def explored(neo4j, tmp_path_factory):
+    workspace = neo4j.attach(Workspace(tmp_path_factory.mktemp("explored")))
+    workspace.run(FILES)
+    neo4j.query("CALL db.awaitIndexes()")
+    return workspace
+
+
+@pytest.mark.parametrize("name", saved_queries())
+def test_a_saved_query_gives_its_rows(explored, neo4j, name):
+    query = (
+        saved_queries()[name].replace("ROX_ID", explored.rox_id("salesforce:A1")).replace("SOURCE_ID", "A3")
+    )
+    read, expected = EXPECTED[name]
+    assert read(neo4j.query(query)) == expected
+
+
+def test_every_saved_query_is_in_the_docs_and_can_be_written_out(workspace, tmp_path):
+    docs = (Path(__file__).parents[2] / "docs" / "neo4j.md").read_text()
+    assert [name for name, query in saved_queries().items() if query not in docs] == []
+    workspace.ukg(f"neo4j queries --to {tmp_path}")
+    assert len(zipfile.ZipFile(tmp_path / "ukg-queries.zip").namelist()) == len(EXPECTED)
+    assert "node.Company" in (tmp_path / "ukg.grass").read_text()
+
+
+def test_a_link_finds_an_entity_whatever_its_id(neo4j, workspace):
+    rox_id = "a'b\\u0027&c#d"
+    workspace.write(
+        {
+            "ukg.yaml": "sources: {crm: {type: file, path: crm.csv, entity: company}}",
+            "crm.csv": "id,name\n1,Odd Trading\n",
+            "old/crosswalk.csv": f"entity_type,rox_id,source,source_id\ncompany,{rox_id},crm,1\n",
+        }
+    )
+    assert browser_link(workspace.project, "company", rox_id) is None
+    neo4j.attach(workspace, wipe=False).ukg(f"import {workspace.folder / 'old'}")
+    workspace.run()
+    [query] = parse_qs(urlsplit(browser_link(workspace.project, "company", rox_id)).query)["arg"]
+    assert names(neo4j.query(query)) == {"Odd Trading"}
+    assert not set("&#") & set(query)
+
+
+def test_browser_opens_styled_with_the_saved_queries(explored, neo4j, monkeypatch):
+    from playwright.sync_api import expect, sync_playwright
+
+    require(shutil.which("chromium"), "Chromium")
+    monkeypatch.setenv("NEO4J_BROWSER_URL", neo4j.server.browser_url)
+    outside = []
+
+    def loopback_only(route):
+        if urlsplit(route.request.url).hostname == "127.0.0.1":
+            return route.continue_()
+        outside.append(route.request.url)
+        return route.abort()
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(90_000)
+        page.route("**/*", loopback_only)
+        page.goto(browser_link(explored.project, "company", explored.rox_id("salesforce:A1")))
+        page.get_by_test_id("username").fill("neo4j")
+        page.get_by_test_id("password").fill(neo4j.server.password)
+        page.get_by_test_id("connect").click()
+        page.get_by_text("Your customer graph").wait_for()
+        expect(page.locator(".guide pre")).to_have_count(len(EXPECTED))
+        page.get_by_test_id("editor-Run").click()
+        acme = page.locator("g.node", has=page.locator("circle[fill='#2563EB']")).filter(has_text="Acme")
+        expect(acme).to_have_count(1, timeout=90_000)
+    assert outside == []
