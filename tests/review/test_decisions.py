@@ -140,7 +140,7 @@ def test_where_following_makes_decisions_collide_different_stands(business):
 def test_a_detached_lead_leaves_its_contact_with_the_others(business):
     business.run(
         {
-            "salesforce/Lead.csv": "Id,LastName,IsConverted,ConvertedContactId\nl,Vasey,true,p\n",
+            "salesforce/Lead.csv": "Id,LastName,IsConverted,ConvertedContactId\nl,Rowntree,true,p\n",
             "zendesk/users.ndjson": '{"id": 7, "name": "Ida Rowntree", "email": "ida@haldenrobotics.com"}',
         }
     )

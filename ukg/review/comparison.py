@@ -1,7 +1,6 @@
 """One entity beside its candidates: what agrees, what differs, and what a merge would change."""
 
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import Any
 
 import polars as pl
@@ -12,14 +11,11 @@ from ukg.materialise.survivorship import lookup_columns, survive
 from ukg.records import RecordKey
 from ukg.store import Graph, identifier, sql_text
 
+from .differences import Cell, rows_of
 from .naming import name_columns, name_in
 from .queue import entities_of
 
 RELATED_SHOWN = 4
-# Values that are less alike than this are marked whole, not letter by letter.
-ALIKE = 0.6
-
-Pieces = list[tuple[str, bool]]  # text, and whether it differs
 
 
 @dataclass
@@ -35,13 +31,6 @@ class Side:
     work_domains: list[str] = field(default_factory=list)  # of a company's people
     # For a candidate: each attribute of the first side that a merge would change, from what, to what.
     changes: list[tuple[str, str | None, str]] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Cell:
-    standing: str  # missing, same, differs, or alone (nothing to compare it with)
-    main: Pieces
-    others: list[str]
 
 
 @dataclass(frozen=True)
@@ -106,8 +95,7 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
             for name in attributes
             if merged[name] not in (None, before[name])
         ]
-    cells = {name: _cells([side.values[name] for side in sides]) for name in attributes}
-    return Comparison(sides, {name: row for name, row in cells.items() if any(cell.main for cell in row)})
+    return Comparison(sides, rows_of(entity_type, attributes, [side.values for side in sides]))
 
 
 def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:
@@ -152,34 +140,3 @@ def _merged(
     )
     survivors = survive(graph.settings, entity_type, lookup, pins.drop("entity"), domains.drop("entity"))
     return {row["entity"]: row for row in survivors.to_dicts()}
-
-
-def _cells(held: list[list[str]]) -> list[Cell]:
-    first, *candidates = held
-    # Beside several candidates, the first side is the standard and is left unmarked.
-    return [
-        _cell(first, candidates[0] if len(candidates) == 1 else []),
-        *(_cell(own, first) for own in candidates),
-    ]
-
-
-def _cell(own: list[str], other: list[str]) -> Cell:
-    if not own:
-        return Cell("missing", [], [])
-    if not other:
-        return Cell("alone", [(own[0], False)], own[1:])
-    if set(map(str.casefold, own)) & set(map(str.casefold, other)):
-        return Cell("same", [(own[0], False)], own[1:])
-    return Cell("differs", differences(own[0], other[0]), own[1:])
-
-
-def differences(text: str, other: str) -> Pieces:
-    """The text in pieces, with those marked that the other lacks."""
-    matcher = SequenceMatcher(
-        None, [*map(str.casefold, text[:200])], [*map(str.casefold, other[:200])], False
-    )
-    if len(text) > 200 or matcher.ratio() < ALIKE:
-        return [(text, True)]
-    return [
-        (text[start:end], tag != "equal") for tag, start, end, _, _ in matcher.get_opcodes() if end > start
-    ]

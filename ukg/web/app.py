@@ -15,13 +15,20 @@ from ukg.errors import UkgError
 from ukg.local import LOOPBACK
 from ukg.project import Project
 
-from . import api, entity_pages, other_pages, review_pages, sign_in
+from . import api, entity_pages, other_pages, records, review_pages, sign_in
 from .guard import Access, Guard
 from .refusals import HANDLERS
 from .site import Site
 
 # A router listed here is guarded, described in /openapi.json, and may raise UkgError to refuse a request.
-ROUTERS = [api.router, review_pages.router, entity_pages.router, other_pages.router, sign_in.router]
+ROUTERS = [
+    api.router,
+    records.router,
+    review_pages.router,
+    entity_pages.router,
+    other_pages.router,
+    sign_in.router,
+]
 
 
 def create_app(project: Project, host: str = LOOPBACK) -> FastAPI:
@@ -34,6 +41,7 @@ def create_app(project: Project, host: str = LOOPBACK) -> FastAPI:
         site.applier.start()
         yield
         await run_in_threadpool(site.applier.stop)
+        await run_in_threadpool(site.follower.wait)
 
     # The usual documentation pages load their scripts from other hosts.
     app = FastAPI(

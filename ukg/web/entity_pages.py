@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import Response
 
-from ukg import extract
 from ukg.decisions import as_acts, entity_records, open_log
 from ukg.entities import describe_entity, find_entities, find_record, summarise
 from ukg.entities.describing import among
+from ukg.extract import record_url
 from ukg.neo4j import browser_link
 from ukg.records import RecordKey
 from ukg.review import entities_of
@@ -61,7 +61,7 @@ def entity(visit: Visiting, rox_id: str, was: Text = "") -> Response:
         pins={each.attribute: each for each in decisions if each.verdict == "pin" and not each.undone_at},
         leaving={decision.records[0] for decision in coming if decision.via == "detach"},
         is_applying=bool(pending),
-        url_of=partial(extract.record_url, graph.settings),
+        url_of=partial(record_url, graph.settings),
         browser=browser_link(visit.project, found.entity_type, found.rox_id),
     )
 

@@ -1,5 +1,6 @@
 """What requests share, and what one request sees."""
 
+import logging
 import threading
 import time
 import weakref
@@ -14,6 +15,7 @@ from ukg.project import Project
 from ukg.records import RecordKey
 from ukg.review import Filters, Queue, Seen
 from ukg.store import Graph, read_graph
+from ukg.stream.follower import Follower
 
 from .applier import Applier
 
@@ -24,6 +26,7 @@ class Site:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.applier = Applier(project, self.graph)
+        self.follower = Follower(project, logging.getLogger("ukg").warning)
         self.skipped: dict[str, list[RecordKey]] = {}  # by reviewer
         self._looking: dict[str, tuple[RecordKey, float]] = {}
         self._opening = threading.Lock()

@@ -1,0 +1,80 @@
+"""Values side by side, with what differs marked."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+from rapidfuzz.distance import Indel, Levenshtein
+
+from ukg.kinds import form
+from ukg.settings.entities import ADDRESS, BUILT_IN
+
+# Values this close are marked letter by letter, and others word by word.
+SLIP = 2
+
+Pieces = list[tuple[str, bool]]  # text, and whether it differs
+
+
+@dataclass(frozen=True)
+class Cell:
+    standing: str  # missing, same, differs, or alone (nothing to compare it with)
+    main: Pieces
+    others: list[str]
+
+
+def rows_of(
+    entity_type: str, kinds: dict[str, str], sides: list[dict[str, list[str]]]
+) -> dict[str, list[Cell]]:
+    """A row for each attribute that some side has. An address is one row, and so is a person's name."""
+    rows = {}
+    for attribute, kind in kinds.items():
+        first, *candidates = held = [side[attribute] for side in sides]
+        if any(held):
+            # Beside several candidates, the first side is the standard and is left unmarked.
+            standard = _cell(kind, first, candidates[0] if len(candidates) == 1 else [])
+            rows[attribute] = [standard, *(_cell(kind, own, first) for own in candidates)]
+    if entity_type == "person":
+        rows = {name: row for name, row in rows.items() if name not in ("first_name", "last_name")}
+    if entity_type in BUILT_IN and (parts := [rows.pop(name) for name in ADDRESS if name in rows]):
+        rows["address"] = [_address(cells) for cells in zip(*parts, strict=True)]
+    return rows
+
+
+def _cell(kind: str, own: list[str], other: list[str]) -> Cell:
+    if not own:
+        return Cell("missing", [], [])
+    if not other:
+        return Cell("alone", [(own[0], False)], own[1:])
+    if _agree(kind, own, other):
+        return Cell("same", [(own[0], False)], own[1:])
+    return Cell("differs", differences(own[0], other[0]), own[1:])
+
+
+def _agree(kind: str, own: list[str], other: list[str]) -> bool:
+    if set(map(str.casefold, own)) & set(map(str.casefold, other)):
+        return True
+    # The matcher passes over parts of a name, such as Inc or Jr, that a person should see.
+    if kind.endswith("_name"):
+        return False
+    forms = form(kind, pl.Series([*own, *other])).to_list()
+    return any(each in forms[len(own) :] for each in forms[: len(own)] if each)
+
+
+def _address(parts: tuple[Cell, ...]) -> Cell:
+    pieces = [piece for part in parts if part.main for piece in ((", ", False), *part.main)]
+    standing = min((part.standing for part in parts), key=["differs", "same", "alone", "missing"].index)
+    return Cell(standing, pieces[1:], parts[0].others)
+
+
+def differences(text: str, other: str) -> Pieces:
+    """The text in pieces, with those marked that the other lacks."""
+    is_slip = (
+        len(text) > 2 * SLIP and Levenshtein.distance(text.lower(), other.lower(), score_cutoff=SLIP) <= SLIP
+    )
+    own, theirs = (re.findall(r"(?s)." if is_slip else r"\w+|\W+", each) for each in (text, other))
+    steps = Indel.opcodes([*map(str.casefold, own)], [*map(str.casefold, theirs)])
+    return [
+        ("".join(own[step.src_start : step.src_end]), step.tag != "equal")
+        for step in steps
+        if step.src_end > step.src_start
+    ]

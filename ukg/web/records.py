@@ -1,0 +1,52 @@
+"""Streaming over HTTP."""
+
+import io
+import json
+import logging
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from ukg.project import Project
+from ukg.stream.follower import Follower
+from ukg.stream.intake import Intake, NotStreamed
+from ukg.stream.lines import numbered_lines
+
+from .api import TOKEN
+
+router = APIRouter(dependencies=[Depends(TOKEN)])
+BODY = {"required": True, "content": {"application/x-ndjson": {"schema": {"type": "string"}}}}
+
+
+@router.post("/sources/{source}/records", openapi_extra={"requestBody": BODY})
+async def take_records(request: Request, source: str) -> Response:
+    """Apply records, and answer once the graph holds them.
+
+    Each comes back with `resolved`, its rox_id. A bad line is listed in `refused`, and the rest go on.
+    """
+    site = request.app.state.site
+    return await run_in_threadpool(_take, site.project, site.follower, source, await request.body())
+
+
+def _take(project: Project, follower: Follower, source: str, body: bytes) -> Response:
+    try:
+        intake = Intake(project, source, logging.getLogger("ukg").info, follower)
+    except NotStreamed as error:
+        raise HTTPException(404, str(error)) from None
+    outcome = intake.take(list(numbered_lines(io.BytesIO(_one_a_line(body)))))
+    refused = json.dumps([vars(refusal) for refusal in outcome.refusals])
+    answer = f'{{"records": [{", ".join(outcome.answers)}], "moved": [{", ".join(outcome.moved)}], '
+    status = 422 if outcome.refusals and not outcome.answers else 200
+    return Response(f'{answer}"refused": {refused}}}', status, media_type="application/json")
+
+
+def _one_a_line(body: bytes) -> bytes:
+    """A body may also be one JSON object or array, laid out in any way."""
+    try:
+        document = json.loads(body)
+        items = document if isinstance(document, list) else [document]
+        if isinstance(document, list) or b"\n" in body.strip():
+            return "\n".join(map(json.dumps, items)).encode()
+    except (ValueError, RecursionError):
+        pass
+    return body
