@@ -5,10 +5,10 @@ from .extract import Extract
 from .registry import CONNECTORS
 from .request import Request, Snapshot
 from .salesforce.ids import long_ids
+from .streamed import roll_up_events, streamed_records, streamed_subjects, streamed_usage
 from .survey import native_object, preview
-from .table import USUAL_NAMES, streamed_records
+from .table import USUAL_NAMES
 from .tables import DataFile, files_at, key, read_columns
-from .usage import streamed_events
 
 __all__ = [
     "CONNECTORS",
@@ -25,8 +25,10 @@ __all__ = [
     "preview",
     "read_columns",
     "remove_finished_load",
-    "streamed_events",
+    "roll_up_events",
     "streamed_records",
+    "streamed_subjects",
+    "streamed_usage",
     "write_frame",
     "write_json",
 ]

@@ -1,16 +1,13 @@
 """A source of one table of one entity type: files here, and the rows of a query in sql.py and rdf.py."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import polars as pl
 
 from .extract import Extract
 from .folder import read_snapshot, source_files
 from .layout import Layout
 from .request import Request, Snapshot
-from .rows import DELETED, GONE, records_of, rows_of
-from .tables import key, read_objects
+from .rows import DELETED, records_of, rows_of
+from .tables import key
 
 ADDRESS = {
     "street": ["Street Address", "Address Line 1", "Address 1"],
@@ -100,10 +97,3 @@ def pull_file(request: Request) -> Snapshot | None:
         lambda tables: table_extract(tables[layout.name], request),
         {layout.name: source_files(request)},
     )
-
-
-def streamed_records(objects: Sequence[Any], request: Request) -> tuple[pl.DataFrame, pl.Series]:
-    """The records that JSON objects hold, and the IDs of those deleted or excluded. An ID's last object counts."""
-    layout = table_layout(request)
-    rows = rows_of(read_objects(objects, "the input", layout.wanted(request)), layout, request, in_order=True)
-    return records_of(rows, layout, request), rows.filter(GONE)["source_id"]

@@ -11,6 +11,7 @@ from importlib.metadata import version
 
 import polars as pl
 
+from ukg.connectors import Extract
 from ukg.decisions import load_decisions
 from ukg.extract import load_extract
 from ukg.guard import check_churn
@@ -24,6 +25,7 @@ from ukg.resolution import resolve
 from ukg.run import Options, Report, Run, Runner
 from ukg.settings import Settings
 from ukg.store import Graph, current_user, draft_graph
+from ukg.stream import position_of, read_streamed
 
 # The model is trained again once this share of the records that it knew has come, gone or changed.
 DRIFT = 0.2
@@ -91,19 +93,27 @@ def build(project: Project, plan: Plan, runner: Runner, report: Report) -> None:
 def _build(project: Project, plan: Plan, runner: Runner, report: Report, full: bool) -> None:
     started_at = now()
     with draft_graph(project) as graph:
-        is_stale = needs_rebuild(graph, plan.settings)
+        sources = {row["source"]: row for row in graph.fetch("from sources")}
+        # A stream may have begun the graph, with a model that knows none of the other sources.
+        is_stale = needs_rebuild(graph, plan.settings) or sources.keys() != plan.versions.keys()
         train = is_stale or full and not plan.keep_model
         number = graph.fetch("select coalesce(max(run), 0) + 1 as number from runs")[0]["number"]
         run = Run(project, plan.settings, plan.options, graph, number, full or is_stale, report)
         report.summary.run = number
-        sources = {row["source"]: row for row in graph.fetch("from sources")}
         report.summary.records = {name: sources.get(name, {}).get("records", 0) for name in plan.versions}
         is_new = {name: sources.get(name, {}).get("version") != held for name, held in plan.versions.items()}
 
         def first_steps() -> tuple[pl.DataFrame | None, ActivityChanges]:
-            wanted = (name for name in plan.versions if run.is_full or is_new[name])
-            extracts = {name: load_extract(project, name, plan.versions[name]) for name in wanted}
-            return normalise(run, extracts), load_activities(run, dict(extracts))
+            extracts: dict[str, Extract] = {}
+            within: dict[str, pl.DataFrame | None] = {}
+            for name in (name for name in plan.versions if run.is_full or is_new[name]):
+                if position_of(plan.versions[name]) is None:
+                    extracts[name] = load_extract(project, name, plan.versions[name])
+                else:
+                    since = None if run.is_full else sources[name]["version"]
+                    extracts[name], within[name] = read_streamed(project, plan.settings, name, since)
+            whole = {name: extract for name, extract in extracts.items() if within.get(name) is None}
+            return normalise(run, extracts, within), load_activities(run, dict(whole))
 
         changed, activity_changes = runner("normalise", first_steps)
         _note_drift(run, changed, train, plan.keep_model)

@@ -19,6 +19,7 @@ from ukg.project import Project
 from ukg.run import Options, Report, Result, Runner, Summary, call_directly
 from ukg.settings import Settings, load_settings
 from ukg.store import ProjectBusy, hold_project, read_graph
+from ukg.stream import logged_versions, position_of, prune_log
 
 RETRIES = 3
 
@@ -42,7 +43,7 @@ def run_pipeline(project: Project, options: Options = Options(), runner: Runner 
             attempt = {"finished_at": now().isoformat(), "outcome": outcome, "pulled": pulled}
             with suppress(OSError):  # on a full disk, the run's own error says more
                 write_private(project.state / "last_run.json", json.dumps(attempt))
-        _apply_decisions_made_meanwhile(project)
+        apply_decisions_made_meanwhile(project)
     return report
 
 
@@ -80,17 +81,24 @@ def _run(
     pulled: dict[str, str],
 ) -> None:
     before: dict[str, str] = {}
+    filled: set[str] = set()
     is_current = False
     if project.graph_file.exists():
         with read_graph(project) as graph:
             before = stored_versions(graph)
+            filled = {row["source"] for row in graph.fetch("from sources where records > 0")}
             is_current = not needs_rebuild(graph, settings) and not has_unapplied_decisions(project, graph)
             is_current = is_current and graph.settings == settings
     _require_sources(before, settings, options)
+    _require_same_feeding({source: before[source] for source in filled}, settings, options)
 
-    versions = {}
+    logged, versions = logged_versions(project, settings, before), {}
     for source in settings.sources:
-        work = partial(pull, project, settings, source, before.get(source), options)
+        if source in logged:
+            versions[source] = logged[source]
+            continue
+        previous = before.get(source) if position_of(before.get(source)) is None else None
+        work = partial(pull, project, settings, source, previous, options)
         result = runner(f"extract {source}", work, retries=RETRIES)
         versions[source], pulled[source] = result.version, now().isoformat()
         report.notes += result.notes
@@ -101,7 +109,7 @@ def _run(
     if options.dry_run:
         return
 
-    _prune(project)
+    _prune(project, settings)
     if settings.exports:
         try:
             runner("export", partial(write_exports, project, settings))
@@ -123,6 +131,16 @@ def _require_sources(before: dict[str, str], settings: Settings, options: Option
         )
 
 
+def _require_same_feeding(before: dict[str, str], settings: Settings, options: Options) -> None:
+    for source in before.keys() & settings.sources.keys() - set(options.allow_drop):
+        if (was_streamed := position_of(before[source]) is not None) != settings.sources[source].is_streamed:
+            change = "was streamed, and now has a" if was_streamed else "no longer has a"
+            raise UkgError(
+                f"Source `{source}` {change} `path` or `url`, so the records that it had would be dropped. "
+                f"Nothing was changed. Mend ukg.yaml, or go ahead with `ukg run --allow-drop {source}`."
+            )
+
+
 def _describe_unchanged(project: Project, report: Report) -> None:
     with read_graph(project) as graph:
         (last,) = graph.fetch("select run from runs order by run desc limit 1")
@@ -139,14 +157,15 @@ def _describe_unchanged(project: Project, report: Report) -> None:
     report.notes.append("Nothing has changed since the last run.")
 
 
-def _prune(project: Project) -> None:
+def _prune(project: Project, settings: Settings) -> None:
     """Keep the extracts of this graph, and of the one that a rollback returns to."""
-    keep: set[tuple[str, str]] = set()
+    kept = []
     for file in (project.graph_file, project.previous_graph_file):
         with suppress(UkgError), read_graph(project, file) as graph:
-            keep |= stored_versions(graph).items()
-    if keep:
-        prune_extracts(project, keep)
+            kept.append(stored_versions(graph))
+    if kept:
+        prune_extracts(project, {pair for versions in kept for pair in versions.items()})
+        prune_log(project, settings, kept)
 
 
 def _plan_for_decisions(project: Project) -> Plan | None:
@@ -158,10 +177,12 @@ def _plan_for_decisions(project: Project) -> Plan | None:
             return None
         if not has_unapplied_decisions(project, graph):
             return None
-        return Plan("decision", graph.settings, stored_versions(graph), keep_model=True)
+        stored = stored_versions(graph)
+        versions = stored | logged_versions(project, graph.settings, stored)
+        return Plan("decision", graph.settings, versions, keep_model=True)
 
 
-def _apply_decisions_made_meanwhile(project: Project) -> None:
+def apply_decisions_made_meanwhile(project: Project) -> None:
     with suppress(UkgError, OSError):  # they stay in the log, and the next run applies them or says why not
         apply_decisions(project)
 

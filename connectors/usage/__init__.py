@@ -1,6 +1,6 @@
 """Product usage: events, which accumulate, and `accounts` and `users` tables, which are snapshots."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -10,7 +10,7 @@ from ukg.errors import UkgError
 from ..folder import check_objects, digest_of, fingerprints, object_of, read_table, source_files
 from ..request import Request, Snapshot
 from ..rows import rows_of
-from ..tables import DataFile, read_file, read_objects, stack
+from ..tables import DataFile, read_file, stack
 from .events import EVENT_TABLES, EventReader, layouts_for
 from .history import History
 from .resolve import to_extract
@@ -59,15 +59,6 @@ def pull_usage(request: Request) -> Snapshot | None:
     }
     memory = history.memory()
     return Snapshot(to_extract(memory, rows, layouts, request), cursor, memory)
-
-
-def streamed_events(objects: Sequence[Any], previous: Snapshot, request: Request) -> Snapshot:
-    """The snapshot after these events. One that has a message ID counts once, however often it comes."""
-    layouts, history = layouts_for(request), History(previous.memory)
-    reader = EventReader(layouts, request)
-    history.add([reader.events(read_objects(objects, "the input", reader.wanted))])
-    memory = history.memory()
-    return Snapshot(to_extract(memory, {}, layouts, request), previous.cursor, memory)
 
 
 def _still_holds(name: str, before: list[Any], prints: dict[str, Any], files: list[DataFile]) -> bool:

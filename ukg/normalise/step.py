@@ -3,7 +3,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from ukg.connectors import Extract
-from ukg.frames import NO_RECORDS, records_in
+from ukg.frames import NO_RECORDS, record_numbers, records_in
 from ukg.run import Run
 from ukg.store import Graph
 from ukg.updates import distinct
@@ -12,19 +12,25 @@ from .cleaning import clean_records, lookup_schema
 from .successors import remember_successors
 
 
-def normalise(run: Run, extracts: Mapping[str, Extract | None]) -> pl.DataFrame | None:
+def normalise(
+    run: Run, extracts: Mapping[str, Extract | None], within: Mapping[str, pl.DataFrame | None]
+) -> pl.DataFrame | None:
     """Bring the lookup table up to date, and give the records that came, went or changed.
 
-    `extracts` holds the sources that changed, with None for one that was dropped.
+    `extracts` holds the sources that changed, with None for one that was dropped. An extract is the
+    whole source, unless `within` has the keys (entity_type, source_id) to which it is confined.
     """
     graph = run.graph
     replaced = remember_successors(run, extracts)
     parts, outdated = [lookup_schema(run.settings).to_frame()], [NO_RECORDS]
     for source, extract in extracts.items():
         records = _with_digests(extract or Extract())
-        run.report.summary.records[source] = len(records)
-        if not run.is_full:
-            stored = graph.rows("lookup", pl.DataFrame({"source": [source]}), ["record", "digest"])
+        counts, keys = run.report.summary.records, within.get(source)
+        if run.is_full:
+            counts[source] = len(records)
+        else:
+            stored = graph.rows("lookup", _confined(source, keys), ["record", "digest"])
+            counts[source] = len(records) + (0 if keys is None else counts[source] - len(stored))
             outdated.append(stored.join(records, on="digest", how="anti").select("record"))
             records = records.join(stored, on="digest", how="anti")
         parts.append(clean_records(records, source, run.settings))
@@ -35,6 +41,12 @@ def normalise(run: Run, extracts: Mapping[str, Extract | None]) -> pl.DataFrame 
         return None
     graph.replace("lookup", rows, pl.concat(outdated))
     return records_in(rows.select("record"), *outdated, *_referring_to(graph, replaced))
+
+
+def _confined(source: str, keys: pl.DataFrame | None) -> pl.DataFrame:
+    if keys is None:
+        return pl.DataFrame({"source": [source]})
+    return keys.select(record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")))
 
 
 def _with_digests(extract: Extract) -> pl.DataFrame:

@@ -11,6 +11,9 @@ from filelock import FileLock, Timeout
 from ukg.errors import UkgError
 from ukg.project import Project
 
+POLL_SECONDS = 0.01
+DOOR_SECONDS = 0.1
+
 
 class ProjectBusy(UkgError):
     pass
@@ -30,15 +33,19 @@ def hold_project(
     project.create_state()
     lock = FileLock(project.state / "writer.lock")
     holder = project.state / "writer.txt"
+    # Whoever waits stands in this door, so that a stream cannot let go and come straight back in.
+    door = FileLock(project.state / "door.lock")
     try:
-        lock.acquire(blocking=False)
+        with door.acquire(timeout=DOOR_SECONDS, poll_interval=POLL_SECONDS):
+            lock.acquire(blocking=False)
     except Timeout:
         holder.touch()
         message = f"The project is held by {holder.read_text() or 'another process'}."
         if on_wait is None:
             raise ProjectBusy(f"{message} Try again when it has finished.") from None
         on_wait(message)
-        lock.acquire()
+        with door.acquire(poll_interval=POLL_SECONDS):
+            lock.acquire(poll_interval=POLL_SECONDS)
     try:
         holder.write_text(
             f"{purpose} ({current_user()}, process {os.getpid()}, since {datetime.now():%H:%M:%S})"

@@ -1,0 +1,40 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from .app import app, complain, current_project, errors, printable
+
+
+@app.command()
+def stream(
+    context: typer.Context,
+    source: Annotated[str, typer.Argument(help="A `file` or `usage` source with neither path nor url.")],
+) -> None:
+    """Apply records from standard input (NDJSON), and print each with `resolved`, its rox_id."""
+    from ukg.stream.follower import Follower
+    from ukg.stream.intake import Intake
+    from ukg.stream.lines import Arrivals
+
+    project = current_project(context)
+    follower = Follower(project, complain)
+    intake = Intake(project, source, _note, follower)
+    if sys.stdin.isatty():
+        _note("Type one JSON object a line, and end with Ctrl-D.")
+    refused = 0
+    for batch in Arrivals(sys.stdin.buffer):
+        outcome = intake.take(batch)
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in (*outcome.answers, *outcome.moved)).encode())
+        sys.stdout.buffer.flush()
+        for refusal in outcome.refusals:
+            complain(f"line {refusal.line}: {refusal.problem}")
+        refused += len(outcome.refusals)
+    follower.wait()
+    if refused:
+        complain(f"{refused:,} {'line was' if refused == 1 else 'lines were'} skipped. The rest are stored.")
+    if refused or follower.is_behind:
+        raise typer.Exit(1)
+
+
+def _note(text: str) -> None:
+    errors.print(printable(text), soft_wrap=True)

@@ -1,0 +1,71 @@
+"""The SQLite files beside the graph, which hold what no source can give again."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from ukg.errors import UkgError
+
+
+@dataclass(frozen=True)
+class Database:
+    file: Path
+    schema: str
+    format_version: int
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        """Writers take turns, and what they write is on disk when the block ends."""
+        try:
+            if write and not self.file.exists():
+                self._create()
+            # Until the first write there is no file, and readers see empty tables.
+            with closing(self._connect() if self.file.exists() else self._empty(":memory:")) as connection:
+                connection.execute("begin immediate" if write else "begin")
+                yield connection
+                connection.commit()
+        except sqlite3.OperationalError as error:
+            raise UkgError(f"{self.file} cannot be used ({error}). It is unchanged. Try again.") from error
+        except sqlite3.DatabaseError as error:
+            raise self._damaged() from error
+
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.file, timeout=60, isolation_level=None)
+        [(version,)] = connection.execute("pragma user_version")
+        if version != self.format_version:
+            connection.close()
+            if version < self.format_version:
+                raise self._damaged()
+            raise UkgError(
+                f"{self.file} has format {version}, and this ukg reads up to {self.format_version}. "
+                "It was left untouched. Upgrade ukg."
+            )
+        connection.executescript(
+            "pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on"
+        )
+        return connection
+
+    def _empty(self, place: Path | str) -> sqlite3.Connection:
+        connection = sqlite3.connect(place, isolation_level=None)
+        connection.executescript(f"begin; {self.schema}; pragma user_version = {self.format_version}; commit")
+        return connection
+
+    def _create(self) -> None:
+        """Made aside and renamed, so that nobody meets the file without its tables."""
+        with FileLock(self.file.with_suffix(".lock")):
+            if not self.file.exists():
+                empty = self.file.with_suffix(".new")
+                empty.unlink(missing_ok=True)
+                empty.touch(mode=0o600)
+                with closing(self._empty(empty)) as connection:
+                    connection.execute("pragma journal_mode = wal")
+                empty.replace(self.file)
+
+    def _damaged(self) -> UkgError:
+        return UkgError(
+            f"{self.file} is damaged, and was left untouched. Bring back a copy with `ukg restore`."
+        )

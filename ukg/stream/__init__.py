@@ -1,0 +1,6 @@
+"""Sources that are fed record by record. Builds read the log; `ukg.stream.intake` writes it, and builds."""
+
+from .extracts import logged_versions, position_of, prune_log, read_streamed, roll_up
+from .log import log_file, open_log
+
+__all__ = ["log_file", "logged_versions", "open_log", "position_of", "prune_log", "read_streamed", "roll_up"]
