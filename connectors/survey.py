@@ -1,7 +1,6 @@
 """Looking at files that no source names yet."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 
 import polars as pl
 

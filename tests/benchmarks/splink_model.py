@@ -14,7 +14,8 @@ from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 from splink import comparison_level_library as level
 from splink import comparison_library as compare
 
-THRESHOLD = 0.9
+# Match weights, in bits: those with the best F1 on a sample of 100,000 records.
+THRESHOLDS = {"company": -3, "person": 0}
 # Best first. A table gets the first five for which it has the columns.
 BLOCKING = {
     "company": ["link", "domain", "name", "phone", "first_word city", "first_word"],
@@ -45,7 +46,18 @@ def _email(column):
     return compare.CustomComparison(levels, column)
 
 
-SHARED = {"link": compare.ExactMatch, "phone": _exact, "city": _exact, "postcode": compare.ExactMatch}
+def _link(column):
+    """A rule and not a thing to learn: equal IDs all but settle it, and duplicates have unequal ones."""
+    fixed = {"fix_m_probability": True, "fix_u_probability": True}
+    levels = [
+        level.NullLevel(column),
+        level.ExactMatchLevel(column).configure(m_probability=0.5, u_probability=1e-8, **fixed),
+        level.ElseLevel().configure(m_probability=0.5, u_probability=1, **fixed),
+    ]
+    return compare.CustomComparison(levels, column)
+
+
+SHARED = {"link": _link, "phone": _exact, "city": _exact, "postcode": compare.ExactMatch}
 COMPARISONS = {
     "company": SHARED | {
         "name": compare.NameComparison,
@@ -83,6 +95,7 @@ def trained(entity_type, table):
         ],
         blocking_rules_to_generate_predictions=_rules(BLOCKING[entity_type], table, 5),
         retain_matching_columns=False,
+        max_iterations=10,  # with more, a probability that tends to 0 can underflow, which Splink refuses
     )
     linker = Linker(DuckDBAPI(connection).register("records"), settings, log_level=None)
     training = _rules(TRAINING[entity_type], table, 2)
@@ -110,8 +123,9 @@ def scored_pairs(entity_type, table):
 
 def clusters(entity_type, table):
     linker = trained(entity_type, table)
-    pairs = linker.inference.predict(threshold_match_probability=THRESHOLD, warning_mode="never")
-    found = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, THRESHOLD)
+    weight = THRESHOLDS[entity_type]
+    pairs = linker.inference.predict(threshold_match_weight=weight, warning_mode="never")
+    found = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, threshold_match_weight=weight)
     found = found.as_duckdbpyrelation().select("unique_id, cluster_id").pl()
     keys = table.select("source", "id")[found["unique_id"]]
     return keys.with_columns(entity_type=pl.lit(entity_type), group=found["cluster_id"].cast(pl.Int64))

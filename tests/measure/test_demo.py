@@ -10,7 +10,7 @@ def test_the_demo_runs_and_its_suggestions_work(tmp_path):
     command = [sys.executable, "-m", "ukg", "demo", "--records", "600"]
     # Half a Neo4j's settings would fail the run, if the demo heeded them.
     environment = os.environ | {"NEO4J_PASSWORD": "for-real-records"}
-    demo = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    demo = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
     assert demo.returncode == 0, demo.stderr
     scores = [float(score) for score in re.findall(r"F1 (\S+)", demo.stdout)]
     assert len(scores) == 2 and min(scores) > 0.9

@@ -12,7 +12,7 @@ from ukg.evaluate.accuracy import ClusterLabels
 from ukg.evaluate.thresholds import alone, joined
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
-import cleaning  # noqa: E402
+import cleaning
 
 
 def contents(folder):

@@ -157,10 +157,10 @@ class PairLabels:
     def answer(self, questions: pl.DataFrame, groups: pl.DataFrame) -> pl.DataFrame:
         """Adds `match`, from any listed pairs between the question's two entities."""
         sides = ("left_group", "right_group")
-        between = {"low": pl.min_horizontal(sides), "high": pl.max_horizontal(sides)}
-        known = with_sides(self.rows, groups, "group").group_by(**between).agg(col("match").all())
-        asked = with_sides(questions, groups, "group").with_columns(**between)
-        answered = asked.join(known, on=list(between), how="left", maintain_order="left")
+        between = (pl.min_horizontal(sides).alias("low"), pl.max_horizontal(sides).alias("high"))
+        known = with_sides(self.rows, groups, "group").group_by(between).agg(col("match").all())
+        asked = with_sides(questions, groups, "group").with_columns(between)
+        answered = asked.join(known, on=["low", "high"], how="left", maintain_order="left")
         return answered.select(*questions.columns, "match")
 
     def true_pairs(self, limit: int) -> pl.DataFrame:

@@ -93,7 +93,6 @@ class Evaluation:
 
     def figures(self, costs: Costs | None) -> Figures:
         counts = self.labels.pair_counts(self.groups)
-        true_pairs = self.labels.true_pairs(SAMPLE)
         questions = self._among_records(self.graph.rows("state.questions", columns=PAIR)).select(PAIR)
         answers = self.labels.answer(questions, self.groups)
         scored = self.labels.judge(self._deciding.filter(method="score")).drop_nulls("match")
@@ -104,9 +103,7 @@ class Evaluation:
             pairs=counts,
             pairwise=counts.accuracy,
             b_cubed=self.labels.b_cubed(self.groups),
-            candidate_recall=reached_scorer(self.graph, true_pairs).sum() / len(true_pairs)
-            if len(true_pairs)
-            else None,
+            candidate_recall=self._candidate_recall(),
             questions=len(questions),
             questions_labelled=answers["match"].count(),
             pairwise_answered=self.labels.pair_counts(joined(self.groups, answers.filter("match"))).accuracy,
@@ -115,6 +112,10 @@ class Evaluation:
             current=current,
             recommended=recommended,
         )
+
+    def _candidate_recall(self) -> float | None:
+        pairs = self.labels.true_pairs(SAMPLE)
+        return int(reached_scorer(self.graph, pairs).sum()) / len(pairs) if len(pairs) else None
 
     def _clusters(self) -> pl.DataFrame:
         """One row for each entity of several records."""

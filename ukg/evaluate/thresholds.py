@@ -60,7 +60,7 @@ def deciding_pairs(groups: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     """The pairs that each join two groups, taken best first. The others only repeat what is known by then."""
     ranked = pairs.sort(col("method") != "score", "score", *PAIR, descending=True)
     forest = minimum_spanning_tree(_network(alone(groups), ranked))
-    return ranked[np.sort(forest.data.astype(int)) - 1]
+    return ranked[pl.Series(forest.data).cast(pl.Int64).sort() - 1]
 
 
 def try_thresholds(judged: pl.DataFrame, costs: Costs, current: Thresholds) -> tuple[Trial, Trial]:
