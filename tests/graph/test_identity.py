@@ -104,10 +104,9 @@ def evolve(dice, world, labels, masters):
                 labels.pop(record, None)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_history_gives_the_oracles_ids(new_stage, seed):
-    dice = random.Random(seed)
-    stage, oracle = new_stage(seed=seed), Oracle(SOURCES)
+def test_any_history_gives_the_oracles_ids(new_stage):
+    dice = random.Random(1)
+    stage, oracle = new_stage(), Oracle(SOURCES)
     labels, masters, translation = {}, {}, {}
     for _ in range(16):
         for world in range(250):

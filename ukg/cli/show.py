@@ -2,16 +2,18 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.cells import cell_len
 
 from ukg.errors import UkgError
 
-from .app import app, console, current_project, printable, say
+from .app import app, current_project, printable, say
 
 if TYPE_CHECKING:
     from ukg.entities import Entity, Summary, Value
     from ukg.store import Graph
 
 ROWS = 20
+WIDEST = 40  # a longer cell pushes only its own row out of line
 RELATIONS = {
     ("WORKS_AT", True): "Works at",
     ("SUBSIDIARY_OF", True): "Subsidiary of",
@@ -125,19 +127,14 @@ def _figure(value: object) -> str | None:
 
 
 def _table(title: str, rows: Sequence[Sequence[str | None]], total: int = 0) -> None:
-    from rich.padding import Padding
-    from rich.table import Column, Table
-    from rich.text import Text
-
+    """Cells are padded but never wrapped or cut, so that an ID can be copied at any terminal width."""
     if not rows:
         return
     say(f"\n{title}" + (f" ({len(rows)} of {total:,})" if total > len(rows) else ""), style="bold")
-    # A column of IDs is never wrapped, so that they can be copied.
-    columns = [
-        Column(overflow="fold", no_wrap=" " not in "".join(filter(None, cells)))
-        for cells in zip(*rows, strict=True)
-    ]
-    table = Table.grid(*columns, padding=(0, 2))
-    for row in rows:
-        table.add_row(*(Text(printable(cell or "")) for cell in row))
-    console.print(Padding.indent(table, 2))
+    cells = [[" ".join(printable(cell or "").split()) for cell in row] for row in rows]
+    widths = [min(max(map(cell_len, column)), WIDEST) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True) if width
+        )
+        say("  " + "  ".join(padded).rstrip())

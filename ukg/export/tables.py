@@ -35,17 +35,17 @@ def export_tables(
     project: Project, graph: Graph, tables: Sequence[str], folder: Path, format: str
 ) -> list[Path]:
     """Write `folder/TABLE.FORMAT` for each table, or for all of them if none is named."""
-    known = graph.settings.tables
     if format not in FORMATS:
         raise UkgError(f"There is no format `{format}`. {nearest(format, FORMATS)}")
-    for table in tables:
-        if table not in known:
-            raise UkgError(f"There is no table `{table}`. {nearest(table, known)}")
-    queries = {}
-    for table in tables or known:
-        columns = f"* exclude ({PRIVATE[table]})" if table in PRIVATE else "*"
-        queries[table] = f"select {columns} from {identifier(table)} order by {ORDER.get(table, 'all')}"
+    queries = {table: table_query(graph, table) for table in tables or graph.settings.tables}
     return write_files(project, graph, queries, folder, format)
+
+
+def table_query(graph: Graph, table: str) -> str:
+    if table not in graph.settings.tables:
+        raise UkgError(f"There is no table `{table}`. {nearest(table, graph.settings.tables)}")
+    columns = f"* exclude ({PRIVATE[table]})" if table in PRIVATE else "*"
+    return f"select {columns} from {identifier(table)} order by {ORDER.get(table, 'all')}"
 
 
 def write_files(

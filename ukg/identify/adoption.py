@@ -49,7 +49,7 @@ def adopt_imports(run: Run, history: History, trust: pl.Expr) -> History:
         ]
     ).unique("entity", keep="first")
     return replace(
-        history, members=members, past_members=past, identities=_settle(identities, members, successors)
+        history, members=members, past_members=past, identities=settle(identities, members, successors)
     )
 
 
@@ -99,7 +99,7 @@ def _with_ids(identities: pl.DataFrame, named: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([identities, new], how="diagonal")
 
 
-def _settle(identities: pl.DataFrame, members: pl.DataFrame, successors: pl.DataFrame) -> pl.DataFrame:
+def settle(identities: pl.DataFrame, members: pl.DataFrame, successors: pl.DataFrame) -> pl.DataFrame:
     """An ID is live if it has records. Any other leads to the end of its chain."""
     identities = (
         identities.join(successors, on="entity", how="left", suffix="_new")

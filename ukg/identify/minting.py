@@ -4,7 +4,10 @@ import uuid
 
 import polars as pl
 
-from ukg.store import Graph, connect, sql_text
+from ukg.store import Graph, connect
+
+# With more new IDs than this, reading every stored one is quicker than asking for these.
+FEW = 10_000
 
 
 def mint_ids(graph: Graph, founders: pl.Series, known_ids: pl.Series) -> pl.Series:
@@ -12,14 +15,24 @@ def mint_ids(graph: Graph, founders: pl.Series, known_ids: pl.Series) -> pl.Seri
 
     Issued IDs are those in the store and `known_ids`.
     """
-    minted = pl.DataFrame({"record": founders}).with_columns(attempt=0, rox_id=pl.lit(None, pl.String))
-    while (waiting := minted["rox_id"].is_null().arg_true()).len():
-        with connect() as engine:
-            engine.register("founders", minted[waiting].drop("rox_id").to_arrow())
-            namespace = uuid.UUID(graph.fact("store_id")).bytes
-            ids = engine.sql(sql_text("minted_ids"), params={"namespace": namespace}).pl()
-        stored = graph.rows("state.identities", ids if len(ids) < 10_000 else None, ["rox_id"])
+    minted = pl.repeat(None, len(founders), dtype=pl.String, eager=True)
+    attempt = 0
+    while len(waiting := minted.is_null().arg_true()):
+        ids = _uuid3(uuid.UUID(graph.fact("store_id")), founders[waiting].cast(pl.String) + f":{attempt}")
+        stored = graph.rows("state.identities", ids if len(ids) < FEW else None, ["rox_id"])
         issued = pl.concat([known_ids, stored["rox_id"]])
         unused = ids.select(pl.when(~pl.col("rox_id").is_in(issued.implode())).then("rox_id")).to_series()
-        minted = minted.with_columns(minted["rox_id"].scatter(waiting, unused), pl.col("attempt") + 1)
-    return minted["rox_id"]
+        minted = minted.scatter(waiting, unused) if attempt else unused
+        attempt += 1
+    return minted
+
+
+def _uuid3(namespace: uuid.UUID, names: pl.Series) -> pl.DataFrame:
+    with connect() as engine:
+        engine.register("names", names.to_frame("name").to_arrow())
+        sql = "select md5($namespace::blob || encode(name)) as digest from names"
+        digests = engine.sql(sql, params={"namespace": namespace.bytes}).pl()
+    digits = pl.col("digest").str.slice
+    variant = digits(16, 1).replace_strict(list("0123456789abcdef"), list("89ab" * 4))
+    parts = digits(0, 8), digits(8, 4), digits(13, 3), variant, digits(17, 3), digits(20)
+    return digests.select(rox_id=pl.format("{}-{}-3{}-{}{}-{}", *parts))

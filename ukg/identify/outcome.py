@@ -9,7 +9,7 @@ from ukg.settings import Settings
 
 def find_moves(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     return (
-        before.select("record", "source", old_entity="entity")
+        before.select("record", old_entity="entity")
         .join(after.select("record", "entity"), on="record", how="full", coalesce=True)
         .filter(pl.col("old_entity").ne_missing(pl.col("entity")))
     )

@@ -8,7 +8,7 @@ class Identified:
     """What `identify` did with the part of the graph that it reconsidered."""
 
     members: pl.DataFrame  # rows of state.members for whole entities, with their entity_type
-    moves: pl.DataFrame  # record, source, old_entity, entity: each that came, went or changed entity
+    moves: pl.DataFrame  # record, old_entity, entity: each that came, went or changed entity
     changes: pl.DataFrame  # change, entity, other_entity, entity_type; nothing is `updated` yet
     # The rest take an imported crosswalk as the graph before the run.
     old_members: pl.DataFrame

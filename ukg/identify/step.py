@@ -4,6 +4,7 @@ import polars as pl
 
 from ukg.run import Run
 from ukg.settings import Settings
+from ukg.trust import source_rank
 from ukg.updates import update
 
 from .adoption import adopt_imports
@@ -12,12 +13,18 @@ from .history import History, read_history
 from .minting import mint_ids
 from .outcome import count_entities, find_changes, find_moves
 from .result import Identified
+from .reverting import reverted
 
 
-def identify(run: Run, groups: pl.DataFrame, scope: pl.DataFrame | None) -> Identified:
+def identify(
+    run: Run, groups: pl.DataFrame, scope: pl.DataFrame | None, reverts_to: History | None = None
+) -> Identified:
     graph = run.graph
     history = stored = read_history(graph, scope)
-    if scope is None:
+    if reverts_to is not None:
+        history = reverted(stored, reverts_to, groups, run.number, _trust(run.settings))
+        census = stored.identities
+    elif scope is None:
         history = adopt_imports(run, stored, _trust(run.settings))
         census = history.identities
     else:
@@ -38,11 +45,13 @@ def identify(run: Run, groups: pl.DataFrame, scope: pl.DataFrame | None) -> Iden
     churn = changes = find_changes(before, identities, moves)
     ended = history.members.join(moves, on="record", how="semi")
     if history is not stored:
-        # Readers of the graph never saw the imported IDs, so for them more has changed.
+        # Readers of the graph never saw the imported or reverted IDs, so for them more has changed.
         moves = find_moves(stored.members, members)
         changes = find_changes(stored.identities, identities, moves)
         absent = ended.join(members, on="record", how="anti")
         ended = pl.concat([absent, stored.members.join(moves, on="record", how="semi")]).unique()
+    if reverts_to is not None:
+        churn = changes
     ended = ended.drop("object", "method", "score").with_columns(to_run=pl.lit(run.number, pl.Int32))
     graph.append("state.past_members", ended)
     if scope is None:
@@ -59,10 +68,7 @@ def identify(run: Run, groups: pl.DataFrame, scope: pl.DataFrame | None) -> Iden
 
 def _trust(settings: Settings) -> pl.Expr:
     """0 for the most trusted source. A reference source founds nothing, so it comes after the others."""
-    names = sorted(settings.sources, key=lambda name: settings.sources[name].reference)
-    return pl.col("source").replace_strict(
-        names, range(len(names)), default=len(names), return_dtype=pl.Int32
-    )
+    return source_rank(sorted(settings.sources, key=lambda name: settings.sources[name].reference))
 
 
 def _describe(run: Run, groups: pl.DataFrame, scope: pl.DataFrame | None, history: History) -> pl.DataFrame:
@@ -84,10 +90,8 @@ def _found(run: Run, groups: pl.DataFrame, last_entity: int, known_ids: pl.Serie
     """A new row of state.identities for each group, with the group's number."""
     founders = (
         groups.select("group", "record", "entity_type", trust=_trust(run.settings))
-        .filter(pl.col("trust") == pl.col("trust").min().over("group"))
-        .group_by("group")
-        .agg(pl.col("record").min(), pl.col("entity_type").first())
-        .sort("record")
+        .sort("trust", "record")
+        .filter(pl.col("group").is_first_distinct())
     )
     return founders.with_columns(
         entity=pl.int_range(pl.len(), dtype=pl.Int64) + last_entity + 1,

@@ -32,7 +32,7 @@ def load_activities(run: Run, extracts: dict[str, Extract | None]) -> ActivityCh
         extract = given or Extract()
         events = _with_accounts(extract)
         # Most deltas change records alone, and need not compare every activity.
-        frames = (extract.activities, events, extract.successors)
+        frames = (extract.activities, events, _successors(run, source))
         fingerprint = str([frame.hash_rows().sum() for frame in frames])
         if not run.is_full and run.graph.fact(f"activities:{source}") == fingerprint:
             continue
@@ -128,7 +128,7 @@ def _usage(run: Run, source: str, rows: pl.DataFrame) -> pl.DataFrame:
 
 def _with_records(run: Run, source: str, rows: pl.DataFrame) -> pl.DataFrame:
     """Turn company_id and person_id into records, followed to their successors."""
-    successors = run.graph.rows("state.successors", columns=["record", "successor"]).unique("record")
+    successors = _successors(run, source)
     for side in SIDES:
         named = (
             rows.select(f"{side}_id")
@@ -139,3 +139,7 @@ def _with_records(run: Run, source: str, rows: pl.DataFrame) -> pl.DataFrame:
         )
         rows = rows.join(named, on=f"{side}_id", how="left").drop(f"{side}_id")
     return rows.with_columns(source=pl.lit(source))
+
+
+def _successors(run: Run, source: str) -> pl.DataFrame:
+    return run.graph.rows("state.successors", pl.DataFrame({"source": [source]}), ["record", "successor"])

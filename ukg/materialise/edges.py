@@ -4,6 +4,7 @@ import polars as pl
 
 from ukg.identify import Identified
 from ukg.run import Run
+from ukg.trust import source_rank
 from ukg.updates import distinct, update
 
 from .domains import held_domains
@@ -49,38 +50,35 @@ def _edges(
     run: Run, members: pl.DataFrame, where: pl.DataFrame | None, membership: Membership
 ) -> pl.DataFrame:
     """Every edge that starts at an entity of `members`."""
-    records = run.graph.rows(
-        "lookup", where, ["record", "source", "source_id", "updated_at", "work_domain"]
-    ).join(members.select("record", from_entity="entity"), on="record")
+    sources = [*run.settings.sources, INFERRED]
+    records = (
+        run.graph.rows("lookup", where, ["record", "source", "source_id", "updated_at", "work_domain"])
+        .select(pl.exclude("source"), rank=source_rank(run.settings.sources))
+        .join(members.select("record", from_entity="entity"), on="record")
+    )
     stated = (
         membership.attach(run.graph.rows("state.affiliations", where), to_entity="target")
-        .join(records, on="record")
+        .join(records.drop("work_domain"), on="record")
         .filter(pl.col("to_entity") != pl.col("from_entity"))
+        .with_columns(source="rank")
     )
-    unplaced = records.drop_nulls("work_domain").join(
-        stated.filter(type="WORKS_AT"), on="from_entity", how="anti"
+    unplaced = records.join(stated.select("from_entity"), on="from_entity", how="anti").drop_nulls(
+        "work_domain"
     )
     inferred = unplaced.join(_sole_holders(run, unplaced["work_domain"], membership), on="work_domain")
-    ranks = list(run.settings.sources)
+    inferred = inferred.with_columns(type=pl.lit("WORKS_AT"), source=pl.lit(len(sources) - 1, pl.Int32))
+    order = ["from_entity", "rank", "position", "updated_at", "source_id"]
+    # A person has only employers and a company only parents, so one entity's edges are all of one type.
     return (
-        pl.concat(
-            [
-                stated.with_columns(by="source"),
-                inferred.with_columns(type=pl.lit("WORKS_AT"), by=pl.lit(INFERRED)),
-            ],
-            how="diagonal",
-        )
-        .with_columns(rank=pl.col("source").replace_strict(ranks, range(len(ranks)), return_dtype=pl.Int32))
-        .select(*EDGE[:3], "rank", "position", "updated_at", "source_id", source="by")
-        .sort(
-            *("from_entity", "rank", "position", "updated_at", "source_id"),
-            descending=[False, False, False, True, False],
-            nulls_last=True,
-        )
+        pl.concat([stated, inferred], how="diagonal")
+        .select(*order, "type", "to_entity", "source")
+        .sort(order, descending=[name == "updated_at" for name in order], nulls_last=True)
         .select(EDGE)
-        .unique(keep="first", maintain_order=True)
-        # A person has only employers and a company only parents, so the first edge is the first of its type.
-        .with_columns(is_primary=pl.col("from_entity").is_first_distinct())
+        .unique(["from_entity", "to_entity", "source"], keep="first", maintain_order=True)
+        .with_columns(
+            source=pl.lit(pl.Series(sources)).gather("source"),
+            is_primary=pl.col("from_entity").ne_missing(pl.col("from_entity").shift()),
+        )
     )
 
 

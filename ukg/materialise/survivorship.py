@@ -2,17 +2,24 @@
 
 For an attribute A, `state.TYPE_values` has `A`, `A:record` (whose value it is), `A:raw` (null if it was
 stored as it is shown) and `A:rule` (null if the settings' rule chose it).
+
+An offer is a row of slot (the entity's row in the result), record, value and raw. Of an entity's offers,
+the first with a value survives, so a rule is an order of offers.
 """
 
+import numpy as np
 import polars as pl
 
 from ukg.frames import values_of
 from ukg.settings import Settings
+from ukg.trust import source_rank
 
 from .domains import held_domains
 
 NAME_PARTS = ("first_name", "last_name")
-SURVIVOR = {"entity": pl.Int64, "value": pl.String, "record": pl.Int64, "raw": pl.String, "rule": pl.String}
+SURVIVOR = pl.Schema({"value": pl.String, "record": pl.Int64, "raw": pl.String, "rule": pl.String})
+# No attribute can have these names.
+SLOT, RANK = pl.col("ukg:slot").alias("slot"), pl.col("ukg:rank").alias("rank")
 
 
 def lookup_columns(settings: Settings, entity_type: str) -> list[str]:
@@ -26,51 +33,45 @@ def survive(
 ) -> pl.DataFrame:
     """One row per entity of `records`, which has `lookup_columns` and `entity`."""
     rules = settings.entities[entity_type]
-    records = _in_order(settings, records)
-    members = records.select("record", "entity")
-    pins = pins.join(members, on="record").sort("decided_at", "value", descending=True)
-    table = members.select("entity").unique(maintain_order=True)
+    records = _in_default_order(settings, records)
+    members = records.select("record", "entity", SLOT)
+    pins = pins.join(members, on="record").sort("decided_at", "value", "record", descending=True)
+    table = members.select(pl.col("entity").rle().struct.field("value").alias("entity"))
     for attribute in rules.attributes:
         rule = settings.rule_for(entity_type, attribute)
         is_domain = (entity_type, attribute) == ("company", "domain")
-        offers = _offers(
-            records, attribute, every_value=is_domain or rule in ("most_complete", "most_frequent")
-        )
+        every_value = is_domain or rule in ("most_complete", "most_frequent")
+        offers = _by_rule(_offers(records, attribute, every_value), rule, settings)
+        choices = [offers]
         if is_domain:
-            offers = _without_low_fidelity(offers, domains)
-        offers = _by_rule(offers, rule, settings)
-        if entity_type == "person" and attribute == "name":
-            offers = _whole_names_first(offers, records)
+            choices = [_without_low_fidelity(offers, domains), _lent(members, domains)]
+        elif entity_type == "person" and attribute == "name":
+            choices = [_only(offers, ~pl.col("record").is_in(_partly_named(records).implode()))]
         elif entity_type == "person" and attribute in NAME_PARTS and attribute not in rules.survivorship:
-            offers = _first(offers, pl.col("record").is_in(table["name:record"].implode()))
-        pinned = pins.filter(pl.col("attribute") == attribute).with_columns(rule=pl.lit("pinned"))
-        choices = [pinned, offers, *([_lent(members, domains)] if is_domain else [])]
-        survivors = pl.concat([pl.DataFrame(schema=SURVIVOR), *map(_best, choices)], how="diagonal")
-        names = {part: f"{attribute}:{part}" for part in ("record", "raw", "rule")} | {"value": attribute}
-        table = table.join(_best(survivors).rename(names), on="entity", how="left", maintain_order="left")
+            choices = [_only(offers, offers["record"] == table["name:record"].gather(offers["slot"])), offers]
+        pinned = pins.filter(attribute=attribute).with_columns(rule=pl.lit("pinned"))
+        names = {part: f"{attribute}:{part}" for part in SURVIVOR} | {"value": attribute}
+        table = table.hstack(_first_offers([pinned, *choices], len(table)).rename(names))
     return table
 
 
-def _in_order(settings: Settings, records: pl.DataFrame) -> pl.DataFrame:
-    """By entity, then the default rule: source order, the newest record, the smallest ID."""
-    rank = pl.col("source").replace_strict(
-        list(settings.sources), range(len(settings.sources)), return_dtype=pl.Int32
-    )
-    return records.with_columns(**{"ukg:rank": rank}).sort(
-        "entity",
-        "ukg:rank",
-        "updated_at",
-        "source_id",
-        descending=[False, False, True, False],
-        nulls_last=True,
+def _in_default_order(settings: Settings, records: pl.DataFrame) -> pl.DataFrame:
+    """By entity, then source order, the newest record and the smallest ID."""
+    return (
+        records.with_columns(source_rank(settings.sources).alias("ukg:rank"))
+        .sort(
+            *("entity", "ukg:rank", "updated_at", "source_id"),
+            descending=[False, False, True, False],
+            nulls_last=True,
+        )
+        .with_columns(pl.col("entity").rle_id().alias("ukg:slot"))
     )
 
 
 def _offers(records: pl.DataFrame, attribute: str, every_value: bool) -> pl.DataFrame:
-    """The values that could survive, in the order of `records`."""
-    keys = ["entity", "record", "source_id", "updated_at", pl.col("ukg:rank").alias("rank")]
+    keys = [SLOT, RANK, pl.col("record", "source_id", "updated_at")]
     if not every_value:
-        return records.select(*keys, value=attribute, raw=f"raw_{attribute}").drop_nulls("value")
+        return records.select(*keys, value=attribute, raw=f"raw_{attribute}")
     values = values_of(records, attribute).sort("position")
     raw = pl.when(pl.col("raw_value") != pl.col("value")).then("raw_value")
     return records.select(keys).join(
@@ -88,51 +89,44 @@ def _by_rule(offers: pl.DataFrame, rule: list[str] | str, settings: Settings) ->
     merit = {
         "most_recent": pl.col("updated_at"),
         "most_complete": pl.col("value").str.len_chars(),
-        "most_frequent": pl.col("record").n_unique().over("entity", "value"),
+        "most_frequent": pl.col("record").n_unique().over("slot", "value"),
     }[rule]
-    return offers.sort(
+    return offers.drop_nulls("value").sort(
         merit, "updated_at", "source_id", descending=[True, True, False], nulls_last=True, maintain_order=True
     )
 
 
 def _without_low_fidelity(offers: pl.DataFrame, domains: pl.DataFrame) -> pl.DataFrame:
-    doubted = (
-        offers.join(domains.filter(standing="low_fidelity"), on="record")
-        .filter(("." + pl.col("value")).str.ends_with("." + pl.col("domain")))
-        .select("record", "value")
-    )
+    doubted = domains.filter(standing="low_fidelity").select("record", value="domain")
     return offers.join(doubted, on=["record", "value"], how="anti", maintain_order="left")
 
 
 def _lent(members: pl.DataFrame, domains: pl.DataFrame) -> pl.DataFrame:
     lent = held_domains(members, domains).filter(standing="lent")
-    return members.join(
-        lent.select("record", value="domain"), on="record", maintain_order="left"
-    ).with_columns(rule=pl.lit("lent"))
+    offers = lent.select("record", value="domain", rule=pl.lit("lent"))
+    return members.join(offers, on="record", maintain_order="left")
 
 
-def _whole_names_first(offers: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
-    """A record with only a last name ("Okonedo") gives way to one that has the rest of it too."""
-    is_part = (pl.col("name") == pl.col("first_name")) | (pl.col("name") == pl.col("last_name"))
-    words = pl.col("value").str.to_lowercase().str.extract_all(r"\w+")
-    outdone = (
-        records.filter(is_part)
-        .select("entity", "record", value="name")
-        .select("entity", "record", part=words)
-        .join(offers.select("entity", "value"), on="entity")
-        .filter(
-            pl.col("part").list.set_difference(words).list.len() == 0,
-            words.list.len() > pl.col("part").list.len(),
-        )
+def _partly_named(records: pl.DataFrame) -> pl.Series:
+    """Records with only a first or last name ("Okonedo"), where another has the rest of that name too."""
+    names = records.select("entity", "record", "name", *NAME_PARTS)
+    words, fuller = (pl.col(name).str.to_lowercase().str.extract_all(r"\w+") for name in ("name", "fuller"))
+    return (
+        names.filter(pl.any_horizontal(pl.col(NAME_PARTS) == pl.col("name")))
+        .join(names.select("entity", fuller="name"), on="entity")
+        .filter(words.list.set_difference(fuller).list.len() == 0, fuller.list.len() > words.list.len())
+        .get_column("record")
     )
-    return _first(offers, ~pl.col("record").is_in(outdone["record"].implode()))
 
 
-def _first(offers: pl.DataFrame, is_preferred: pl.Expr) -> pl.DataFrame:
-    marked = offers.select(is_preferred).to_series()
-    return pl.concat([offers.filter(marked), offers.filter(~marked)])
+def _only(offers: pl.DataFrame, is_kept: pl.Expr | pl.Series) -> pl.DataFrame:
+    return offers.with_columns(value=pl.when(is_kept).then("value"))
 
 
-def _best(offers: pl.DataFrame) -> pl.DataFrame:
-    columns = [column for column in SURVIVOR if column in offers.columns]
-    return offers.select(columns).filter(pl.col("entity").is_first_distinct())
+def _first_offers(choices: list[pl.DataFrame], slots: int) -> pl.DataFrame:
+    """For each slot, the first offer with a value; a row of nulls if there is none."""
+    offers = pl.concat([*filter(len, choices), SURVIVOR.to_frame().clear(1)], how="diagonal")
+    first = np.full(slots, len(offers) - 1, dtype=np.uint32)
+    if len(valid := offers["value"].is_not_null().arg_true()):
+        np.minimum.at(first, offers["slot"].gather(valid).to_numpy(), valid.to_numpy())
+    return offers.select(*SURVIVOR)[first]

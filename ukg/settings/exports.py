@@ -8,7 +8,21 @@ from pydantic import AfterValidator
 from .base import Section
 
 # Every entity type has two more: TYPE and TYPE_ids.
-SHARED_TABLES = ["lookup", "crosswalk", "lineage", "relationships", "activities", "matches", "review", "decisions", "redirects", "memberships", "changes", "runs", "sources"]
+SHARED_TABLES = [
+    "lookup",
+    "crosswalk",
+    "lineage",
+    "relationships",
+    "activities",
+    "matches",
+    "review",
+    "decisions",
+    "redirects",
+    "memberships",
+    "changes",
+    "runs",
+    "sources",
+]
 
 
 def _check_field(field: str) -> str:
