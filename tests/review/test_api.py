@@ -99,7 +99,7 @@ def test_a_run_that_changed_the_entity_makes_a_question_stale(business, client):
     business.run({file: file.read_text() + '{"id": 5, "name": "Halden Robotics", "external_id": "a"}'})
     refused = client.post("/api/decisions", json=A_IS_1 | {"seen": seen})
     assert refused.status_code == 409
-    assert "zendesk:5 joined" in refused.json()["detail"]
+    assert "zendesk:5 has joined" in refused.json()["detail"]
 
 
 def test_a_merge_that_would_cut_an_entity_in_two_is_refused(client):
@@ -147,3 +147,12 @@ def test_before_the_first_run_pages_say_what_to_do(workspace, connect):
     response = connect(workspace).get("/review", headers={"accept": "text/html"})
     assert response.status_code == 503
     assert "ukg run" in response.text
+
+
+def test_a_question_made_ready_earlier_shows_what_has_changed_since(business, client):
+    assert "Ossery Marine" in client.get("/review").text
+    client.post("/api/pins", json={"record": "zendesk:2", "attribute": "city", "value": "Dunedin"})
+    assert "Dunedin" in client.get("/review?record=salesforce:b").text
+    file = business.folder / "salesforce/Account.csv"
+    business.run({file: file.read_text().replace("0142", "0177")})
+    assert "0177" in client.get("/review").text

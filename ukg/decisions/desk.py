@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from ukg.errors import UkgError
+from ukg.kinds import clean
 from ukg.project import Project
 from ukg.records import RecordKey
 from ukg.settings.base import nearest
@@ -17,7 +18,8 @@ from .applied import require_log
 from .chains import Chains
 from .log import Log, open_log
 from .model import Decision, Verdict, now
-from .successors import Successors, lines_of, numbered, records_of
+from .reach import entity_records, members_of
+from .successors import Successors, lines_of, records_of
 
 
 class Contradiction(UkgError):
@@ -61,8 +63,8 @@ class Desk:
     def detach(self, record: RecordKey) -> list[Decision]:
         """Take a record out of its entity. It gives no decisions if the record is alone already."""
         # Decisions that no run has applied yet count towards the entity too.
-        chained = pl.DataFrame({"record": list(self._chains([record]).chained_to(record))})
-        others = sorted(members_of(self.graph, chained) - {record})
+        chained = self._chains([record]).chained_to(record) | {record.number}
+        others = sorted(members_of(self.graph, record.entity_type, chained) - {record})
         answers = [Answer("different", record, other) for other in others]
         chains = self._chains([record, *others], answers)
         act = self.log.mark().decision + 1
@@ -80,8 +82,6 @@ class Desk:
 
     def pin(self, record: RecordKey, attribute: str, value: str) -> Decision:
         """Make a value survive in whichever entity holds the record."""
-        from ukg.kinds import clean
-
         settings = self.graph.settings
         kinds = settings.entities[record.entity_type].attributes
         if attribute not in kinds:
@@ -97,7 +97,7 @@ class Desk:
 
     def pins(self, record: RecordKey, attribute: str) -> list[Decision]:
         """The pins in force on this attribute of the record's entity."""
-        about = self.log.about(entity_records(self.graph, [record]))
+        about = self.log.about(entity_records(self.graph, [record])[record])
         return [each for each in about if each.attribute == attribute and not each.undone_at]
 
     def on_pair(self, left: RecordKey, right: RecordKey) -> list[Decision]:
@@ -169,7 +169,7 @@ class Desk:
             *(decision.records for decision in found.values() if decision.verdict == "different"),
             *((answer.left, answer.right) for answer in coming if answer.verdict == "different"),
         ]
-        chains = Chains(Successors(pl.concat(lines), different).follow)
+        chains = Chains(Successors([line for found in lines for line in found], different).follow)
         for decision in found.values():
             chains.add(decision)
         return chains
@@ -187,30 +187,6 @@ def enter(log: Log, chains: Chains, decision: Decision) -> Decision:
         log.end(earlier, decision.decided_by, decision.decided_at, None, decision.act)
     chains.add(decision)
     return decision
-
-
-def members_of(graph: Graph, records: pl.DataFrame) -> set[RecordKey]:
-    """Those of the records that exist, and all that share an entity with one."""
-    entities = graph.rows("state.members", records, ["entity"])
-    members = pl.concat([records, graph.rows("state.members", entities, ["record"])])
-    keys = graph.rows("lookup", members, ["entity_type", "source", "source_id"])
-    return {RecordKey(*key) for key in keys.iter_rows()}
-
-
-def entity_records(graph: Graph, records: Sequence[RecordKey]) -> set[RecordKey]:
-    """Every record whose decisions bear on the entities of these: members, and those that they succeeded."""
-    members = members_of(graph, numbered(records))
-    return members | records_of(lines_of(graph, members))
-
-
-def keeping_apart(log: Log, graph: Graph, left: RecordKey, right: RecordKey) -> list[Decision]:
-    """The `different` decisions in force between the two records' entities."""
-    near, far = entity_records(graph, [left]), entity_records(graph, [right])
-    return [
-        decision
-        for decision in log.about(near - far)
-        if decision.verdict == "different" and not decision.undone_at and far.intersection(decision.records)
-    ]
 
 
 @contextmanager

@@ -1,22 +1,20 @@
 """Decisions follow a record to the one that its source put in its place."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-import polars as pl
-
+from ukg.entities.describing import among
 from ukg.records import RecordKey
-from ukg.store import Graph
+from ukg.store import Graph, sql_text
 
-
-def numbered(records: Iterable[RecordKey], column: str = "record") -> pl.DataFrame:
-    return pl.DataFrame({column: [record.number for record in records]}, schema={column: pl.Int64})
+Line = dict[str, Any]  # a row of state.successors
 
 
 class Successors:
-    def __init__(self, rows: pl.DataFrame, different: Iterable[Sequence[RecordKey]] = ()) -> None:
-        """`rows` are from state.successors, and `different` are the pairs that people hold apart."""
-        self._ends: dict[int, int] = dict(rows.select("record", "successor").iter_rows())
-        self._merged = set(rows.filter(kind="merged")["record"])
+    def __init__(self, lines: Sequence[Line], different: Iterable[Sequence[RecordKey]]) -> None:
+        """`different` are the pairs that people hold apart."""
+        self._ends: dict[int, int] = {line["record"]: line["successor"] for line in lines}
+        self._merged = {line["record"] for line in lines if line["kind"] == "merged"}
         # A person outranks an ID: a lead that was parted from its contact keeps its decisions to itself.
         parted = {
             record.number
@@ -36,13 +34,18 @@ class Successors:
         return {self.follow(record)} | ({record.number} - self._merged)
 
 
-def lines_of(graph: Graph, records: Iterable[RecordKey]) -> pl.DataFrame:
-    """The rows of state.successors that end where these records do."""
-    given = numbered(records, "successor")
-    ends = graph.rows("state.successors", given.rename({"successor": "record"}), ["successor"])
-    return graph.rows("state.successors", pl.concat([given, ends]))
+def lines_of(graph: Graph, records: Iterable[RecordKey]) -> list[Line]:
+    """Those that end where these records do."""
+    numbers = {record.number for record in records}
+    sql = sql_text("review/lines")
+    return graph.fetch(
+        sql.format(are_ends=among("successor", numbers), are_replaced=among("record", numbers))
+    )
 
 
-def records_of(lines: pl.DataFrame) -> set[RecordKey]:
-    rows = lines.select("entity_type", "source", "source_id", "successor_id").iter_rows()
-    return {RecordKey(entity_type, source, id_) for entity_type, source, *ids in rows for id_ in ids}
+def records_of(lines: Iterable[Line]) -> set[RecordKey]:
+    return {
+        RecordKey(line["entity_type"], line["source"], line[column])
+        for line in lines
+        for column in ("source_id", "successor_id")
+    }

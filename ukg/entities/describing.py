@@ -15,7 +15,8 @@ Row = dict[str, Any]
 def among(column: str, numbers: Iterable[int]) -> str:
     """A condition with the numbers written out, which DuckDB applies while it scans."""
     listed = ", ".join(str(int(number)) for number in numbers)
-    return f"{column} in ({listed})" if listed else "false"
+    # `in` alone only skips row groups; `is true` also skips the other columns of rows that do not match.
+    return f"({column} in ({listed}) and ({column} in ({listed})) is true)" if listed else "false"
 
 
 def summarise(graph: Graph, entities: list[int]) -> list[Summary]:

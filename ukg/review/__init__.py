@@ -3,7 +3,7 @@
 from .answers import read_answers
 from .comparison import Comparison, compare
 from .naming import decisions_named, find_pair, names_of
-from .queue import CANDIDATES_SHOWN, Filters, Question, Queue, entities_of, open_queue
+from .queue import CANDIDATES_SHOWN, Filters, Question, Queue, common_reasons, entities_of, open_queue
 from .staleness import SEEN_PATTERN, Seen, Stale, require_unchanged
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Queue",
     "Seen",
     "Stale",
+    "common_reasons",
     "compare",
     "decisions_named",
     "entities_of",

@@ -37,6 +37,7 @@ class Side:
 class Comparison:
     sides: list[Side]
     rows: dict[str, list[Cell]]  # by attribute; only those that some side has
+    entities: set[int]  # all that it shows
 
 
 def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
@@ -95,7 +96,9 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
             for name in attributes
             if merged[name] not in (None, before[name])
         ]
-    return Comparison(sides, rows_of(entity_type, attributes, [side.values for side in sides]))
+    related = {each.entity for side in sides for listed in side.related.values() for each in listed}
+    table = rows_of(entity_type, attributes, [side.values for side in sides])
+    return Comparison(sides, table, {*entities.values(), *related})
 
 
 def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:

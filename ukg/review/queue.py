@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
-
-import polars as pl
 
 from ukg.decisions import Decision, open_log, unapplied_decisions
 from ukg.entities.describing import among
@@ -16,6 +15,11 @@ from ukg.settings.base import nearest
 from ukg.store import Graph, sql_text
 
 CANDIDATES_SHOWN = 4
+CONDITIONS = {
+    "entity_type": "entity_type = $entity_type",
+    "source": "$source in (left_source, right_source)",
+    "reason": "contains(lower(reason), lower($reason))",
+}
 ORDER = "priority desc, score desc, left_record, right_record"
 
 
@@ -62,10 +66,10 @@ class Queue:
 
     def __init__(self, graph: Graph, unapplied: list[Decision], filters: Filters | None = None) -> None:
         self._graph = graph
-        self.filters = filters or Filters()
+        filters = filters or Filters()
         for what, name, known in (
-            ("entity type", self.filters.entity_type, graph.settings.entities),
-            ("source", self.filters.source, graph.settings.sources),
+            ("entity type", filters.entity_type, graph.settings.entities),
+            ("source", filters.source, graph.settings.sources),
         ):
             if name is not None and name not in known:
                 raise UkgError(f"There is no {what} `{name}`. {nearest(name, known)}")
@@ -78,7 +82,14 @@ class Queue:
                 settled.append(pair)
             if decision.undone_at or decision.verdict == "same" or pair[0] == pair[1]:
                 self._changing.update(pair)
-        self._settled = pl.DataFrame(settled, {"low_side": pl.Int64, "high_side": pl.Int64}, orient="row")
+        self._filters = {name: value for name, value in vars(filters).items() if value is not None}
+        conditions = [CONDITIONS[name] for name in self._filters]
+        if settled:
+            listed = ", ".join(f"({low}, {high})" for low, high in settled)
+            conditions.append(
+                f"(least(left_side, right_side), greatest(left_side, right_side)) not in (values {listed})"
+            )
+        self._open = sql_text("review/open_questions").format(conditions=" and ".join(conditions) or "true")
 
     def count(self) -> int:
         return int(self._fetch("select count(*) as questions from open")[0]["questions"])
@@ -93,7 +104,7 @@ class Queue:
 
     def about(self, record: RecordKey, limit: int) -> list[Question]:
         """The questions of a record's entity, likeliest first, each with that entity on the left."""
-        return self._about(self._sides([record])[record], limit)
+        return self._about([*self._sides([record]).values()], limit)[0]
 
     def next(self, passed_over: list[RecordKey], limit: int) -> list[Question]:
         """The most valuable question, with the other candidates for whichever of its sides has more.
@@ -101,14 +112,12 @@ class Queue:
         An entity that is about to change waits, since nobody could see what they would be deciding on.
         """
         held = [*self._changing, *self._sides(passed_over).values()]
-        rows = self._fetch(
-            "from open where left_side not in (from held) and right_side not in (from held) "
-            f"order by {ORDER} limit 1",
-            held=pl.DataFrame({"side": held}, {"side": pl.Int64}),
+        top = self._fetch(
+            f"select left_side, right_side from open where not {_touching(held)} order by {ORDER} limit 1"
         )
-        if not rows:
+        if not top:
             return []
-        choices = [self._about(rows[0][side], limit) for side in ("left_side", "right_side")]
+        choices = self._about([*top[0].values()], limit)
         rank = self._graph.settings.rank
         return max(
             choices, key=lambda found: (bool(found[0].left_rox_id), len(found), -rank(found[0].left.source))
@@ -124,37 +133,38 @@ class Queue:
         )
         return rows[0]["score"] if rows else None
 
-    def reasons(self, limit: int) -> list[str]:
-        """The commonest clauses of the reasons, to filter by."""
-        clauses = Counter[str]()
-        for row in self._graph.fetch(
-            "select reason, count(*) as questions from review group by all order by all"
-        ):
-            for clause in filter(None, re.split(r"\. ?|, (?!and )(?:but )?", row["reason"])):
-                clauses[clause[0].upper() + clause[1:]] += row["questions"]
-        return sorted(clause for clause, _ in clauses.most_common(limit))
-
-    def _about(self, side: int, limit: int) -> list[Question]:
+    def _about(self, sides: list[int], limit: int) -> list[list[Question]]:
         rows = self._fetch(
-            f"from open where $side in (left_side, right_side) order by score desc, {ORDER} "
-            f"limit {limit + len(self._changing):d}",
-            side=side,
+            f"from open where {_touching(sides)} and not {_touching(self._changing)} order by score desc, {ORDER}"
         )
-        steady = [row for row in rows if not self._changing & {row["left_side"], row["right_side"]}]
         return [
-            _question(row) if row["left_side"] == side else _question(row).turned() for row in steady[:limit]
+            [
+                _question(row) if row["left_side"] == side else _question(row).turned()
+                for row in rows
+                if side in (row["left_side"], row["right_side"])
+            ][:limit]
+            for side in sides
         ]
 
     def _sides(self, records: list[RecordKey]) -> dict[RecordKey, int]:
         return {record: record.number for record in records} | entities_of(self._graph, records)
 
     def _fetch(self, sql: str, **bindings: Any) -> list[dict[str, Any]]:
-        return self._graph.fetch(
-            f"with open as ({sql_text('review/open_questions')}) {sql}",
-            settled=self._settled,
-            **vars(self.filters),
-            **bindings,
-        )
+        return self._graph.fetch(f"with open as ({self._open}) {sql}", **self._filters, **bindings)
+
+
+def _touching(sides: Collection[int]) -> str:
+    return f"({among('left_side', sides)} or {among('right_side', sides)})"
+
+
+def common_reasons(graph: Graph, limit: int) -> list[str]:
+    """The commonest clauses of the questions' reasons, to filter by."""
+    clauses = Counter[str]()
+    sql = "select reason, count(*) as questions from review group by all order by questions desc, reason limit 100"
+    for row in graph.fetch(sql):
+        for clause in filter(None, re.split(r"\. ?|, (?!and )(?:but )?", row["reason"])):
+            clauses[clause[0].upper() + clause[1:]] += row["questions"]
+    return sorted(clause for clause, _ in clauses.most_common(limit))
 
 
 def open_queue(project: Project, graph: Graph, filters: Filters) -> Queue:

@@ -7,12 +7,9 @@ from ukg.decisions import Decision, Desk, Mark, entity_records
 from ukg.entities.describing import among
 from ukg.errors import UkgError
 from ukg.records import RecordKey
-from ukg.store import Graph
-
-from .queue import entities_of
+from ukg.store import Graph, sql_text
 
 SEEN_PATTERN = r"^[0-9]{1,9}\.[0-9]{1,15}\.[0-9]{1,15}$"
-MOVES_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,8 @@ def require_unchanged(
     desk: Desk, seen: Seen, records: Sequence[RecordKey], attribute: str | None = None
 ) -> None:
     """Refuse if the records' entities were decided on, or gained or lost records. `attribute` is for a pin."""
-    involved = entity_records(desk.graph, records)
+    decisions = desk.log.since(seen.mark)
+    involved = set[RecordKey]().union(*entity_records(desk.graph, records).values()) if decisions else set()
 
     def bears(decision: Decision) -> bool:
         if decision.verdict == "pin":
@@ -63,16 +61,9 @@ def require_unchanged(
         is_aside = decision.verdict == "different" and decision.via != "detach" and not decision.undone_at
         return (all if is_aside else any)(record in involved for record in decision.records)
 
-    decisions = [decision for decision in desk.log.since(seen.mark) if bears(decision)]
-    entities = among("entity", entities_of(desk.graph, list(records)).values())
-    moves = desk.graph.fetch(
-        f"select source, source_id, 'joined' as move from state.members where from_run > $run and {entities} "
-        f"union all select source, source_id, 'left' from state.past_members where to_run > $run and {entities} "
-        f"order by all limit {MOVES_SHOWN}",
-        run=seen.run,
-    )
+    decisions = [decision for decision in decisions if bears(decision)]
+    sql = sql_text("review/moves").format(given=among("record", (record.number for record in records)))
+    # Who has left matters only to a comparison, and a pin holds whoever the members are.
+    moves = [] if attribute else desk.graph.fetch(sql, run=seen.run, with_leavers=len(records) > 1)
     if decisions or moves:
-        raise Stale(
-            decisions,
-            [f"{row['source']}:{row['source_id']} {row['move']} one of the entities." for row in moves],
-        )
+        raise Stale(decisions, [f"{row['source']}:{row['source_id']} has {row['move']}." for row in moves])

@@ -42,7 +42,7 @@ def entity(visit: Visiting, rox_id: str, was: Text = "") -> Response:
         return go_to(link(entity_link(found.rox_id), was=rox_id))
     entity = describe_entity(graph, found.entity, LISTED)
     main = entity.members[0].key
-    records = entity_records(graph, [main])
+    records = entity_records(graph, [main])[main]
     with open_log(visit.project) as log:
         decisions = log.about(records)
     pending = [decision for decision in visit.unapplied if records.intersection(decision.records)]

@@ -1,25 +1,34 @@
 """The question page, and the forms that decide."""
 
-import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter, BackgroundTasks, Form
 from fastapi.responses import Response
 from pydantic import Field
 
 from ukg.decisions import Answer, Contradiction, Decision, as_acts, keeping_apart, open_log
 from ukg.entities import find_record
 from ukg.errors import UkgError
-from ukg.explain import explain, unpack_evidence
+from ukg.explain import explain
 from ukg.records import RecordKey
-from ukg.review import CANDIDATES_SHOWN, Filters, Question, Stale, compare, find_pair, names_of
+from ukg.review import (
+    CANDIDATES_SHOWN,
+    Filters,
+    Question,
+    Queue,
+    Stale,
+    common_reasons,
+    compare,
+    find_pair,
+    names_of,
+)
 from ukg.store import Graph
 
 from . import actions
 from .actions import Number, Score, Text
+from .prepared import Candidate
 from .rendering import go_to, render
 from .site import Visit, Visiting
 
@@ -29,13 +38,6 @@ SKIPS_KEPT = 1000
 REASONS_OFFERED = 20
 # Progress counts what was settled in about one working day.
 SITTING = timedelta(hours=12)
-
-
-@dataclass(frozen=True)
-class Candidate:
-    score: float  # 1 for a link
-    reason: str
-    evidence: list[tuple[str, float]]  # the first is the prior
 
 
 class Returning(actions.Action):
@@ -78,21 +80,10 @@ def acting(visit: Visit, form: Returning, action: Callable[[], object]) -> Respo
     return go_to(form.then)
 
 
-def _candidate(graph: Graph, question: Question) -> Candidate:
-    low, high = sorted(record.number for record in question.records)
-    kept = graph.fetch(
-        "select evidence, labels from state.pairs, state.evidence_labels "
-        f"where left_record = {low} and right_record = {high} and evidence is not null and entity_type = $type",
-        type=question.left.entity_type,
-    )
-    # A link has no score, and the table beside it shows what disagrees.
-    evidence = unpack_evidence(kept[0]["evidence"], [*map(json.loads, kept[0]["labels"])]) if kept else []
-    return Candidate(question.score, question.reason, evidence)
-
-
 @router.get("/review")
 def review(
     visit: Visiting,
+    afterwards: BackgroundTasks,
     type: Text = "",
     source: Text = "",
     reason: Text = "",
@@ -103,17 +94,19 @@ def review(
     graph, site = visit.graph, visit.site
     queue = visit.queue(Filters(type or None, source or None, reason or None))
     skipped = site.skipped.get(visit.reviewer, [])
+    taken = site.with_others(visit.reviewer)
     questions, is_waiting = [], False
     if record and (key := _existing(graph, record, entity_type)):
         is_waiting = queue.is_changing(key)
         questions = queue.about(key, CANDIDATES_SHOWN)
     if not questions and not is_waiting:
-        taken = site.with_others(visit.reviewer)
         questions = queue.next([*skipped, *taken], CANDIDATES_SHOWN)
         if taken and not questions:
             questions = queue.next(skipped, CANDIDATES_SHOWN)
     if questions:
         site.note_looking(visit.reviewer, questions[0].left)
+        afterwards.add_task(_prepare_next, visit, queue, [*skipped, *taken], questions)
+    prepared = site.preparer.prepare(graph, questions) if questions else None
     with open_log(visit.project) as log:
         since = (datetime.now(UTC) - SITTING).replace(tzinfo=None).isoformat()
         recent = "undone_at is null and via = 'review' and verdict <> 'pin' and decided_at > ?"
@@ -124,14 +117,14 @@ def review(
     return render(
         visit.request,
         "review.html",
-        comparison=questions and compare(graph, [questions[0].left, *(each.right for each in questions)]),
-        candidates=[_candidate(graph, question) for question in questions],
+        comparison=prepared and prepared.comparison,
+        candidates=prepared and prepared.candidates,
         seen=visit.seen,
         filters={"type": type, "source": source, "reason": reason},
         choices={
             "type": graph.settings.entities,
             "source": graph.settings.sources,
-            "reason": queue.reasons(REASONS_OFFERED),
+            "reason": common_reasons(graph, REASONS_OFFERED),
         },
         remaining=queue.count(),
         settled=settled,
@@ -141,6 +134,16 @@ def review(
         is_waiting=is_waiting,
         is_applying=bool(visit.unapplied),
     )
+
+
+def _prepare_next(visit: Visit, queue: Queue, passed_over: list[RecordKey], shown: list[Question]) -> None:
+    """What follows if the shown entity is settled, and what follows if its candidates go with it."""
+    passed_over = [*passed_over, shown[0].left]
+    for _ in range(2):
+        if not (questions := queue.next(passed_over, CANDIDATES_SHOWN)):
+            return
+        visit.site.preparer.prepare(visit.graph, questions)
+        passed_over += [questions[0].left, *(question.right for question in shown)]
 
 
 def _existing(graph: Graph, record: str, entity_type: str) -> RecordKey | None:
@@ -176,10 +179,12 @@ def compare_entities(visit: Visiting, entity_type: Text, left: Text, right: Text
 def answer(visit: Visiting, form: Annotated[AnswerForm, Form()]) -> Response:
     verdict, _, choice = form.answer.partition(":")
     scores = dict(enumerate(form.score))
+    left = find_record(visit.graph, form.left, form.entity_type)
     answers = [
         Answer(
             "same" if verdict == "same" else "different",
-            *(find_record(visit.graph, text, form.entity_type) for text in (form.left, right)),
+            left,
+            find_record(visit.graph, right, form.entity_type),
             score=scores.get(place),
         )
         for place, right in enumerate(form.right)

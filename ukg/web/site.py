@@ -18,6 +18,7 @@ from ukg.store import Graph, read_graph
 from ukg.stream.follower import Follower
 
 from .applier import Applier
+from .prepared import Preparer
 
 LOOKING_SECONDS = 120
 
@@ -27,6 +28,7 @@ class Site:
         self.project = project
         self.applier = Applier(project, self.graph)
         self.follower = Follower(project, logging.getLogger("ukg").warning)
+        self.preparer = Preparer()
         self.skipped: dict[str, list[RecordKey]] = {}  # by reviewer
         self._looking: dict[str, tuple[RecordKey, float]] = {}
         self._opening = threading.Lock()

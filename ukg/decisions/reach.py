@@ -1,0 +1,45 @@
+"""Which records' decisions bear on an entity."""
+
+from collections.abc import Collection
+
+from ukg.entities.describing import among
+from ukg.records import RecordKey
+from ukg.store import Graph, sql_text
+
+from .log import Log
+from .model import Decision
+from .successors import lines_of, records_of
+
+
+def _entities(graph: Graph, entity_type: str, numbers: Collection[int]) -> list[set[RecordKey]]:
+    members: dict[int, set[RecordKey]] = {}
+    for row in graph.fetch(sql_text("review/fellow_members").format(given=among("record", numbers))):
+        members.setdefault(row["entity"], set()).add(RecordKey(entity_type, row["source"], row["source_id"]))
+    return list(members.values())
+
+
+def members_of(graph: Graph, entity_type: str, numbers: Collection[int]) -> set[RecordKey]:
+    """The members of every entity that holds one of the records."""
+    return set().union(*_entities(graph, entity_type, numbers))
+
+
+def entity_records(graph: Graph, records: Collection[RecordKey]) -> dict[RecordKey, set[RecordKey]]:
+    """For each record, all of one type: the members of its entity, and the records that those succeeded."""
+    entities = _entities(graph, next(iter(records)).entity_type, [record.number for record in records])
+    members = {record: next((each for each in entities if record in each), {record}) for record in records}
+    lines = lines_of(graph, set().union(*members.values()))
+    reached = {}
+    for record, own in members.items():
+        numbers = {member.number for member in own}
+        reached[record] = own | records_of(line for line in lines if line["successor"] in numbers)
+    return reached
+
+
+def keeping_apart(log: Log, graph: Graph, left: RecordKey, right: RecordKey) -> list[Decision]:
+    """The `different` decisions in force between the two records' entities."""
+    reached = entity_records(graph, [left, right])
+    return [
+        decision
+        for decision in log.about(reached[left] - reached[right])
+        if decision.verdict == "different" and not decision.undone_at and reached[right] & {*decision.records}
+    ]

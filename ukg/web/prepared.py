@@ -1,0 +1,66 @@
+"""Questions are made ready while the one before is being read, since each takes a dozen queries."""
+
+import json
+import threading
+from collections import OrderedDict
+from dataclasses import dataclass
+
+from ukg.entities.describing import among
+from ukg.explain import unpack_evidence
+from ukg.review import Comparison, Question, compare
+from ukg.store import Graph, sql_text
+
+KEPT = 64
+
+
+@dataclass(frozen=True)
+class Candidate:
+    score: float  # 1 for a link
+    reason: str
+    evidence: list[tuple[str, float]]  # the first is the prior
+
+
+@dataclass(frozen=True)
+class Prepared:
+    comparison: Comparison
+    candidates: list[Candidate]
+    run: int
+    run_id: str
+
+    def holds_in(self, graph: Graph) -> bool:
+        sql = sql_text("review/is_untouched").format(shown=among("entity", self.comparison.entities))
+        return bool(graph.fetch(sql, run=self.run, run_id=self.run_id)[0]["is_untouched"])
+
+
+class Preparer:
+    def __init__(self) -> None:
+        self._kept = OrderedDict[tuple[Question, ...], Prepared]()
+        self._keeping = threading.Lock()
+
+    def prepare(self, graph: Graph, questions: list[Question]) -> Prepared:
+        """The questions are those of one entity, which is on the left of each."""
+        key = tuple(questions)
+        if (prepared := self._kept.get(key)) and prepared.holds_in(graph):
+            return prepared
+        prepared = Prepared(
+            compare(graph, [questions[0].left, *(question.right for question in questions)]),
+            [_candidate(graph, question) for question in questions],
+            **graph.fetch("select run, run_id from runs order by run desc limit 1")[0],
+        )
+        with self._keeping:
+            self._kept[key] = prepared
+            if len(self._kept) > KEPT:
+                self._kept.popitem(last=False)
+        return prepared
+
+
+def _candidate(graph: Graph, question: Question) -> Candidate:
+    low, high = sorted(record.number for record in question.records)
+    kept = graph.fetch(
+        "select evidence, labels from state.pairs, state.evidence_labels "
+        f"where left_record = {low} and right_record = {high} and evidence is not null and entity_type = $type",
+        type=question.left.entity_type,
+    )
+    # A link has no evidence to weigh, and the table beside it shows what disagrees.
+    evidence = unpack_evidence(kept[0]["evidence"], [*map(json.loads, kept[0]["labels"])]) if kept else []
+    return Candidate(question.score, question.reason, evidence)
