@@ -9,6 +9,7 @@ from ukg.updates import distinct, update
 
 from .domains import held_domains
 from .membership import Membership
+from .order import in_trust_order
 
 EDGE = ["type", "from_entity", "to_entity", "source"]
 INFERRED = "inferred"
@@ -67,12 +68,10 @@ def _edges(
     )
     inferred = unplaced.join(_sole_holders(run, unplaced["work_domain"], membership), on="work_domain")
     inferred = inferred.with_columns(type=pl.lit("WORKS_AT"), source=pl.lit(len(sources) - 1, pl.Int32))
-    order = ["from_entity", "rank", "position", "updated_at", "source_id"]
+    edges = pl.concat([stated, inferred], how="diagonal").drop("record", "target", "work_domain")
     # A person has only employers and a company only parents, so one entity's edges are all of one type.
     return (
-        pl.concat([stated, inferred], how="diagonal")
-        .select(*order, "type", "to_entity", "source")
-        .sort(order, descending=[name == "updated_at" for name in order], nulls_last=True)
+        in_trust_order(edges, "from_entity", "position")
         .select(EDGE)
         .unique(["from_entity", "to_entity", "source"], keep="first", maintain_order=True)
         .with_columns(

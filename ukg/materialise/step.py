@@ -71,11 +71,9 @@ def _values(
     """Rows of `state.TYPE_values`."""
     graph = run.graph
     where = None if run.is_full else members.select("record")
-    records = graph.rows("lookup", where, lookup_columns(run.settings, entity_type)).join(
-        members, on="record"
-    )
+    lookup = graph.rows("lookup", where, lookup_columns(run.settings, entity_type))
     pins, domains = graph.rows("state.pins", where), graph.rows("state.company_domains", where)
-    values = survive(run.settings, entity_type, records, pins, domains)
+    values = survive(run.settings, entity_type, lookup, members, pins, domains)
     values = values.with_columns(provisional=pl.col("entity").is_in(asked["entity"].implode()))
     if entity_type == "company":
         return values.join(roll_up(graph, "company", members, membership), on="entity", maintain_order="left")

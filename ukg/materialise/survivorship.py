@@ -15,6 +15,7 @@ from ukg.settings import Settings
 from ukg.trust import source_rank
 
 from .domains import held_domains
+from .order import in_trust_order
 
 NAME_PARTS = ("first_name", "last_name")
 SURVIVOR = pl.Schema({"value": pl.String, "record": pl.Int64, "raw": pl.String, "rule": pl.String})
@@ -29,11 +30,16 @@ def lookup_columns(settings: Settings, entity_type: str) -> list[str]:
 
 
 def survive(
-    settings: Settings, entity_type: str, records: pl.DataFrame, pins: pl.DataFrame, domains: pl.DataFrame
+    settings: Settings,
+    entity_type: str,
+    lookup: pl.DataFrame,
+    members: pl.DataFrame,
+    pins: pl.DataFrame,
+    domains: pl.DataFrame,
 ) -> pl.DataFrame:
-    """One row per entity of `records`, which has `lookup_columns` and `entity`."""
+    """One row per entity of `members` (record, entity). `lookup` has their `lookup_columns`."""
     rules = settings.entities[entity_type]
-    records = _in_default_order(settings, records)
+    records = _in_default_order(settings, lookup, members)
     members = records.select("record", "entity", SLOT)
     pins = pins.join(members, on="record").sort("decided_at", "value", "record", descending=True)
     table = members.select(pl.col("entity").rle().struct.field("value").alias("entity"))
@@ -55,16 +61,12 @@ def survive(
     return table
 
 
-def _in_default_order(settings: Settings, records: pl.DataFrame) -> pl.DataFrame:
-    """By entity, then source order, the newest record and the smallest ID."""
-    return (
-        records.with_columns(source_rank(settings.sources).alias("ukg:rank"))
-        .sort(
-            *("entity", "ukg:rank", "updated_at", "source_id"),
-            descending=[False, False, True, False],
-            nulls_last=True,
-        )
-        .with_columns(pl.col("entity").rle_id().alias("ukg:slot"))
+def _in_default_order(settings: Settings, lookup: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
+    """The members' rows. They are wide, so the order is found first and they are moved once."""
+    keys = lookup.select("record", "updated_at", "source_id", rank=source_rank(settings.sources))
+    order = in_trust_order(keys.with_row_index("row").join(members, on="record"), "entity")
+    return lookup[order["row"]].with_columns(
+        order["entity"], order["rank"].alias("ukg:rank"), order["entity"].rle_id().alias("ukg:slot")
     )
 
 
