@@ -4,10 +4,13 @@ import hashlib
 import re
 import socket
 import sys
+from contextlib import suppress
 
-from prefect import serve
+from prefect import get_client, serve
+from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import ObjectNotFound
 from prefect.types.entrypoint import EntrypointType
 
 from ukg.cli.app import complain, say
@@ -36,13 +39,22 @@ def deployment_of(project: Project, cron: str | None) -> RunnerDeployment:
     )
 
 
+def free_slot(deployment: RunnerDeployment) -> None:
+    """A run that was killed with its server keeps the only slot, and every later one would be skipped."""
+    with get_client(sync_client=True) as client, suppress(ObjectNotFound):
+        if limit := client.read_deployment_by_name(deployment.full_name).global_concurrency_limit:
+            client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))
+
+
 def main(folder: str, cron: str) -> None:
     project = Project.at(folder)
     if (api := prefect_api(project)) is None:  # `ukg serve` is stopping
         return
     with connected_to(api):
         say(f"Schedule: {cron} (UTC)" if cron else "Schedule: none. Set `schedule` in ukg.yaml for one.")
-        serve(deployment_of(project, cron or None), print_starting_message=False)
+        deployment = deployment_of(project, cron or None)
+        free_slot(deployment)
+        serve(deployment, print_starting_message=False)
 
 
 if __name__ == "__main__":

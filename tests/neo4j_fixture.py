@@ -14,6 +14,7 @@ from functools import cached_property
 import pytest
 from workspace import require
 
+from ukg.errors import UkgError
 from ukg.project import Project
 
 
@@ -24,7 +25,10 @@ class Neo4j:
     def start(self):
         from ukg.neo4j import server
 
-        self.server = server.start(self.project, tell=lambda line: None)
+        with pytest.MonkeyPatch.context() as patch:
+            # Java's optimising compiler would take longer than the tests' small graphs do.
+            patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+            self.server = server.start(self.project, tell=lambda line: None)
 
     def stop(self):
         from ukg.neo4j import server
@@ -85,9 +89,12 @@ class Neo4j:
 
 @pytest.fixture(scope="session")
 def neo4j(tmp_path_factory):
-    from ukg.neo4j.jars import jar_folder
+    from ukg.neo4j.jars import find_java, jar_folder
 
-    require(shutil.which("java"), "Java 17, for Neo4j")
+    try:
+        find_java()
+    except UkgError:
+        require(False, "Java 17, for Neo4j")
     require(jar_folder().exists() or shutil.which("mvn"), "Maven, for Neo4j")
     database = Neo4j(tmp_path_factory.mktemp("neo4j"))
     database.start()

@@ -1,7 +1,12 @@
 """Runs through a real Prefect server."""
 
+import os
+import re
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import pytest
@@ -114,3 +119,44 @@ def test_a_server_that_cannot_be_used_is_named(configured, monkeypatch, fault):
         monkeypatch.setenv("PREFECT_API_URL", f"http://127.0.0.1:{free_port()}/api")
     assert fault in configured.refused("run")
     assert not configured.project.graph_file.exists()
+
+
+def test_scheduled_runs_never_overlap_and_a_killed_one_blocks_nothing_after_a_restart(configured, server):
+    from ukg.flows import calling, scheduler
+
+    with calling.connected_to(server[1]), calling.get_client(sync_client=True) as client:
+        from prefect.states import Pending
+
+        def start_a_run():
+            run = client.create_flow_run_from_deployment(deployment_id)
+            return client.set_flow_run_state(run.id, Pending()).state.type.value
+
+        deployment = scheduler.deployment_of(configured.project, None)
+        scheduler.free_slot(deployment)  # not deployed yet
+        deployment_id = deployment.apply()
+        assert [start_a_run(), start_a_run()] == ["PENDING", "CANCELLED"]
+        scheduler.free_slot(deployment)
+        assert start_a_run() == "PENDING"
+
+
+def test_the_documented_deployment_runs_on_a_work_pool(configured, server, tmp_path):
+    docs = (Path(__file__).parents[2] / "docs" / "scheduling.md").read_text()
+    script = re.search(r"## A work pool.*?```python\n(.*?)```", docs, re.DOTALL)[1]
+    from ukg.flows import calling
+
+    with calling.connected_to(server[1]), calling.get_client(sync_client=True) as client:
+        from prefect.client.schemas.actions import WorkPoolCreate
+
+        client.create_work_pool(WorkPoolCreate(name="ukg", type="process"))
+        exec(script.replace("/srv/customers", str(configured.folder)), {})  # noqa: S102
+        deployment = client.read_deployment_by_name("ukg-run/customers")
+        client.create_flow_run_from_deployment(deployment.id, parameters={"options": {"full": True}})
+    worker = subprocess.run(
+        [sys.executable, "-m", "prefect", "worker", "start", "--pool", "ukg", "--run-once"],
+        env=os.environ | server[1].settings() | {"PREFECT_HOME": str(tmp_path)},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "Run 1: 8 entities" in worker.stdout, worker.stdout + worker.stderr

@@ -11,7 +11,9 @@ import psutil
 import pytest
 from small_business import ACCOUNTS, FILES, SETTINGS
 
+from ukg.errors import UkgError
 from ukg.local import free_port
+from ukg.run import Options
 from ukg.serve import prefect_api
 
 
@@ -54,11 +56,8 @@ def test_a_scheduled_run_picks_up_a_change_and_sigterm_stops_everything(workspac
         ) as prefect:
             completed = {"flow_runs": {"state": {"type": {"any_": ["COMPLETED"]}}}}
             runs = wait_for(lambda: prefect.post("/flow_runs/filter", json=completed).json())
-            [deployment] = prefect.post("/deployments/filter").json()
         assert runs[0]["auto_scheduled"]
         assert workspace.entity("salesforce:A2")["name"] == "Zenith Energy"
-        assert deployment["global_concurrency_limit"]["limit"] == 1
-        assert deployment["concurrency_options"]["collision_strategy"] == "CANCEL_NEW"
 
         children = process.children(recursive=True)
         process.terminate()
@@ -87,3 +86,16 @@ def test_pages_answer_before_prefect_and_nothing_outlives_the_command(workspace,
 def test_a_wrong_schedule_is_explained(workspace, schedule):
     workspace.write({"ukg.yaml": f'{SETTINGS}    schedule: "{schedule}"\n'})
     assert f"schedule: `{schedule}` is not a cron schedule" in workspace.refused("serve")
+
+
+@pytest.mark.parametrize("start", ["serve", "flow"])
+def test_missing_state_is_refused_before_a_server_makes_the_folder(workspace, start):
+    from ukg.flows import run_flow
+
+    workspace.write({"ukg.yaml": f"{SETTINGS}    project: abc\n"})
+    if start == "serve":
+        assert "is missing" in workspace.refused("serve")
+    else:
+        with pytest.raises(UkgError, match="is missing"):
+            run_flow(str(workspace.folder), Options())
+    assert not workspace.project.state.exists()
