@@ -71,6 +71,22 @@ def object_of(file: DataFile, names: Iterable[str], request: Request) -> str | N
     return None
 
 
+def files_by_object(
+    objects: Mapping[DataFile, str | None], names: Iterable[str]
+) -> dict[str, list[DataFile]]:
+    """Only each object's topmost files, because a folder below may hold older exports."""
+    found = {}
+    for name in names:
+        files = [file for file in objects if objects[file] == name]
+        top = min((len(file.path.parts) for file in files), default=0)
+        found[name] = [file for file in files if len(file.path.parts) == top]
+    return found
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
 def check_objects(found: Mapping[str, Sequence[DataFile]], request: Request) -> None:
     """Stop if a file that an earlier run had is gone."""
     for name, file in request.cursor.get("objects", {}).items():
@@ -82,6 +98,8 @@ def check_objects(found: Mapping[str, Sequence[DataFile]], request: Request) -> 
 
 
 def read_table(files: Sequence[DataFile], layout: Layout, request: Request) -> pl.DataFrame:
+    if len(files) > 1:
+        request.note(f"read {_some([file.name for file in files])} as parts of one table.")
     wanted = layout.wanted(request)
     return stack(batch for file in files for batch in read_file(file, wanted, request.source)).rechunk()
 
@@ -95,7 +113,9 @@ def read_snapshot(
     """Read each object's files, unless none changed. They are found by name unless `files` gives them."""
     if files is None:
         objects = {file: object_of(file, layouts, request) for file in source_files(request)}
-        files = {name: [file for file in objects if objects[file] == name] for name in layouts}
+        files = files_by_object(objects, layouts)
+        if others := [file.name for file in objects if objects[file] is None]:
+            request.note(f"left out {_some(others)}, named after none of {', '.join(layouts)}.")
     every_file = [file for group in files.values() for file in group]
     check_objects(files, request)
     if not every_file and not (request.allow_drop and request.cursor) and request.cursor.get("files") != {}:

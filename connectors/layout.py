@@ -12,6 +12,7 @@ from ukg.settings.sources import Columns
 from .request import Request
 from .tables import FILE, LINE, Wanted, key
 from .tables.batch import as_list
+from .values import YES
 
 EXCLUDED = "@excluded"
 # All the columns named for one of these count. For the others, the first that holds a value does.
@@ -33,8 +34,11 @@ class Layout:
         names = (*(name for names in self.columns.values() for name in names), *self.exclude)
         return Wanted(names, tuple(self.columns["source_id"]), self.required, request.note)
 
+    def kinds(self, request: Request) -> Mapping[str, str]:
+        return request.settings.entities[self.entity_type].attributes if self.entity_type else {}
+
     def attributes(self, request: Request) -> list[str]:
-        return list(request.settings.entities[self.entity_type].attributes) if self.entity_type else []
+        return list(self.kinds(request))
 
     def configured(self, request: Request, columns: Columns, *, strictly: bool) -> "Layout":
         """With the user's mapping. Unless `strictly`, that is shared by objects, and may not fit this one."""
@@ -66,6 +70,13 @@ class Layout:
             if not any(key(name) in table.columns for name in names):
                 if not is_value:
                     targets[target] = pl.lit(None, pl.String)
+            elif (
+                target == "deleted"
+            ):  # A warehouse copy has the source's mark and the loader's, and either counts.
+                is_marked = is_excluded(table, dict.fromkeys(names, YES))
+                targets[target] = (
+                    pl.when(is_marked).then(pl.lit("true")).otherwise(first_filled(table, names))
+                )
             elif target in GATHERED or (is_value and target in self.chosen):
                 targets[target] = gathered(table, names)
             else:

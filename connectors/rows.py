@@ -15,8 +15,10 @@ from .tables.batch import as_list
 from .values import (
     NUMERIC_DATE,
     ROUNDED,
+    SERIAL_DATE,
     check_ids,
     flags,
+    from_serial_date,
     is_day_first,
     iso_date,
     times,
@@ -35,21 +37,32 @@ def rows_of(table: pl.DataFrame, layout: Layout, request: Request, *, in_order: 
             nameless, f"the row has no `{layout.columns['source_id'][0]}`. Give it one, or remove the row."
         )
     rows = rows.drop_nulls("source_id")
-    for column in rows.columns:
-        if column.startswith("id:") and request.source.url:
+    for column in _id_columns(rows, layout, request):
+        if (
+            request.source.url and column != "source_id"
+        ):  # One bad value in a live source must not stop every pull.
             rows = rows.with_columns(
                 each(rows, column, lambda id: pl.when(~id.str.contains(ROUNDED)).then(id))
             )
-        elif column.startswith("id:") or (
-            column.endswith(("_id", "_ids")) and column not in layout.attributes(request)
-        ):
+        else:
             check_ids(rows, column)
     rows = rows.with_columns(
         (flags(rows, "deleted") | pl.col(EXCLUDED) if "deleted" in rows else pl.col(EXCLUDED)).alias(GONE),
         updated_at=times(rows, "updated_at", request) if "updated_at" in rows else pl.lit(None, TIME),
     )
-    rows = _with_iso_dates(rows, layout, request)
+    rows = _with_repairs(rows, layout, request)
     return rows.unique("source_id", keep="last", maintain_order=True) if in_order else newest(rows)
+
+
+def _id_columns(rows: pl.DataFrame, layout: Layout, request: Request) -> list[str]:
+    kinds = layout.kinds(request)
+    return [
+        name
+        for name in rows.columns
+        if (
+            kinds[name] == "id" if name in kinds else name.startswith("id:") or name.endswith(("_id", "_ids"))
+        )
+    ]
 
 
 def each(rows: pl.DataFrame, column: str, change: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
@@ -82,12 +95,15 @@ def newest(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([rows.filter(~is_repeated), latest])
 
 
-def _with_iso_dates(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
-    """Only here is a whole column in view, which tells whether 03/04/1961 is in March or April."""
-    kinds = request.settings.entities[layout.entity_type].attributes if layout.entity_type else {}
-    for attribute, kind in kinds.items():
+def _with_repairs(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
+    """Undo what saving did to values. Only here is a whole column in view, to tell what 03/04/1961 means."""
+    for attribute, kind in layout.kinds(request).items():
+        if kind in ("phone", "postcode") and attribute in rows:  # held as floats on their way here
+            rows = rows.with_columns(each(rows, attribute, lambda text: text.str.strip_suffix(".0")))
         if kind == "date" and attribute in rows:
             values = rows.explode(attribute) if rows[attribute].dtype == pl.List else rows
+            if values[attribute].str.contains(SERIAL_DATE).any():
+                rows = rows.with_columns(each(rows, attribute, from_serial_date))
             if values[attribute].str.contains(NUMERIC_DATE).any():
                 day_first = is_day_first(values, attribute, request)
                 rows = rows.with_columns(each(rows, attribute, partial(iso_date, day_first=day_first)))

@@ -1,8 +1,10 @@
 """Times, yes-or-no values, amounts and IDs, in the spellings that exports use."""
 
+from contextlib import suppress
 from datetime import date
 
 import polars as pl
+import pyarrow as pa
 
 from .extract import TIME
 from .request import Request
@@ -16,6 +18,8 @@ YES, NO = (
 ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d{1,3}$"
 MONTH_FIRST_REGIONS = {"US", "PH", "PR", "GU", "AS", "VI", "MP", "FM", "MH", "PW"}
 NUMERIC_DATE = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
+SERIAL_DATE = r"^[0-9]{5}$"  # days since 1900, as a spreadsheet counts them
+DAYS_BEFORE_1970 = 25_569
 ISO_FORMATS = ["%Y-%m-%dT%H:%M:%S%.fZ", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d"]
 DAYS = ["%Y-%m-%d", "%Y%m%d", "%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d"]
 CLOCKS = [
@@ -32,10 +36,12 @@ CLOCKS = [
 
 def flags(rows: pl.DataFrame, column: str) -> pl.Series:
     """False where blank."""
-    text = pl.col(column).str.to_lowercase()
-    if len(odd := rows.filter(~text.is_in(YES + NO)).filter(~text.str.contains(NOTHING))):
+    spellings = rows[column].drop_nulls().unique()
+    words = spellings.str.to_lowercase()
+    if len(unknown := spellings.filter(~words.is_in(YES + NO) & ~words.str.contains(NOTHING))):
+        odd = rows.filter(pl.col(column).is_in(unknown.implode()))
         refuse(odd, f"`{odd[column][0][:40]}` is neither true nor false. Write one of those for `{column}`.")
-    return rows.select(text.is_in(YES).fill_null(False)).to_series()
+    return rows[column].is_in(spellings.filter(words.is_in(YES)).implode()).fill_null(False)
 
 
 def check_ids(rows: pl.DataFrame, column: str) -> None:
@@ -51,6 +57,8 @@ def check_ids(rows: pl.DataFrame, column: str) -> None:
 def times(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
     """In UTC, which a time without a zone is taken to be."""
     text = rows[column]
+    with suppress(pa.ArrowInvalid):  # Ten times as quick, if all are ISO 8601 with a zone.
+        return pl.Series(column, text.to_arrow().cast(pa.timestamp("us", "UTC"))).dt.replace_time_zone(None)
     parsed = _parse(text, ISO_FORMATS)
     left = rows.filter(parsed.is_null()).filter(~pl.col(column).str.contains(NOTHING))
     if left.is_empty():
@@ -91,6 +99,13 @@ def iso_date(text: pl.Expr, day_first: bool) -> pl.Expr:
     return pl.coalesce(iso + text.str.replace(NUMERIC_DATE, ""), text)
 
 
+def from_serial_date(text: pl.Expr) -> pl.Expr:
+    days = pl.when(text.str.contains(SERIAL_DATE)).then(text).cast(pl.Int32, strict=False) - DAYS_BEFORE_1970
+    return pl.coalesce(
+        pl.when(days > 10_000 - DAYS_BEFORE_1970).then(days).cast(pl.Date).cast(pl.String), text
+    )
+
+
 def _plain(text: pl.Expr, day_first: bool) -> pl.Expr:
     """Many spellings made into the few of DAYS and CLOCKS."""
     text = iso_date(text, day_first)
@@ -125,7 +140,7 @@ def _from_number(text: pl.Series) -> pl.Series:
     """Seconds or their fractions since 1970, or a spreadsheet's days since 1900, told apart by size."""
     number = pl.lit(text).cast(pl.Float64, strict=False)
     microseconds = pl.coalesce(
-        pl.when(number.is_between(10_000, 99_999)).then((number - 25_569) * 86_400e6),
+        pl.when(number.is_between(10_000, 99_999)).then((number - DAYS_BEFORE_1970) * 86_400e6),
         *(
             pl.when(number.is_between(1e8 * unit, 1e10 * unit)).then(number * (1e6 / unit))
             for unit in (1, 1e3, 1e6, 1e9)

@@ -132,7 +132,7 @@ class Query:
             elif field_type == "datetime":
                 text = text.str.replace(r"\+0000$", "Z")
             else:
-                text = text.str.replace_all(r"\r\n?", "\n").str.replace_all("\x00", "", literal=True)
+                text = text.str.replace_all(r"\r\n?", "\n")
             table = table.with_columns(text)
         return table
 

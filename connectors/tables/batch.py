@@ -16,13 +16,12 @@ FILE, LINE = "@file", "@line"
 MAX_FIELD = 10_000_000  # characters
 MAX_LINE = 100_000_000
 MAX_NESTING = 100
-PADDING = " \t\r\n\x00\xa0\u200b\ufeff"
 
 
 @lru_cache(maxsize=10_000)
 def key(name: str) -> str:
     """What two spellings of a column's name share. A leading underscore marks a tool's own column."""
-    name = unicodedata.normalize("NFKC", name).strip(PADDING).casefold()
+    name = unicodedata.normalize("NFKC", name).strip().casefold()
     return "_" * name.startswith("_") + (re.sub(r"[\W_]", "", name) or name.encode(errors="replace").hex())
 
 
@@ -83,7 +82,7 @@ def finish(frame: pl.DataFrame, file: str) -> pl.DataFrame:
     """Trim the text, make blanks null, and say where the rows came from."""
 
     def trimmed(text: pl.Expr) -> pl.Expr:
-        text = text.str.strip_chars(PADDING)
+        text = text.str.strip_chars()
         return pl.when(text != "").then(text)
 
     return frame.with_columns(

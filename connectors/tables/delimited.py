@@ -14,10 +14,11 @@ import pyarrow.csv
 from ukg.errors import UkgError
 
 from .batch import LINE, MAX_FIELD, MAX_LINE, Wanted
-from .grid import HEADER_ROWS, Grid, Row, header_score
+from .grid import HEADER_ROWS, TOTAL, Grid, Row, header_score
 
 SEPARATORS = ",;\t|"
-BLOCK = 500_000  # characters
+BLOCK = 150_000  # characters
+BLOCKS_IN_BATCH = 64
 
 csv.field_size_limit(MAX_FIELD)
 
@@ -28,12 +29,18 @@ def read_delimited(text: IO[str], file: str, wanted: Wanted) -> Iterator[pl.Data
     grid = Grid(file, header, wanted)
     block = "".join(head[line:]) + _next_block(text, file, "".join(head[line:]).count('"'))
     # The last blocks are left to the strict parser, because a footer may be in them.
-    while len(following := _next_block(text, file)) >= BLOCK:
-        if (frame := _read_flawless(block, separator, grid, line)) is None:
+    tables = []
+    while len(following := _next_block(text, file)) >= BLOCK / 2:
+        if (table := _read_flawless(block, separator, grid, line)) is None:
             break
-        yield grid.tidy(frame)
+        tables.append(table)
         line += block.count("\n")
         block = following
+        if len(tables) == BLOCKS_IN_BATCH:
+            yield grid.tidy(pl.DataFrame(pa.concat_tables(tables).combine_chunks()))
+            tables = []
+    if tables:
+        yield grid.tidy(pl.DataFrame(pa.concat_tables(tables).combine_chunks()))
     rest = itertools.chain(io.StringIO(block + following), _lines(text, file))
     yield from grid.batches(_strict_rows(rest, separator, grid, line))
 
@@ -42,13 +49,18 @@ def _lines(text: IO[str], file: str) -> Iterator[str]:
     while line := text.readline(MAX_LINE):
         if len(line) == MAX_LINE:
             raise UkgError(f"{file} has a line of over {MAX_LINE:,} characters, so it is not a table.")
-        yield line.replace("\x00", "")
+        yield _without_noise(line)
+
+
+def _without_noise(text: str) -> str:
+    """Salesforce lets NUL through, and files that were joined keep their byte-order marks."""
+    return text.replace("\x00", "").replace("\ufeff", "")
 
 
 def _next_block(text: IO[str], file: str, open_quotes: int = 0) -> str:
     """Whole lines, and if possible whole rows."""
-    parts = [text.read(BLOCK).replace("\x00", "")]
-    quotes = open_quotes + parts[0].count('"')
+    parts = [_without_noise(text.read(BLOCK))]
+    quotes = open_quotes + ('"' in parts[0] and parts[0].count('"'))
     for line in itertools.islice(_lines(text, file), 1000):
         parts.append(line)
         if (quotes := quotes + line.count('"')) % 2 == 0:
@@ -70,7 +82,7 @@ def _find_header(head: list[str], wanted: Wanted) -> tuple[str, list[str], int]:
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else (",", [], 0)
 
 
-def _read_flawless(block: str, separator: str, grid: Grid, lines_before: int) -> pl.DataFrame | None:
+def _read_flawless(block: str, separator: str, grid: Grid, lines_before: int) -> pa.Table | None:
     """None unless every quote is in its place and every row is as wide as the header."""
     well_quoted = rf'\A(?:(?:"(?:[^"]|"")*"|[^"{separator}\n]*)[{separator}\n])*\z'
     if len(block) > MAX_FIELD or ('"' in block and not pl.Series([block]).str.contains(well_quoted).item()):
@@ -90,17 +102,31 @@ def _read_flawless(block: str, separator: str, grid: Grid, lines_before: int) ->
     except pa.ArrowInvalid:
         return None
     codes = np.frombuffer(data, np.uint8)
-    quotes_before = np.searchsorted(np.flatnonzero(codes == ord('"')), np.flatnonzero(codes == ord("\n")))
-    last_lines = np.flatnonzero(quotes_before % 2 == 0) + 1
-    first_lines = np.concatenate([[0], last_lines[:-1]]) + 1 + lines_before
-    return pl.DataFrame(table).rename(kept).with_columns(pl.Series(LINE, first_lines))
+    line_ends = np.flatnonzero(codes == ord("\n"))
+    ends_row = (
+        np.searchsorted(np.flatnonzero(codes == ord('"')), line_ends) % 2 == 0
+        if '"' in block
+        else line_ends >= 0
+    )
+    first_lines = np.concatenate([[0], np.flatnonzero(ends_row)[:-1] + 1]) + 1 + lines_before
+    return table.rename_columns(list(kept.values())).append_column(LINE, pa.array(first_lines))
 
 
 def _strict_rows(lines: Iterable[str], separator: str, grid: Grid, lines_before: int) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-    line = lines_before + 1
+    last = ""
+    reader = csv.reader(
+        (last := text for text in lines), delimiter=separator, strict=True, skipinitialspace=True
+    )
+    line, has_short_rows = lines_before + 1, False
     try:
         for cells in reader:
+            if 1 < len(cells) < len(grid.header):
+                if not (last.endswith("\n") or has_short_rows or TOTAL.match(cells[0])):
+                    raise UkgError(
+                        f"{grid.file}, line {line}: the file ends in the middle of a row, so it seems cut short. "
+                        "Export it again, or end the row with a line break."
+                    )
+                has_short_rows = True
             yield line, cells
             line = lines_before + reader.line_num + 1
     except csv.Error as error:

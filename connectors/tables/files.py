@@ -3,6 +3,7 @@
 import glob
 import gzip
 import io
+import math
 import os
 import zipfile
 import zlib
@@ -15,6 +16,8 @@ from typing import IO, Any
 import charset_normalizer
 
 from ukg.errors import UkgError
+
+from .batch import MAX_LINE
 
 FORMATS = {
     ".csv": "delimited",
@@ -33,7 +36,8 @@ FORMATS = {
 # Real exports shrink 5 to 50 times.
 MAX_RATIO = 200
 ALWAYS_UNZIPPED = 100_000_000
-ENCODING_SAMPLE = 32_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODING_SAMPLE = 1_000_000
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError)
 
 
@@ -85,19 +89,22 @@ class DataFile:
             ) from None
 
     def _encoding(self) -> str:
+        # ASCII reads the same in every encoding, so the sample is the first part that is more than that.
         with self.open() as stream:
             sample = stream.read(ENCODING_SAMPLE)
-        if len(sample) == ENCODING_SAMPLE:
-            sample = sample[: sample.rfind(b"\n")]
-        match = charset_normalizer.from_bytes(
-            sample, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-        ).best()
-        if match is None:
+            if (
+                b"\x00" not in sample[:4]
+            ):  # as it is in UTF-16, whose lines cannot be found before it is decoded
+                while (sample := sample + stream.readline(MAX_LINE)) and sample.isascii():
+                    sample = stream.read(ENCODING_SAMPLE)
+        # Not the library's favourite, which for `1 €` in UTF-8 is `1 â‚¬`, but the first that fits at all.
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=math.inf)
+        fitting = [name for match in matches for name in match.could_be_from_charset if name in ENCODINGS]
+        if not fitting:
             raise UkgError(
-                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "
-                "Save it as UTF-8, or set `encoding:`."
+                f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or set `encoding:`."
             )
-        return match.encoding
+        return min(fitting, key=ENCODINGS.index)
 
 
 def check_unzipped_size(name: str, size: int, packed_size: int) -> None:

@@ -90,7 +90,7 @@ class Grid:
                 end = index
             elif len(filled) > 1:
                 break
-            elif " " in filled[0] and not self._ids_have_spaces(rows):
+            elif (" " in filled[0] or not re.search(r"\w", filled[0])) and not self._ids_have_spaces(rows):
                 is_prose = True
                 end = index if end == index + 1 else end
         return end

@@ -1,5 +1,6 @@
 """JSON lines, arrays and saved API pages. No value passes through a float or a guessed type."""
 
+import io
 import itertools
 import json
 import re
@@ -10,12 +11,16 @@ import duckdb
 import polars as pl
 
 from ukg.errors import UkgError
-from ukg.store import connect
 
-from .batch import LINE, MAX_LINE, MAX_NESTING, Wanted, as_list, finish, key
+from .batch import LINE, MAX_LINE, Wanted, as_list, finish, key
+from .engine import select
+from .json_shapes import TOO_DEEP, shapes_of
 
-BLOCK = 16_000_000  # characters
-TOO_DEEP = f"values are nested over {MAX_NESTING} deep, which no real export does."
+BLOCK = 1_000_000  # characters
+BLOCKS_IN_BATCH = 16
+
+# An object or array, as DuckDB writes one where text was expected.
+CONTAINER = r'(?s)^(\{(".*)?\}|\[(["{\[].*|(null|true|false|[-+.0-9eE]+)(,.*)?)?\])$'
 SPACE = re.compile(r"\s*")
 Path = tuple[str | None, ...]  # keys, with None for "each item of an array"
 
@@ -59,7 +64,8 @@ def _next_block(text: IO[str], file: str) -> str:
     block, rest = text.read(BLOCK), text.readline(MAX_LINE)
     if len(rest) == MAX_LINE:
         raise UkgError(f"{file} has a line of over {MAX_LINE:,} characters. Save it with one record a line.")
-    return block + rest
+    # Files that were joined keep their byte-order marks.
+    return (block + rest).replace("\ufeff", "")
 
 
 def _is_one_record_a_line(block: str, wanted: Wanted) -> bool:
@@ -84,10 +90,13 @@ def _page_records(document: Any, wanted: Wanted) -> list[Any] | None:
 def _line_blocks(block: str, text: IO[str], file: str) -> Iterator[pl.DataFrame]:
     line = 1
     while block:
-        lines = pl.Series("json", [block]).str.split("\n").explode().str.strip_chars(" \t\ufeff")
-        yield lines.to_frame().with_row_index(LINE, line).filter(pl.col("json") != "")
-        line += len(lines) - 1
-        block = _next_block(text, file)
+        parts = []
+        while block and len(parts) < BLOCKS_IN_BATCH:
+            parts.append(pl.read_lines(io.BytesIO(block.encode()), name="json"))
+            block = _next_block(text, file)
+        lines = pl.concat(parts).with_row_index(LINE, line).with_columns(pl.col("json").str.strip_chars())
+        yield lines.filter(pl.col("json") != "")
+        line += len(lines)
 
 
 def _records_of_documents(text: str, file: str, wanted: Wanted) -> Iterator[tuple[int, Any]]:
@@ -116,12 +125,10 @@ def _not_json(file: str, line: int, error: Exception) -> UkgError:
 
 
 def _read_lines(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
-    _check_nesting(lines, file)
-    with connect() as engine:
-        try:
-            return finish(_extract(engine, lines, file, wanted), file)
-        except duckdb.InvalidInputException:
-            return finish(_extract(engine, _reparsed(lines, file), file, wanted), file)
+    try:
+        return finish(_extract(lines, file, wanted), file)
+    except duckdb.InvalidInputException:
+        return finish(_extract(_reparsed(lines, file), file, wanted), file)
 
 
 def _reparsed(lines: pl.DataFrame, file: str) -> pl.DataFrame:
@@ -130,53 +137,49 @@ def _reparsed(lines: pl.DataFrame, file: str) -> pl.DataFrame:
     for line, text in lines.select(LINE, "json").iter_rows():
         try:
             dumped.append(_dump(json.loads(text)))
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise _not_json(file, line, error) from None
     return lines.with_columns(json=pl.Series(dumped))
 
 
-def _check_nesting(lines: pl.DataFrame, file: str) -> None:
-    text = pl.col("json")
-    suspects = lines.filter(text.str.len_bytes() > 2 * MAX_NESTING).filter(
-        text.str.count_matches("{", literal=True) + text.str.count_matches("[", literal=True) > MAX_NESTING
-    )
-    brackets = text.str.replace_all(r'"(?:[^"\\]|\\.)*"|[^\[\]{}"]+', "")
-    for line, nesting in suspects.select(LINE, brackets).iter_rows():
-        depths = itertools.accumulate(1 if bracket in "[{" else -1 for bracket in nesting)
-        if any(depth > MAX_NESTING for depth in depths):
-            raise UkgError(f"{file}, line {line}: {TOO_DEEP}")
-
-
-def _extract(
-    engine: duckdb.DuckDBPyConnection, lines: pl.DataFrame, file: str, wanted: Wanted
-) -> pl.DataFrame:
-    engine.register("lines", lines.to_arrow())
+def _extract(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
+    if len(odd := lines.filter(~pl.col("json").str.starts_with("{"))):
+        raise UkgError(f"{file}, line {odd[LINE][0]}: expected a record, as a JSON object in braces.")
     types: dict[Path, set[str]] = {}
-    for shape in engine.sql("select distinct json_structure(json) as shape from lines").pl()["shape"]:
-        if not shape.startswith("{"):
-            line = lines.filter(~pl.col("json").str.starts_with("{"))[LINE][0]
-            raise UkgError(f"{file}, line {line}: expected a record, as a JSON object in braces.")
-        for path, kind in _leaves(json.loads(shape), (), wanted):
+    for shape in shapes_of(lines, file):
+        for path, kind in _leaves(shape, (), wanted):
             types.setdefault(path, set()).add(kind)
     # Where two keys are one name, the spelling that was asked for comes first.
     paths = sorted(types, key=lambda path: (_dotted(path) not in wanted.names, str(path)))
     if not paths:
         return lines.select(LINE)
+    # One call parses a line once for all its paths. Those with a wildcard need a call each.
     single = [path for path in paths if None not in path]
-    selected = [f"json_extract_string(json, {_literal(p)}) as v{paths.index(p)}" for p in paths if None in p]
-    if single:
-        selected.append(f"json_extract_string(json, [{', '.join(map(_literal, single))}]) as single")
-    values = engine.sql(f"select {', '.join(selected)} from lines").pl()
+    together = f"json_extract_string(json, [{', '.join(map(_literal, single))}])"
+    selected = (
+        f"json_extract_string(json, {_literal(path)})"
+        if None in path
+        else f"{together}[{single.index(path) + 1}]"
+        for path in paths
+    )
+    values = select(
+        f"select {', '.join(f'{sql} as v{at}' for at, sql in enumerate(selected))} from rows", lines
+    )
+    has_nul = lines["json"].str.contains(r"\u0000", literal=True).any()
     columns: dict[str, list[pl.Expr]] = {}
     listed = {key(_dotted(path)) for path in paths if None in path}
-    for path in paths:
+    for path, column in zip(paths, map(pl.col, values.columns), strict=True):
         name = key(_dotted(path))
         if None in path:
-            value = pl.col(f"v{paths.index(path)}").list.eval(_scalar(pl.element(), types[path]))
-            value = pl.when(value.list.len() > 0).then(value)
+            value = pl.when(column.list.len() > 0).then(
+                column.list.eval(_scalar(pl.element(), types[path], has_nul))
+            )
         else:
-            value = _scalar(pl.col("single").list.get(single.index(path)), types[path])
-            value = as_list(value) if name in listed else value
+            value = (
+                as_list(_scalar(column, types[path], has_nul))
+                if name in listed
+                else _scalar(column, types[path], has_nul)
+            )
         columns.setdefault(name, []).append(value)
     merged = values.select(pl.coalesce(spellings).alias(name) for name, spellings in columns.items())
     return merged.with_columns(lines[LINE])
@@ -195,10 +198,12 @@ def _leaves(shape: Any, path: Path, wanted: Wanted) -> Iterable[tuple[Path, str]
                 yield from _leaves(inner, (*path, field), wanted)
 
 
-def _scalar(text: pl.Expr, types: set[str]) -> pl.Expr:
+def _scalar(text: pl.Expr, types: set[str], has_nul: bool) -> pl.Expr:
+    if has_nul:
+        text = text.str.replace_all("\x00", "", literal=True)
     if "DOUBLE" in types:  # A tool that held whole numbers as floats wrote 7 as 7.0.
         text = text.str.replace(r"^(-?\d{1,15})\.0$", "${1}").replace("NaN", None)
-    return pl.when(~text.str.contains(r"(?s)^(\{.*\}|\[.*\])$")).then(text) if "JSON" in types else text
+    return pl.when(~text.str.contains(CONTAINER)).then(text) if "JSON" in types else text
 
 
 def _dotted(path: Path) -> str:

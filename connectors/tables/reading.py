@@ -20,6 +20,8 @@ from .grid import HEADER_ROWS, Grid, header_score
 from .json_rows import read_json
 from .typed import may_be_wanted, read_frame
 
+TOO_LONG = r"^(\d)(\d{5})\d{10,}$"
+
 
 def read_file(file: DataFile, wanted: Wanted, source: Source) -> Iterator[pl.DataFrame]:
     if file.format == "parquet":
@@ -65,12 +67,7 @@ def _read_workbook(file: DataFile, wanted: Wanted, sheet: str | None) -> Iterato
         workbook = fastexcel.read_excel(data)
         if sheet is not None and sheet not in workbook.sheet_names:
             raise UkgError(f"{file.name} has no sheet `{sheet}`. It has: {', '.join(workbook.sheet_names)}.")
-        sheets = {
-            name: workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            .to_polars()
-            .fill_null("")
-            for name in ([sheet] if sheet else workbook.sheet_names)
-        }
+        sheets = {name: _cells(workbook, name) for name in ([sheet] if sheet else workbook.sheet_names)}
     except fastexcel.FastExcelError as error:
         cause = str(error).splitlines()[0]
         raise UkgError(
@@ -87,6 +84,30 @@ def _read_workbook(file: DataFile, wanted: Wanted, sheet: str | None) -> Iterato
     cells, at = sheets[best], headers[best][1]
     grid = Grid(file.name, cells.row(at) if len(cells) else (), wanted)
     yield from grid.batches(enumerate(cells[at + 1 :].iter_rows(), at + 2))
+
+
+def _cells(workbook: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:
+    def load(dtype: fastexcel.DType) -> pl.DataFrame:
+        return workbook.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
+
+    cells = load("string").select(pl.all().fill_null("").str.replace(r"^([-0-9]{10}) 00:00:00$", "${1}"))
+    if long := [column.name for column in cells if column.str.contains(TOO_LONG).any()]:
+        # A number keeps 15 digits, so a longer one is shown as rounded. Only numbers can be read as booleans.
+        numbers = load("boolean")
+        cells = cells.with_columns(
+            pl.when(numbers[name].is_not_null(), pl.col(name).str.contains(TOO_LONG))
+            .then(
+                pl.format(
+                    "{}E+{}",
+                    pl.col(name).str.replace(TOO_LONG, "${1}.${2}"),
+                    pl.col(name).str.len_chars() - 1,
+                )
+            )
+            .otherwise(name)
+            .alias(name)
+            for name in long
+        )
+    return cells
 
 
 def _find_header(cells: pl.DataFrame, wanted: Wanted) -> tuple[tuple[int, bool], int]:

@@ -7,7 +7,15 @@ import polars as pl
 
 from ukg.errors import UkgError
 
-from ..folder import check_objects, digest_of, fingerprints, object_of, read_table, source_files
+from ..folder import (
+    check_objects,
+    digest_of,
+    files_by_object,
+    fingerprints,
+    object_of,
+    read_table,
+    source_files,
+)
 from ..request import Request, Snapshot
 from ..rows import rows_of
 from ..tables import DataFile, read_file, stack
@@ -26,7 +34,7 @@ def pull_usage(request: Request) -> Snapshot | None:
         for file in source_files(request)
         if not file.name.lower().endswith(".txt")
     }
-    tables = {name: [file for file in objects if objects[file] == name] for name in TABLES}
+    tables = files_by_object(objects, TABLES)
     event_files = [file for file in objects if objects[file] not in TABLES]
     check_objects(tables, request)
     if not objects and not request.cursor:

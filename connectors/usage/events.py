@@ -82,9 +82,9 @@ class EventReader:
         )
 
     def _may_be_trait(self, name: str) -> bool:
+        """A table holds traits as plain columns, beside those of the envelope."""
         envelope = {key(name) for names in self.layouts["events"].columns.values() for name in names}
-        is_plain = self.table in ("identifies", "groups") and key(name) not in envelope - {"name"}
-        return is_plain or key(name).startswith("traits")
+        return key(name) not in envelope - {"name"}
 
     def _envelopes(self, batch: pl.DataFrame) -> pl.DataFrame:
         layout = self.layouts["events"]
@@ -122,7 +122,11 @@ class EventReader:
                 names += [f"address.{name}" for name in names]
         own = [f"traits.{name}" for name in names]
         own += [name for name in names if self._may_be_trait(name)]
-        anywhere = [name for name in names if target in layout.chosen and "." in name and name not in own]
+        anywhere = [
+            name
+            for name in names
+            if target in layout.chosen and "." in name and not key(name).startswith("traits")
+        ]
         if layout.name == "users":
             anywhere += [f"context.traits.{name}" for name in names]
         return own, anywhere

@@ -6,10 +6,9 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from ukg.store import connect
-
 from ..extract import TIME
 from ..tables import stack
+from ..tables.engine import select
 from .events import DESCRIBING, Events
 
 Keys = npt.NDArray[np.uint64]
@@ -96,9 +95,7 @@ def _keys(events: pl.DataFrame, unnamed: Keys) -> tuple[Keys, Keys]:
     )
     is_unnamed = events["message_id"].is_null()
     texts = events.select(text=pl.coalesce("message_id", content) if is_unnamed.any() else "message_id")
-    with connect() as engine:
-        engine.register("texts", texts.to_arrow())
-        keys = engine.sql("select md5_number_lower(text) from texts").pl().to_series().to_numpy(writable=True)
+    keys = select("select md5_number_lower(text) from rows", texts).to_series().to_numpy(writable=True)
     if is_unnamed.any():
         order = is_unnamed.arg_true().to_numpy()
         order = order[np.argsort(keys[order])]

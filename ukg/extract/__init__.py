@@ -1,7 +1,17 @@
 """The first step: each source's content, kept as versions that never change."""
 
 from .links import record_url
-from .pulling import Pulled, pull
-from .versions import load_extract, prune_extracts
+from .pulling import Pulled, pull, settings_digest
+from .versions import Version, finish_loads, load_extract, prune_extracts, source_folder
 
-__all__ = ["Pulled", "load_extract", "prune_extracts", "pull", "record_url"]
+__all__ = [
+    "Pulled",
+    "Version",
+    "finish_loads",
+    "load_extract",
+    "prune_extracts",
+    "pull",
+    "record_url",
+    "settings_digest",
+    "source_folder",
+]

@@ -7,7 +7,8 @@ from functools import cache
 
 import polars as pl
 
-from ukg.connectors import CONNECTORS, Extract, Request, Snapshot
+from ukg.connectors import CONNECTORS, Extract, Request, Snapshot, remove_finished_load
+from ukg.erasures import editing_erasures, erasures_file, without_erased
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.run import Options
@@ -31,7 +32,7 @@ def pull(
 ) -> Pulled:
     """Store what the source holds now. The version is the previous one if nothing changed."""
     project.create_state()
-    folder, digest = source_folder(project, source), _settings_digest(settings, source)
+    folder, digest = source_folder(project, source), settings_digest(settings, source)
     allow_drop = source in options.allow_drop
     before = Version(folder / previous_version) if previous_version else None
     if before and options.full and allow_drop and not _is_readable(before):
@@ -54,24 +55,32 @@ def pull(
     else:
         snapshot = CONNECTORS[request.source.type](request)
     try:
-        version = _store(snapshot, before, request, digest)
+        if before and snapshot:
+            snapshot = replace(snapshot, extract=_with_remembered_successors(snapshot.extract, before))
+            if not allow_drop:
+                check_drops(source, before, snapshot.extract)
+        if snapshot and erasures_file(project).exists():
+            remove_finished_load(folder)  # its pages still hold them
+            with editing_erasures(project, save=not options.dry_run) as erasures:
+                snapshot = without_erased(erasures, settings, source, snapshot)
+        version = _store(snapshot, before, request, digest, options.dry_run)
     except OSError as error:
         raise UkgError(f"Cannot store the extract of {source}: {error}. The graph is unchanged.") from None
     return Pulled(version.folder.name, request.notes)
 
 
-def _store(snapshot: Snapshot | None, before: Version | None, request: Request, digest: str) -> Version:
+def _store(
+    snapshot: Snapshot | None, before: Version | None, request: Request, digest: str, is_dry: bool
+) -> Version:
     if before is None:
         assert snapshot
         return Version.create(request.workspace, snapshot, digest)
     if snapshot is None:
         return before
-    snapshot = replace(snapshot, extract=_with_remembered_successors(snapshot.extract, before))
-    if not request.allow_drop:
-        check_drops(request.name, before, snapshot.extract)
     # A query or an API answers every time. With the same data, the newer cursor is as true as the older.
     if "files" not in snapshot.cursor and not request.afresh and _is_same(snapshot, request.previous()):
-        before.describe(snapshot, digest)
+        if not is_dry:
+            before.describe(snapshot, digest)
         return before
     return Version.create(request.workspace, snapshot, digest)
 
@@ -104,7 +113,7 @@ def _is_readable(version: Version) -> bool:
     return True
 
 
-def _settings_digest(settings: Settings, source: str) -> str:
+def settings_digest(settings: Settings, source: str) -> str:
     """Of every setting that bears on how the source is read."""
     bearing = [
         READING,

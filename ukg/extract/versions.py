@@ -15,7 +15,9 @@ import polars as pl
 from ukg.connectors import Extract, Snapshot, flush, remove_finished_load, write_frame, write_json
 from ukg.errors import UkgError
 from ukg.project import Project
+from ukg.store import too_new
 
+FORMAT_VERSION = 1
 VERSION = re.compile("[0-9a-f]{32}")
 PARTS = [part.name for part in fields(Extract)]
 
@@ -42,17 +44,21 @@ class Version:
 
     def describe(self, snapshot: Snapshot, settings_digest: str) -> None:
         manifest = {"settings": settings_digest, "cursor": snapshot.cursor, "memory": list(snapshot.memory)}
-        write_json(self.folder / "manifest.json", manifest)
+        write_json(self.folder / "manifest.json", manifest | {"format": FORMAT_VERSION})
 
     def manifest(self) -> dict[str, Any]:
         with self._reading():
-            return dict(json.loads((self.folder / "manifest.json").read_bytes()))
+            manifest = dict(json.loads((self.folder / "manifest.json").read_bytes()))
+            if manifest.get("format", FORMAT_VERSION) > FORMAT_VERSION:
+                raise too_new(self.folder, manifest["format"], FORMAT_VERSION)
+            return {name: manifest[name] for name in ("settings", "cursor", "memory")}
 
     def frame(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         with self._reading():
             return pl.read_parquet(self.folder / f"{name}.parquet", columns=columns, glob=False)
 
     def extract(self) -> Extract:
+        self.manifest()  # refuses a newer format
         return Extract(**{part: self.frame(part) for part in PARTS})
 
     def snapshot(self) -> Snapshot:
@@ -64,7 +70,7 @@ class Version:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, pl.exceptions.PolarsError):
+        except (OSError, ValueError, KeyError, TypeError, pl.exceptions.PolarsError):
             source = self.folder.parent.name
             raise UkgError(
                 f"The stored extract of {source} is missing or damaged ({self.folder}). The graph is unchanged. "
@@ -81,5 +87,9 @@ def prune_extracts(project: Project, keep: set[tuple[str, str]]) -> None:
     for folder in (project.state / "extracts").glob("*/*"):
         if VERSION.fullmatch(folder.name) and (folder.parent.name, folder.name) not in keep:
             shutil.rmtree(folder)
-    for source, _ in keep:
-        remove_finished_load(source_folder(project, source))
+
+
+def finish_loads(project: Project) -> None:
+    """Once a graph holds the records of a whole load, its pages can go."""
+    for folder in (project.state / "extracts").glob("*"):
+        remove_finished_load(folder)

@@ -1,0 +1,161 @@
+"""Salesforce's REST and Bulk APIs, as far as their documents and reported faults describe them."""
+
+import csv
+import io
+import itertools
+import json
+import re
+from datetime import UTC, datetime
+
+import jwt
+from sources.loopback import Loopback, Reply
+
+DATA = "/services/data/v67.0"
+COMMON = "Id IsDeleted SystemModstamp LastModifiedDate "
+PERSON = "MasterRecordId Name FirstName LastName Email Phone MobilePhone Title "
+
+
+def address(prefix):
+    return (
+        " ".join(prefix + part for part in ("Street", "City", "State", "PostalCode", "Country", "Address"))
+        + " "
+    )
+
+
+FIELDS = {
+    "Account": f"MasterRecordId Name Website Phone Industry ParentId {address('Billing')}{address('Shipping')} Seats__c",
+    "Contact": f"{PERSON} AccountId Birthdate {address('Mailing')}",
+    "Lead": f"{PERSON} Company Status ConvertedAccountId ConvertedContactId {address('')}",
+    "Opportunity": "AccountId Name StageName Amount IsClosed",
+    "Case": "AccountId ContactId Subject Status IsClosed",
+}
+PREFIXES = {"Account": "001", "Contact": "003", "Lead": "00Q", "Opportunity": "006", "Case": "500"}
+TYPES = {"Id": "id", "Amount": "currency", "Seats__c": "double", "SystemModstamp": "datetime"}
+TYPES |= {"LastModifiedDate": "datetime"}
+
+
+def error(status, code, message=""):
+    return Reply([{"errorCode": code, "message": message}], status)
+
+
+class FakeSalesforce(Loopback):
+    org = "00DAb0000000001EAA"
+    page_size = 3
+    public_key = None
+
+    def __init__(self, clock):
+        super().__init__(clock)
+        self.fields = {name: (COMMON + fields).split() for name, fields in FIELDS.items()}
+        self.rows = {name: {} for name in FIELDS}
+        self.numbers, self.locators, self.jobs = itertools.count(1), {}, {}
+
+    def insert(self, name, **values):
+        id = f"{PREFIXES[name]}{next(self.numbers):012d}{'E' if name == 'Lead' else 'A'}AA"
+        self.rows[name][id] = {"Id": id, "IsDeleted": False}
+        self.update(name, id, **values)
+        return id
+
+    def update(self, name, id, seconds_ago=0, **values):
+        stamp = datetime.fromtimestamp(self.clock.time - seconds_ago, UTC).strftime(
+            "%Y-%m-%dT%H:%M:%S.000+0000"
+        )
+        self.rows[name][id] |= values | {"SystemModstamp": stamp, "LastModifiedDate": stamp}
+
+    def merge(self, name, loser, master):
+        self.update(name, loser, IsDeleted=True, MasterRecordId=master)
+        for row in (row for rows in self.rows.values() for row in rows.values()):
+            row |= {field: master for field in ("AccountId", "ContactId") if row.get(field) == loser}
+
+    def live(self, name):
+        return [id for id, row in self.rows[name].items() if not row["IsDeleted"]]
+
+    def answer(self, call):
+        if call.path == "/services/oauth2/token":
+            return self._token(call.form)
+        token = call.authorization.removeprefix("Bearer ")
+        if token not in self.tokens:
+            return error(401, "INVALID_SESSION_ID", "Session expired or invalid")
+        match call.path.removeprefix(DATA + "/").split("/"):
+            case ["sobjects", name, "describe"] if name in self.fields:
+                types = {field: "address" for field in self.fields[name] if field.endswith("Address")} | TYPES
+                return Reply(
+                    {"fields": [{"name": f, "type": types.get(f, "string")} for f in self.fields[name]]}
+                )
+            case ["query" | "queryAll" as operation]:
+                rows = self._select(call.query["q"], operation)
+                return rows if isinstance(rows, Reply) else self._page(rows[1], 0, token)
+            case ["query", locator]:
+                rows, start, session = self.locators[locator]
+                return (
+                    self._page(rows, start, token) if session == token else error(401, "INVALID_SESSION_ID")
+                )
+            case ["jobs", "query"]:
+                job = json.loads(call.body)
+                id = f"750{len(self.jobs)}"
+                self.jobs[id] = {"result": self._select(job["query"], job["operation"]), "polls": 0}
+                return Reply({"id": id, "state": "UploadComplete"})
+            case ["jobs", "query", id] if id in self.jobs:
+                self.jobs[id]["polls"] += 1
+                state = "JobComplete" if self.jobs[id]["polls"] > 1 else "InProgress"
+                return Reply(
+                    {"id": id, "state": state, "numberRecordsProcessed": len(self.jobs[id]["result"][1])}
+                )
+            case ["jobs", "query", id, "results"]:
+                return self._results(*self.jobs[id]["result"], int(call.query.get("locator", 0)))
+        return error(404, "NOT_FOUND")
+
+    def _token(self, form):
+        if form["grant_type"] == "client_credentials":
+            is_known = form["client_secret"] == self.secret
+        else:
+            options = {"verify_exp": False}
+            claims = jwt.decode(
+                form["assertion"],
+                self.public_key,
+                ["RS256"],
+                options,
+                audience="https://login.salesforce.com",
+            )
+            is_known = (claims["iss"], claims["sub"]) == ("key", "ukg@larkfen.example")
+        if not is_known:
+            return Reply(
+                {"error": "invalid_client", "error_description": f"bad {form.get('client_secret')}"}, 400
+            )
+        identity = f"https://login.salesforce.com/id/{self.org}/005Ab0000000001IAA"
+        return Reply({"access_token": self.new_token(), "instance_url": self.url, "id": identity})
+
+    def _select(self, soql, operation):
+        fields, name, since = re.fullmatch(
+            r"SELECT (.+) FROM (\w+)(?: WHERE SystemModstamp >= (.+)Z)?", soql
+        ).groups()
+        fields = fields.split(", ")
+        if any(field not in self.fields[name] or field.endswith("Address") for field in fields):
+            return error(400, "INVALID_FIELD")
+        rows = [row for row in self.rows[name].values() if row["SystemModstamp"] >= (since or "")]
+        rows = [row for row in rows if operation == "queryAll" or not row["IsDeleted"]]
+        return fields, [{field: row.get(field) for field in fields} for row in rows]
+
+    def _page(self, rows, start, session):
+        end = start + self.page_size
+        records = [{"attributes": {"type": "X"}} | row for row in rows[start:end]]
+        page = {"totalSize": len(rows), "done": end >= len(rows), "records": records}
+        if not page["done"]:
+            locator = f"0r8-{len(self.locators)}"
+            self.locators[locator] = rows, end, session
+            page["nextRecordsUrl"] = f"{DATA}/query/{locator}"
+        return Reply(page)
+
+    def _results(self, fields, rows, start):
+        def cell(value):
+            if isinstance(value, float):
+                return f"{value / 1e7}E7" if value >= 1e7 else str(value)
+            return str(value).lower() if isinstance(value, bool) else (value or "").replace("+0000", "Z")
+
+        end, text = start + self.page_size, io.StringIO()
+        writer = csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n")
+        writer.writerows([fields, *([cell(value) for value in row.values()] for row in rows[start:end])])
+        locator = end if end < len(rows) else "null"
+        headers = {"Sforce-Locator": locator, "Sforce-NumberOfRecords": len(rows[start:end])}
+        return Reply(
+            text.getvalue().encode(), headers=headers | {"Content-Type": "text/csv; charset=ISO-8859-1"}
+        )

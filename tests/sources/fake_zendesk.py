@@ -1,0 +1,115 @@
+"""Zendesk's exports, as far as their documents and reported faults describe them."""
+
+import base64
+import itertools
+from datetime import UTC, datetime
+
+from sources.loopback import Loopback, Reply
+
+DEFAULTS = {
+    "organizations": {"domain_names": [], "external_id": None, "deleted_at": None},
+    "users": {"email": None, "role": "end-user", "active": True, "organization_id": None},
+    "tickets": {"status": "open", "organization_id": None},
+}
+
+
+class FakeZendesk(Loopback):
+    page_size = 3
+    exports_a_minute = 1000
+
+    def __init__(self, clock):
+        super().__init__(clock)
+        self.rows = {name: {} for name in DEFAULTS}
+        self.numbers, self.changes = itertools.count(2**53 + 1), itertools.count(1)
+        self.changed, self.exports, self.throttled = {}, [], 0
+        self.identities, self.memberships, self.merges = [], set(), []
+
+    def insert(self, object, **values):
+        id = next(self.numbers)
+        self.rows[object][id] = {"id": id} | DEFAULTS[object]
+        self.update(object, id, **values)
+        return id
+
+    def update(self, object, id, by_system=False, **values):
+        self.clock.time += 1
+        self.rows[object][id] |= values
+        self.changed[id] = next(self.changes), int(self.clock.time)
+        if object == "tickets":
+            self.rows[object][id]["generated_timestamp"] = int(self.clock.time)
+        if not by_system:
+            self.rows[object][id]["updated_at"] = (
+                f"{datetime.fromtimestamp(self.clock.time, UTC):%Y-%m-%dT%H:%M:%SZ}"
+            )
+
+    def merge(self, loser, winner):
+        self.update("organizations", loser, deleted_at="2027-01-15T08:00:00Z")
+        self.merges.append({"loser_id": loser, "winner_id": winner, "status": "complete"})
+        self.memberships = {(user, winner if org == loser else org) for user, org in self.memberships}
+        for object in ("users", "tickets"):
+            for id in [id for id, row in self.rows[object].items() if row["organization_id"] == loser]:
+                self.update(object, id, organization_id=winner)
+
+    def answer(self, call):
+        if call.path == "/oauth/tokens":
+            if call.form["client_secret"] != self.secret:
+                return Reply({"error": "invalid_client"}, 401)
+            return Reply({"access_token": self.new_token(), "token_type": "bearer"})
+        basic = "Basic " + base64.b64encode(f"ukg@larkfen.example/token:{self.secret}".encode()).decode()
+        if call.authorization.removeprefix("Bearer ") not in self.tokens and call.authorization != basic:
+            return Reply({"error": "invalid_token"}, 401)
+        match call.path.removeprefix("/api/v2/").split("/"):
+            case ["incremental", *path]:
+                self.exports = [time for time in self.exports if time > self.clock.time - 60]
+                if len(self.exports) >= self.exports_a_minute:
+                    self.throttled += 1
+                    return Reply({"error": "APIRateLimitExceeded"}, 429, {"Retry-After": 60})
+                self.exports.append(self.clock.time)
+                if int(call.query.get("start_time", 0)) > self.clock.time - 60:
+                    return Reply({"error": "StartTimeTooRecent"}, 400)
+                return (
+                    self._by_time(call) if path == ["organizations.json"] else self._by_cursor(path[0], call)
+                )
+            case ["organization_memberships"]:
+                start = int(call.query.get("page[after]", 0))
+                end = start + self.page_size
+                rows = [{"user_id": user, "organization_id": org} for user, org in sorted(self.memberships)]
+                link = f"{self.url}{call.path}?page[size]=100&page[after]={end}"
+                more = {"meta": {"has_more": end < len(rows)}, "links": {"next": link}}
+                return Reply({"organization_memberships": rows[start:end]} | more)
+            case ["organizations", id, "merges"]:
+                return Reply({"organization_merges": [m for m in self.merges if int(id) in m.values()]})
+        return Reply({"error": "InvalidEndpoint"}, 404)
+
+    def _visible(self, object):
+        ids = [id for id in self.rows[object] if self.changed[id][1] <= self.clock.time - 60]
+        return sorted(ids, key=self.changed.get)
+
+    def _by_time(self, call):
+        ids = [
+            id
+            for id in self._visible("organizations")
+            if self.changed[id][1] >= int(call.query["start_time"])
+        ]
+        page = ids[: self.page_size]
+        end_time = self.changed[page[-1]][1] if page else None
+        return Reply(
+            {
+                "organizations": [self.rows["organizations"][id] for id in page],
+                "end_time": end_time,
+                "next_page": f"{self.url}{call.path}?start_time={end_time}",
+                "end_of_stream": page == ids,
+            }
+        )
+
+    def _by_cursor(self, object, call):
+        ids = [id for id in self._visible(object) if self.changed[id][0] > int(call.query.get("cursor", 0))]
+        page = ids[: self.page_size]
+        cursor = str(self.changed[page[-1]][0]) if page else None
+        body = {
+            object: [self.rows[object][id] for id in page],
+            "after_cursor": cursor,
+            "end_of_stream": page == ids,
+        }
+        if call.query.get("include") == "identities":
+            body["identities"] = [identity for identity in self.identities if identity["user_id"] in page]
+        return Reply(body | {"after_url": f"{self.url}{call.path}?cursor={cursor}"})
