@@ -1,6 +1,8 @@
 -- One row per record that has each of the words somewhere, whatever their accents.
 with texts as (
-    select record, strip_accents(lower({everything})) as text
+    select
+        record,
+        strip_accents(lower(concat_ws(' ', {values}, list_transform(more_values, lambda more: more.value)))) as text
     from lookup
     where list_contains($types, entity_type)
 )

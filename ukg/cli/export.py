@@ -1,5 +1,6 @@
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -18,26 +19,38 @@ def export(
         list[str] | None, typer.Argument(help="Every table by default.", show_default=False)
     ] = None,
     to: Annotated[Path | None, typer.Option(metavar="DIR", help="Without it, one table is printed.")] = None,
-    format: Annotated[str, typer.Option(help="csv, ndjson or parquet.")] = "csv",
+    format: Annotated[str, typer.Option(help="csv, ndjson or parquet; turtle or trig for RDF.")] = "csv",
+    scores: Annotated[bool, typer.Option("--scores", help="In RDF, score each pair of duplicates.")] = False,
+    named_graph: Annotated[str | None, typer.Option("--graph", metavar="IRI", help="TriG's graph.")] = None,
 ) -> None:
-    """Write tables to DIR/TABLE.FORMAT."""
+    """Write tables to DIR/TABLE.FORMAT, or the whole graph as RDF."""
     from ukg.export import export_tables
+    from ukg.export.formats import RDF_FORMATS
     from ukg.store import read_graph
 
     project = current_project(context)
     tables = tables or []
     with read_graph(project) as graph:
+        write = partial(export_tables, project, graph, tables, format=format)
+        if format in RDF_FORMATS:
+            from ukg.export.rdf import export_rdf
+
+            if tables:
+                raise UkgError(f"--format {format} writes the whole graph, so name no table.")
+            write = partial(export_rdf, project, graph, format=format, scores=scores, named_graph=named_graph)
+        elif scores or named_graph:
+            raise UkgError("--scores and --graph are for RDF. Add --format turtle or --format trig.")
         if to:
-            files = export_tables(project, graph, tables, to, format)
+            files = write(to)
             say(f"Wrote {', '.join(file.name for file in files)} to {to}")
             return
-        if len(tables) != 1:
+        if len(tables) != 1 and format not in RDF_FORMATS:
             names = ", ".join(graph.settings.tables)
             raise UkgError(f"Give a folder with --to DIR, or name one table to print: {names}.")
         if format == "parquet" and sys.stdout.isatty():
             raise UkgError("Parquet is not text. Redirect it to a file, or give a folder with --to DIR.")
         with TemporaryDirectory() as scratch:
-            _print(*export_tables(project, graph, tables, Path(scratch), format))
+            _print(*write(Path(scratch)))
 
 
 def _print(file: Path) -> None:

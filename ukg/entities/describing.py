@@ -24,15 +24,15 @@ def summarise(graph: Graph, entities: list[int]) -> list[Summary]:
     identities = graph.fetch(
         f"select entity, rox_id, entity_type from state.identities where is_live and {among('entity', entities)}"
     )
-    values = {
-        row["entity"]: row
-        for entity_type in {identity["entity_type"] for identity in identities}
-        & graph.settings.entities.keys()
-        for row in graph.fetch(
-            f"select entity, {', '.join(map(identifier, graph.settings.entities[entity_type].attributes))} "
+    values: dict[int, Row] = {}
+    for entity_type in {identity["entity_type"] for identity in identities}:
+        attributes = graph.settings.entities[entity_type].attributes
+        shown = [name for name in ("name", "domain", "email") if name in attributes] or attributes
+        rows = graph.fetch(
+            f"select entity, {', '.join(map(identifier, shown))} "
             f"from {identifier(f'state.{entity_type}_values')} where {among('entity', entities)}"
         )
-    }
+        values |= {row["entity"]: row for row in rows}
     summaries = {}
     for identity in identities:
         if row := values.get(identity["entity"]):

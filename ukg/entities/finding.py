@@ -1,6 +1,7 @@
 """From what a person types to records and entities."""
 
 import re
+from functools import partial
 
 from ukg.errors import UkgError
 from ukg.records import RecordKey
@@ -10,7 +11,8 @@ from ukg.store import Graph, identifier, sql_text
 from .describing import among, summarise
 from .model import Summary
 
-SEARCHED_KINDS = ("company_name", "person_name", "domain", "email")
+NAMES = ("company_name", "person_name")
+RECORDS_PER_ENTITY = 10  # how many records a search reads for each entity that it may list
 # A person's name holds the first two, and the third would list a company's staff beside it.
 UNSEARCHED = {"person": ("first_name", "last_name", "company")}
 
@@ -56,13 +58,25 @@ def find_entities(graph: Graph, text: str, entity_type: str | None = None, limit
         return _holding(graph, [key.number for key in keys], limit)
     if " " not in text and (found := find_id(graph, text)):
         return [found] if found.entity_type in types else []
-    records = [] if " " in text or "@" in text else _with_id(graph, text, types, limit)
-    # A short ID may be a name as well, as in "3M" or "37".
-    if not records or len(text) < 8:
-        records += _with_text(graph, text, types, limit)
-    if not records:
-        records = _with_text(graph, text, types, limit, thorough=True)
-    return _holding(graph, records, limit)
+    return _holding(graph, _search(graph, text, types, limit * RECORDS_PER_ENTITY), limit)
+
+
+def _search(graph: Graph, text: str, types: list[str], limit: int) -> list[int]:
+    """The likeliest columns are read first, and the others only if that finds nothing."""
+    needle = re.sub(r"^(https?://)?(www\.)?|/$", "", text.lower()) or text
+    in_values = partial(_with_text, graph, needle, types, limit)
+    with_id = partial(_with_id, graph, text, types, limit)
+    if "@" in text:
+        found = in_values("email") or with_id()
+    elif " " in text:
+        found = in_values(*NAMES) or with_id()
+    elif "." in needle:
+        found = in_values("domain") or with_id() or in_values(*NAMES, "email")
+    elif len(text) < 8:  # a short ID may be a name as well, such as "3M"
+        found = with_id() + in_values(*NAMES, "domain")
+    else:
+        found = with_id() or in_values(*NAMES, "domain")
+    return found or _with_words(graph, needle.split(), types, limit)
 
 
 def _types(graph: Graph, entity_type: str | None) -> list[str]:
@@ -98,44 +112,30 @@ def _records(graph: Graph, source: str, source_id: str, types: list[str]) -> lis
 def _with_id(graph: Graph, text: str, types: list[str], limit: int) -> list[int]:
     spellings = _spellings(text)
     rows = graph.fetch(
-        sql_text("entities/with_id"), short=spellings[0], long=spellings[-1], types=types, limit=limit * 10
+        sql_text("entities/with_id"), short=spellings[0], long=spellings[-1], types=types, limit=limit
     )
     return [row["record"] for row in rows]
 
 
-def _with_text(graph: Graph, text: str, types: list[str], limit: int, thorough: bool = False) -> list[int]:
-    """`thorough` is slower: it also ignores accents and word order, and reads every attribute."""
-    text = re.sub(r"^(https?://)?(www\.)?|/$", "", text.lower()) or text
-    kinds = ("email",) if "@" in text else ("company_name", "person_name") if " " in text else SEARCHED_KINDS
+def _with_text(graph: Graph, text: str, types: list[str], limit: int, *kinds: str) -> list[int]:
     columns = dict.fromkeys(
-        identifier(attribute)
+        f"lower({identifier(attribute)})" if kind in NAMES else identifier(attribute)
         for name in types
         for attribute, kind in graph.settings.entities[name].attributes.items()
-        if thorough or (kind in kinds and attribute not in UNSEARCHED.get(name, ()))
+        if kind in kinds and attribute not in UNSEARCHED.get(name, ())
     )
     if not columns:
         return []
-    if thorough:
-        everything = (
-            f"concat_ws(' ', {', '.join(columns)}, list_transform(more_values, lambda more: more.value))"
-        )
-        rows = graph.fetch(
-            sql_text("entities/with_words").format(everything=everything),
-            words=text.split(),
-            types=types,
-            limit=limit * 10,
-        )
-    else:
-        rows = graph.fetch(
-            sql_text("entities/with_text").format(
-                holds=" or ".join(f"contains(lower({column}), $text)" for column in columns),
-                values=", ".join(f"lower({column})" for column in columns),
-            ),
-            text=text,
-            types=types,
-            limit=limit * 10,
-        )
-    return [row["record"] for row in rows]
+    holds = " or ".join(f"contains({column}, $text)" for column in columns)
+    sql = sql_text("entities/with_text").format(holds=holds, values=", ".join(columns))
+    return [row["record"] for row in graph.fetch(sql, text=text, types=types, limit=limit)]
+
+
+def _with_words(graph: Graph, words: list[str], types: list[str], limit: int) -> list[int]:
+    """Slower: it ignores accents and word order, and reads every value."""
+    attributes = dict.fromkeys(name for each in types for name in graph.settings.entities[each].attributes)
+    sql = sql_text("entities/with_words").format(values=", ".join(map(identifier, attributes)))
+    return [row["record"] for row in graph.fetch(sql, words=words, types=types, limit=limit)]
 
 
 def _holding(graph: Graph, records: list[int], limit: int) -> list[Summary]:

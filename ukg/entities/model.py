@@ -12,7 +12,7 @@ class Summary:
     entity: int
     rox_id: str
     entity_type: str
-    name: str  # never empty: failing a name, its domain, e-mail, first other value or rox_id
+    name: str  # failing that, its domain or e-mail (a type without those: its first value), or its rox_id
     detail: str | None  # what tells namesakes apart: its domain or e-mail
 
 

@@ -45,3 +45,4 @@ FORMATS: dict[str, Callable[[Graph, str, Path], None]] = {
     "ndjson": write_ndjson,
     "parquet": write_parquet,
 }
+RDF_FORMATS = {"turtle": "ttl", "trig": "trig"}  # these hold the whole graph, and `rdf.py` writes them

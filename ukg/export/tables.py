@@ -2,8 +2,9 @@
 
 import os
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -13,7 +14,7 @@ from ukg.project import Project
 from ukg.settings.base import nearest
 from ukg.store import Graph, identifier
 
-from .formats import FORMATS
+from .formats import FORMATS, RDF_FORMATS
 
 PAIR = "entity_type, left_source, left_id, right_source, right_id"
 # Other tables are in the order of all their columns, from the left.
@@ -36,7 +37,7 @@ def export_tables(
 ) -> list[Path]:
     """Write `folder/TABLE.FORMAT` for each table, or for all of them if none is named."""
     if format not in FORMATS:
-        raise UkgError(f"There is no format `{format}`. {nearest(format, FORMATS)}")
+        raise UkgError(f"There is no format `{format}`. {nearest(format, [*FORMATS, *RDF_FORMATS])}")
     queries = {table: table_query(graph, table) for table in tables or graph.settings.tables}
     return write_files(project, graph, queries, folder, format)
 
@@ -51,16 +52,23 @@ def table_query(graph: Graph, table: str) -> str:
 def write_files(
     project: Project, graph: Graph, queries: dict[str, str], folder: Path, format: str
 ) -> list[Path]:
+    writers = {f"{name}.{format}": partial(FORMATS[format], graph, query) for name, query in queries.items()}
+    return place_files(project, graph, writers, folder)
+
+
+def place_files(
+    project: Project, graph: Graph, writers: Mapping[str, Callable[[Path], None]], folder: Path
+) -> list[Path]:
     """No file is replaced until all are written, so a full disk leaves the last export as it was."""
-    files = {folder.resolve() / f"{name}.{format}": query for name, query in queries.items()}
+    files = {folder.resolve() / name: write for name, write in writers.items()}
     for file in files:
         _spare_sources(project, graph, file)
     drafts = {file: file.with_name(f".{uuid.uuid4().hex}.partial") for file in files}
     try:
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            for file, query in files.items():
-                FORMATS[format](graph, query, drafts[file])
+            for file, write in files.items():
+                write(drafts[file])
             for file, draft in drafts.items():
                 draft.replace(file)
         finally:

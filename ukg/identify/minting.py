@@ -31,7 +31,7 @@ def _uuid3(namespace: uuid.UUID, names: pl.Series) -> pl.DataFrame:
     with connect() as engine:
         engine.register("names", names.to_frame("name").to_arrow())
         sql = "select md5($namespace::blob || encode(name)) as digest from names"
-        digests = engine.sql(sql, params={"namespace": namespace.bytes}).pl()
+        digests: pl.DataFrame = engine.sql(sql, params={"namespace": namespace.bytes}).pl()
     digits = pl.col("digest").str.slice
     variant = digits(16, 1).replace_strict(list("0123456789abcdef"), list("89ab" * 4))
     parts = digits(0, 8), digits(8, 4), digits(13, 3), variant, digits(17, 3), digits(20)
