@@ -17,7 +17,7 @@ RECORD_FILES = {
     "zendesk/users.ndjson": ("id", "name"),
 }
 EVENTS = "usage/events.ndjson"
-RECORDS_PER_PERSON = 1.87
+RECORDS_PER_PERSON = 2.05  # at a company that all three sources hold
 
 
 def _rewrite(file, change):
