@@ -1,14 +1,19 @@
 -- One row per record, of a few, that joined or left the given records' entities after a run.
+-- Moves that only applied decisions are left out: the log tells of those, and knows which were undone.
 with entities as (
     select entity from state.members where {given}
+),
+
+later as (
+    select run from runs where run > $run and kind <> 'decision'
 )
 
 select source, source_id, 'joined' as move
 from state.members
-where from_run > $run and entity in (from entities)
+where from_run > $run and from_run in (from later) and entity in (from entities)
 union all
 select source, source_id, 'left'
 from state.past_members
-where $with_leavers and to_run > $run and entity in (from entities)
+where to_run in (from later) and entity in (from entities)
 order by all
 limit 10

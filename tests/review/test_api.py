@@ -1,3 +1,4 @@
+from ukg.settings import Source
 from ukg.web import Tokens
 
 A_IS_1 = {"verdict": "same", "left": "salesforce:a", "right": "zendesk:1"}
@@ -156,3 +157,19 @@ def test_a_question_made_ready_earlier_shows_what_has_changed_since(business, cl
     file = business.folder / "salesforce/Account.csv"
     business.run({file: file.read_text().replace("0142", "0177")})
     assert "0177" in client.get("/review").text
+
+
+def test_an_answer_that_was_taken_back_does_not_make_its_question_stale(client):
+    before = client.get("/api/status").json()["run"]
+    client.post("/api/decisions", json=A_IS_1)
+    client.post("/api/acts/1/undo")
+    # What a page holds that was shown after both clicks, and before either was applied.
+    seen = f"{before}.1.1"
+    assert client.post("/api/decisions?wait=false", json=A_IS_1 | {"seen": seen}).status_code == 200
+
+
+def test_members_link_back_to_a_source_with_an_address(business, client):
+    graph = client.app.state.site.graph()
+    graph.settings.sources["zendesk"] = Source(type="zendesk", url="https://ourco.zendesk.example")
+    page = client.get("/record?record=zendesk:3").text
+    assert 'href="https://ourco.zendesk.example/agent/organizations/3"' in page

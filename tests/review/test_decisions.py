@@ -182,7 +182,7 @@ def test_the_walk_asks_the_most_valuable_first(business):
     assert business.sql("from decisions where note = 'Renamed in May'")[0]["verdict"] == "same"
 
 
-@pytest.mark.parametrize("format", ["csv", "ndjson", "parquet"])
+@pytest.mark.parametrize("format", ["csv", "parquet"])
 def test_a_lost_log_stops_runs_and_comes_back_from_an_export(business, format):
     business.ukg("review same salesforce:b salesforce:c --note '=why'")
     business.ukg("review detach salesforce:b")

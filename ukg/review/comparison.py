@@ -139,7 +139,9 @@ def _merged(
     # The first side's records stand in every trial, so each copy gets a number of its own.
     trials = pl.concat([first, candidates]).unique().with_columns(copy=pl.int_range(pl.len()))
     lookup, pins, domains = (
-        table.join(trials, on="record").drop("record").rename({"copy": "record"}) for table in tables
+        table.join(trials, on="record").drop("record", "entity").rename({"copy": "record"})
+        for table in tables
     )
-    survivors = survive(graph.settings, entity_type, lookup, pins.drop("entity"), domains.drop("entity"))
+    members = trials.select("entity", record="copy")
+    survivors = survive(graph.settings, entity_type, lookup, members, pins, domains)
     return {row["entity"]: row for row in survivors.to_dicts()}

@@ -63,7 +63,7 @@ def require_unchanged(
 
     decisions = [decision for decision in decisions if bears(decision)]
     sql = sql_text("review/moves").format(given=among("record", (record.number for record in records)))
-    # Who has left matters only to a comparison, and a pin holds whoever the members are.
-    moves = [] if attribute else desk.graph.fetch(sql, run=seen.run, with_leavers=len(records) > 1)
+    # A pin holds whoever the members are.
+    moves = [] if attribute else desk.graph.fetch(sql, run=seen.run)
     if decisions or moves:
         raise Stale(decisions, [f"{row['source']}:{row['source_id']} has {row['move']}." for row in moves])

@@ -14,8 +14,9 @@ from fastapi.staticfiles import StaticFiles
 from ukg.errors import UkgError
 from ukg.local import LOOPBACK
 from ukg.project import Project
+from ukg.resolve import Indexes
 
-from . import api, entity_pages, other_pages, records, review_pages, sign_in
+from . import api, entity_pages, other_pages, records, review_pages, sign_in, zentity
 from .guard import Access, Guard
 from .refusals import HANDLERS
 from .site import Site
@@ -28,6 +29,7 @@ ROUTERS = [
     entity_pages.router,
     other_pages.router,
     sign_in.router,
+    zentity.router,
 ]
 
 
@@ -51,8 +53,9 @@ def create_app(project: Project, host: str = LOOPBACK) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.site, app.state.access = site, access
+    app.state.site, app.state.access, app.state.indexes = site, access, Indexes(project)
     app.add_middleware(Guard, access=access)
     for error, handler in HANDLERS.items():
         app.add_exception_handler(error, handler)

@@ -25,7 +25,6 @@ class Applier:
         self._applying = threading.Lock()
         self._thread = threading.Thread(target=self._work, name="apply decisions", daemon=True)
         self.problem: str | None = None  # why the last attempt failed
-        self.is_behind_a_run = False
 
     def start(self) -> None:
         self._thread.start()
@@ -46,15 +45,15 @@ class Applier:
                 if not self._project.graph_file.exists() or not has_unapplied_decisions(
                     self._project, self._current_graph()
                 ):
-                    self.problem, self.is_behind_a_run = None, False
+                    self.problem = None
                     return True
                 if self._current_graph().fact("needs_full_run") == "1":
                     raise UkgError("They take effect with the next run, as does an import that is waiting.")
                 report = apply_decisions(self._project)
-                self.problem, self.is_behind_a_run = None, report is None
+                self.problem = None
                 for failure in report.failures if report else ():
                     logging.getLogger("ukg").warning(failure)
-                self._current_graph()
+                self._current_graph()  # opened here, so that no page has to
                 return report is not None
             except (UkgError, OSError) as error:
                 self.problem = str(error)
@@ -68,9 +67,8 @@ class Applier:
             if self._woken.wait(RETRY_SECONDS if self.problem else LOOK_SECONDS):
                 self._stopping.wait(HEAD_START_SECONDS)
             self._woken.clear()
+            # Read after clearing: a stop that comes later leaves the worker woken.
             is_last = self._stopping.is_set()
             self.apply()
             if is_last:
                 return
-            if self._stopping.is_set():
-                self._woken.set()

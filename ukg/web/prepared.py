@@ -61,6 +61,6 @@ def _candidate(graph: Graph, question: Question) -> Candidate:
         f"where left_record = {low} and right_record = {high} and evidence is not null and entity_type = $type",
         type=question.left.entity_type,
     )
-    # A link has no evidence to weigh, and the table beside it shows what disagrees.
+    # A link may have none.
     evidence = unpack_evidence(kept[0]["evidence"], [*map(json.loads, kept[0]["labels"])]) if kept else []
     return Candidate(question.score, question.reason, evidence)

@@ -5,6 +5,7 @@ import threading
 import time
 import weakref
 from contextlib import ExitStack, suppress
+from copy import copy
 from functools import cached_property
 from typing import Annotated
 
@@ -44,7 +45,7 @@ class Site:
             if not self._opened or self._opened[0] != version:
                 self._opened = None
                 closing = ExitStack()
-                graph = Graph(closing.enter_context(read_graph(self.project))._connection)
+                graph = copy(closing.enter_context(read_graph(self.project)))  # `closing` holds the original
                 weakref.finalize(graph, closing.close)  # when the last request that reads it has ended
                 self._opened = version, graph
             return self._opened[1]
