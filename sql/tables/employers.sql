@@ -2,6 +2,6 @@
 create table state.employers (
     record bigint,
     employer bigint,  -- the group's smallest record
-    domain bigint,  -- hashes of the group's main domain and name
-    name bigint
+    domain bigint,  -- the hash of the group's main domain
+    name text  -- its name, in plain words
 )

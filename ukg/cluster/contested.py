@@ -6,6 +6,7 @@ from ukg.frames import PAIR, pairs_within
 from ukg.link import METHODS
 from ukg.match import Matcher
 from ukg.match.comparison import by_level, levels_of
+from ukg.match.scheme import SOURCE
 from ukg.match.scoring import LOG_ODDS, RIVALS, SCORE, priors
 from ukg.settings import Thresholds
 from ukg.store import Graph
@@ -16,7 +17,7 @@ from .joining import SCORED, SUCCESSOR, Joining, Question
 
 MAX_COMPLETED = 120  # in a larger component, only records with a neighbour in common are compared
 MAX_NEIGHBOURS = 40
-DISAGREEMENT = -2.5  # the weights of a pair's disagreements, where they are plain
+PLAIN_DISAGREEMENT = -5
 
 
 def all_pairs(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
@@ -29,13 +30,11 @@ def all_pairs(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([pairs_within(nodes.filter(is_small), "component").select(PAIR), around])
 
 
-def is_opposed(matcher: Matcher) -> pl.Expr:
-    """Of a weighed pair: it scores low because its values disagree, not because they are missing."""
-    against = [
-        pl.min_horizontal(*(f"{comparison.name}:{rival}" for rival in RIVALS), 0)
-        for comparison in matcher.scheme.comparisons
-    ]
-    return (LOG_ODDS < -1) & (pl.sum_horizontal(pl.lit(0.0), *against) < DISAGREEMENT)
+def disagreement(matcher: Matcher) -> pl.Expr:
+    """Of a weighed pair: the sum of the weights against it. A missing value has none."""
+    names = (comparison.name for comparison in matcher.scheme.comparisons if comparison.name != SOURCE)
+    against = [pl.min_horizontal(*(f"{name}:{rival}" for rival in RIVALS), 0) for name in names]
+    return pl.sum_horizontal(pl.lit(0.0), *against)
 
 
 def settle(
@@ -50,9 +49,11 @@ def settle(
     """Each record's `group`, and the questions. `edges` has `method` as a number, and includes decisions."""
     groups = _single_groups(nodes, marks, births)
     ties = _ties(weighed, edges, matcher, thresholds).sort("method", "cost", *PAIR)
-    for method, cost, left, right, supports, opposes, *weights in ties.drop("is_edge").iter_rows():
+    for method, cost, left, right, source, supports, opposes, *weights in ties.drop("is_edge").iter_rows():
         one, other = groups[left], groups[right]
-        one.ties[other] = other.ties[one] = Tie((method, cost, left, right), weights, supports, opposes)
+        one.ties[other] = other.ties[one] = Tie(
+            (method, cost, left, right), weights, source, supports, opposes
+        )
 
     joining = Joining(groups, thresholds, list(priors(matcher.scheme, matcher.model).values()))
     for left, right in (
@@ -71,7 +72,7 @@ def _ties(
     weighed: pl.DataFrame, edges: pl.DataFrame, matcher: Matcher, thresholds: Thresholds
 ) -> pl.DataFrame:
     offsets = [OFFSET * level.is_vague for level in levels_of(matcher.scheme.comparisons)]
-    names = [comparison.name for comparison in matcher.scheme.comparisons]
+    names = [comparison.name for comparison in matcher.scheme.comparisons if comparison.name != SOURCE]
     weights = [
         (pl.col(f"{name}:{rival}").cast(pl.Float64) - by_level(pl.col(name), offsets)).fill_null(-2 * OFFSET)
         for rival in RIVALS
@@ -82,8 +83,9 @@ def _ties(
         pl.col("method").fill_null(SCORED),
         (-LOG_ODDS).alias("cost"),
         *PAIR,
+        pl.col(f"{SOURCE}:stranger").fill_null(0),
         (SCORE >= thresholds.review).cast(pl.Int32).alias("supports"),
-        is_opposed(matcher).cast(pl.Int32).alias("opposes"),
+        ((LOG_ODDS < -1) & (disagreement(matcher) < PLAIN_DISAGREEMENT)).cast(pl.Int32).alias("opposes"),
         *weights,
         is_edge=pl.col("method").is_not_null(),
     )

@@ -16,24 +16,33 @@ class Tie:
 
     rank: tuple[int, float, int, int]  # of its best pair: method, minus the log-odds, and the two records
     weights: Sequence[float]  # each piece's best weight against the first rival, then against the second
+    within_source: float  # the lowest weight of a pair from one source: joining makes it a duplicate there
     supporting: int  # pairs that would merge
     opposing: int  # pairs whose values plainly disagree
-    whole: float | None = None
+    _sums: tuple[float, float] | None = None
 
     def absorb(self, other: "Tie") -> None:
         self.rank = min(self.rank, other.rank)
         self.weights = list(map(max, self.weights, other.weights))
+        self.within_source = min(self.within_source, other.within_source)
         self.supporting += other.supporting
         self.opposing += other.opposing
-        self.whole = None
+        self._sums = None
 
-    def as_wholes(self, priors: Sequence[float]) -> float:
-        """The log-odds of the two groups, each piece of evidence taken from the records that know most of it."""
-        if self.whole is None:
+    @property
+    def is_opposed(self) -> bool:
+        return self.opposing > 0 and self.opposing >= self.supporting
+
+    def sums(self, priors: Sequence[float]) -> tuple[float, float]:
+        """The log-odds of the groups as wholes against each rival: every piece from the records that know most."""
+        if self._sums is None:
             plain = [weight - round(weight / OFFSET) * OFFSET for weight in self.weights]
             half = len(plain) // 2
-            self.whole = min(priors[0] + sum(plain[:half]), priors[1] + sum(plain[half:]))
-        return self.whole
+            self._sums = (
+                priors[0] + sum(plain[:half]) + self.within_source,
+                priors[1] + sum(plain[half:]) + self.within_source,
+            )
+        return self._sums
 
 
 @dataclass(slots=True, eq=False)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ukg.link import METHODS
 from ukg.settings import Thresholds
@@ -11,8 +11,8 @@ from .contradictions import EXPLANATIONS, Cause
 from .groups import Group, Tie
 
 SUCCESSOR, SCORED = METHODS.index("successor"), METHODS.index("score")
-ABOUT_EQUAL = 1.5  # in log-odds: a fit has to be 4.5 times as likely as its rival to win
-CLEARLY_APART = -1.5
+ABOUT_EQUAL = 1.4  # in log-odds: a fit has to be four times as likely as its rival to win
+ABOUT_EQUAL_TO_STRANGERS = 5
 PASSES = 3
 
 
@@ -77,33 +77,45 @@ class Joining:
     def _fits(self, tie: Tie) -> bool:
         if tie.rank[0] < SCORED:
             return True
-        is_opposed = tie.opposing > 0 and tie.opposing >= tie.supporting
-        return not is_opposed and probability(tie.as_wholes(self._priors)) >= self._thresholds.merge
+        return not tie.is_opposed and self._score(tie) >= self._thresholds.merge
+
+    def _score(self, tie: Tie) -> float:
+        """The best pair's, unless the groups as wholes say less."""
+        return probability(min(-tie.rank[1], *tie.sums(self._priors)))
 
     def _is_torn(self, group: Group, chosen: Group) -> bool:
-        """Whether the group fits another about as well, which cannot be the same as the chosen one."""
+        """Whether the group fits another about as well, which joining the chosen one would shut out."""
         tie = group.ties[chosen]
         method = tie.rank[0]
         for rival, rival_tie in group.ties.items():
-            if rival is chosen or rival_tie.rank[0] > method:
+            if rival is chosen or rival_tie.rank[0] != method:
                 continue
-            if method == SCORED and (
-                rival_tie.rank[0] < SCORED
-                or rival_tie.rank[1] > tie.rank[1] + ABOUT_EQUAL
-                or rival_tie.as_wholes(self._priors) < tie.as_wholes(self._priors) - ABOUT_EQUAL
+            if method == SCORED and not self._is_about_as_good(rival_tie, tie):
+                continue
+            if group.contradiction(rival) is None and (
+                chosen.contradiction(rival) is not None
+                or (method == SCORED and self._spoils(chosen.ties.get(rival), rival_tie))
             ):
-                continue
-            if group.contradiction(rival) is None and self._exclude_each_other(chosen, rival, method):
                 return True
         return False
 
-    def _exclude_each_other(self, one: Group, other: Group, method: int) -> bool:
-        if one.contradiction(other) is not None:
-            return True
-        tie = one.ties.get(other)
-        if method < SCORED or tie is None or tie.rank[0] < SCORED:
+    def _is_about_as_good(self, rival: Tie, tie: Tie) -> bool:
+        if rival.rank[1] > tie.rank[1] + ABOUT_EQUAL:
             return False
-        return tie.opposing > 0 and tie.as_wholes(self._priors) < CLEARLY_APART
+        rivals, own = rival.sums(self._priors), tie.sums(self._priors)
+        # The lower sum stops growing once relatives are ruled out, so the sum against strangers counts too.
+        return min(rivals) >= min(own) - ABOUT_EQUAL and rivals[0] >= own[0] - ABOUT_EQUAL_TO_STRANGERS
+
+    def _spoils(self, added: Tie | None, tie: Tie) -> bool:
+        """Whether a tie would be lost if the pairs of another were added to it."""
+        if added is None:
+            return False
+        combined = replace(tie)
+        combined.absorb(added)
+        log_odds = min(combined.sums(self._priors))
+        # If the two may well be one, the group is in the wrong one at most half as often as they are not.
+        is_lost = (1 + probability(log_odds)) / 2 < self._thresholds.merge
+        return combined.is_opposed or is_lost and log_odds < min(tie.sums(self._priors)) - ABOUT_EQUAL
 
     def _question(self, one: Group, other: Group, tie: Tie) -> Question | None:
         method, best, left, right = tie.rank
@@ -112,7 +124,7 @@ class Joining:
         cause = one.contradiction(other)
         if cause is Cause.DECISION or cause is not None and method == SCORED:
             return None
-        score = 1.0 if method < SCORED else probability(tie.as_wholes(self._priors))
+        score = 1.0 if method < SCORED else self._score(tie)
         if score < self._thresholds.review:
             return None
         reason = None

@@ -10,11 +10,12 @@ from ukg.settings import Thresholds
 from ukg.store import Graph
 
 from .components import components
-from .contested import all_pairs, is_opposed, settle
+from .contested import all_pairs, disagreement, settle
 from .contradictions import births_of, marks_of, suspect_components
 from .joining import SCORED
 from .reasons import with_reasons
 
+SOME_DISAGREEMENT = -1.5
 QUESTIONS = pl.Schema(
     {"left_record": pl.Int64, "right_record": pl.Int64, "score": pl.Float64, "reason": pl.String}
 )
@@ -121,7 +122,9 @@ def _contested(
     unscored = matcher.weigh(pairs.join(edges, on=PAIR, how="anti")).join(
         nodes, left_on="left_record", right_on="record"
     )
-    contested = pl.concat([suspects, unscored.filter(is_opposed(matcher))["component"]]).unique()
+    contested = pl.concat(
+        [suspects, unscored.filter(disagreement(matcher) < SOME_DISAGREEMENT)["component"]]
+    ).unique()
     within = pl.col("component").is_in(contested.implode())
     return contested, pl.concat(
         [unscored.filter(within).drop("component"), matcher.weigh(edges.filter(within))]

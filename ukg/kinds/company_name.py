@@ -6,7 +6,6 @@ from cleanco.termdata import terms_by_country, terms_by_type
 
 from ukg.words import (
     blank_to_null,
-    drop_words,
     fold,
     lower_plain,
     null_where,
@@ -17,6 +16,7 @@ from ukg.words import (
 )
 
 from ._kind import Kind, is_listed
+from .country import country_codes
 
 ROMAN = (
     "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii xxiv xxv".split()
@@ -33,12 +33,22 @@ def _legal_forms() -> str:
     return "|".join(sorted(forms, key=lambda form: (-len(form), form)))
 
 
+@cache
+def place_names() -> list[str]:
+    """Countries and regions, by which the companies of one group are told apart."""
+    return [name for name in country_codes() if len(name) > 3 and name.isascii()] + word_list("regions")
+
+
 def _words(text: pl.Series) -> pl.Series:
-    # Dots and slashes inside initials go, so that `S.A.`, `S. A.` and `SA` are one word.
-    joined = lower_plain(text).str.replace_all(
-        r"\b(\p{L})[./] ?(\p{L})\b\.?(?:(\p{L})\b\.?)?(?:(\p{L})\b)?", "$1$2$3$4 "
-    )
-    return split_words(joined)
+    """Initials are run together, so that `S.A.`, `S. A.` and `SA` are one word."""
+    words = split_words(lower_plain(text))
+    spaced = words.str.contains(r"\b[a-zа-я] [a-zа-я]\b").arg_true()
+    if len(spaced):
+        letter = r"(?: ([a-zа-я])\b)?"
+        words.scatter(
+            spaced, words.gather(spaced).str.replace_all(rf"\b([a-zа-я]){letter * 4}", "$1$2$3$4$5")
+        )
+    return words
 
 
 def clean(values: pl.Series, region: str) -> pl.Series:
@@ -51,7 +61,8 @@ def parse(names: pl.Series) -> pl.DataFrame:
     text = lower_plain(names).str.replace_all(attached, " ")
     aside = fold(text.str.extract(r".\((.*?)\)"))
     # Asides, a registry's `/DE/`, and the ends of a name that is written as a domain.
-    text = text.str.replace_all(r"(.)(?:\(.*?\)|\[.*?\]|\s[/\\]\s?\w{2,3}[/\\]?$|[/\\]\w{2,3}[/\\]$)", "$1 ")
+    text = text.str.replace_all(r"(.)(?:\(.*?\)|\[.*?\])", "$1 ")
+    text = text.str.replace(r"(\w{3}\.?) ?[/\\] ?(?:[a-z]{2}|new|adr|[a-z]{2,3}[/\\])$", "$1")
     words = _words(text.str.replace_all(r"^www\.|\.(?:com|net|org|io|ai|co\.uk)\b", ""))
     words = words.str.replace(rf"^(?:{'|'.join(word_list('leading_legal_forms'))}) ", "")
 
@@ -61,24 +72,24 @@ def parse(names: pl.Series) -> pl.DataFrame:
     numbered = tail.str.extract(rf"( (?:{'|'.join(ROMAN)}|\d+))$").fill_null("")
     families = swap_words(tail.str.strip_suffix(numbered).str.strip_chars(), word_map("legal_form_families"))
 
-    stem = words.str.strip_suffix(tail) + numbered
+    # `Halden (UK)` is not `Halden`, though `Halden (old)` is.
+    place = null_where(" " + aside, ~aside.is_in(place_names())).fill_null("")
+    stem = words.str.strip_suffix(tail) + numbered + place
     numerals = {numeral: str(number) for number, numeral in enumerate(ROMAN, 1) if len(numeral) > 1}
     stem = stem.str.replace(" i$", " 1").str.replace(" v$", " 5")
     standard = blank_to_null(swap_words(stem, word_map("company_abbreviations") | numerals))
     return pl.DataFrame(
         {
             "words": standard.fill_null(blank_to_null(stem)),
-            "legal_form": families.str.extract(r"(\S+)$"),
+            "legal_form": families.str.extract(r"^(\S+)"),
             "aside": aside,
         }
     )
 
 
 def without_fillers(words: pl.Series) -> pl.Series:
-    """`halden group` gives `halden`. The first word always stays: `global payments`."""
-    first = words.str.extract(r"^(\S+)")
-    rest = drop_words(words.str.strip_prefix(first).str.strip_chars(), word_list("company_fillers"))
-    return (first + " " + rest).str.strip_chars()
+    """`halden group` gives `halden`. They count only at the end: `global payments` stays."""
+    return words.str.replace(rf"(?: (?:{'|'.join(word_list('company_fillers'))}))+$", "")
 
 
 def series_number(words: pl.Series) -> pl.Series:

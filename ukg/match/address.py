@@ -46,61 +46,39 @@ def describe_addresses(pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def address_comparison(implied: pl.Expr, related: float, moved: float) -> Comparison:
-    """`implied`: other evidence already puts them in one place. `related`: the chance that relatives share one."""
+def address_comparisons(implied: pl.Expr) -> list[Comparison]:
+    """`implied`: other evidence already puts the two in one place. The country counts where nothing finer does."""
 
-    def shared(label: str, when: pl.Expr, others: pl.Expr, rival: float) -> Level:
-        return Level(label, when, at_least(held_by(others), 0.6, implied), rival)
+    def shared(label: str, when: pl.Expr, others: pl.Expr, related: float) -> Level:
+        return Level(label, when, at_least(held_by(others), 0.6, implied), related)
 
-    city_length = pl.col("left_city").str.len_chars()
-    city_slip = (pl.col("city_edits") == 1) & (city_length > 3) | (pl.col("city_edits") == 2) & (
-        city_length > 6
-    )
-    same_city = equal("city") | city_slip
-    elsewhere = differ("postcode") & differ("city") & ~same_city
-    cities = larger("city_count") + 20
-    # Neighbours' postcodes are one digit apart, where all are digits.
+    city_length, city_edits = pl.col("left_city").str.len_chars(), pl.col("city_edits")
+    same_city = equal("city") | (city_edits == 1) & (city_length > 3) | (city_edits == 2) & (city_length > 6)
+    same_door = pl.col("same_street") & ~(differ("postcode") & differ("city") & ~same_city)
+    cities, postcodes = larger("city_count") + 20, larger("postcode_count")
+    # Where postcodes are all digits, neighbours are one slip apart.
     postcode_slip = (pl.col("postcode_edits") == 1) & pl.col("left_postcode").str.contains("[a-z]")
-    return Comparison(
-        "address",
-        pl.any_horizontal(both(column) for column in COLUMNS),
-        [
-            shared(
-                "same street address", pl.col("same_street") & ~elsewhere, larger("street_count"), related
-            ),
-            shared("same postcode", equal("postcode"), larger("postcode_count") + 2, related * 1.2),
-            shared(
-                "postcodes one slip apart", postcode_slip, larger("postcode_count") * 6 + 10, related * 1.4
-            ),
-            shared(
-                "same city, another address",
-                same_city & (differ("postcode") | differ("street")),
-                cities * 4,
-                1.5,
-            ),
-            shared("same city", same_city, cities * 1.2, related * 1.4),
-            Level("different countries", differ("country"), 0.6, 0.4, same=0.02),
-            Level(
-                "different places in one region",
-                equal("region") & (differ("city") | differ("postcode")),
-                0.15,
-                0.2,
-                same=0.04,
-            ),
-            Level(
-                "different places",
-                differ("city") | differ("postcode") | differ("street"),
-                0.9,
-                0.5,
-                same=moved,
-            ),
-            Level("same region", equal("region"), 0.3, 0.8, is_vague=True),
-            Level(
-                "same country",
-                equal("country"),
-                held_by(larger("country_count") * 2 + 800),
-                0.8,
-                is_vague=True,
-            ),
-        ],
-    )
+    agrees = same_door | equal("postcode") | same_city
+    is_abroad = differ("country") & ~agrees
+    is_local = (both("street") | both("postcode") | both("city")) & ~is_abroad
+    place = [
+        shared("same street address", same_door, larger("street_count"), 0.5),
+        shared("same postcode", equal("postcode"), postcodes + 2, 0.6),
+        shared("postcodes one slip apart", postcode_slip, postcodes * 6 + 10, 0.7),
+        shared(
+            "same city, another address", same_city & (differ("postcode") | differ("street")), cities * 4, 1.5
+        ),
+        shared("same city", same_city, cities * 1.2, 0.7),
+        Level("different places in one region", equal("region"), 0.15, 0.2, same=0.04),
+        Level("different places", pl.lit(True), 0.9, 0.5, same=0.1),
+    ]
+    land = [
+        Level("different countries", is_abroad, 0.6, 0.4, same=0.02),
+        Level("same country too", is_local, 1, 1),
+        Level("same region", equal("region"), 0.3, 0.8, is_vague=True),
+        Level("same country", pl.lit(True), held_by(larger("country_count") * 2 + 800), 0.8, is_vague=True),
+    ]
+    return [
+        Comparison("address", is_local, place),
+        Comparison("land", both("country") | equal("region") & ~is_local, land),
+    ]

@@ -113,7 +113,7 @@ def compare(pairs: pl.DataFrame, comparisons: Sequence[Comparison]) -> pl.DataFr
             fixed = {number: chance for number, chance in given.items() if not isinstance(chance, pl.Expr)}
             chance = by_level(pl.col(comparison.name), [fixed.get(number, 1) for number in range(first)])
             for number in given.keys() - fixed.keys():
-                varying = given[number].cast(pl.Float32).clip(upper_bound=1)
+                varying = given[number].cast(pl.Float32).clip(upper_bound=1 if rival == "stranger" else None)
                 chance = pl.when(pl.col(comparison.name) == number).then(varying).otherwise(chance)
             chances.append(chance.log().alias(f"{comparison.name}:{rival}"))
     names = [comparison.name for comparison in comparisons]

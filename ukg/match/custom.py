@@ -37,11 +37,14 @@ class CustomScheme(Scheme):
             if name not in built_in and (not built_in or KINDS[kind].is_identifier)
         }
         self.comparisons = [_comparison(name, kind) for name, kind in self._custom.items()]
+        self.comparisons.append(self.within_source)
 
     def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
         profiles = rows.select(
             "record", "source", "ids", series=pl.lit(None, pl.String), born=pl.lit(None, pl.String)
         )
+        ranks = pl.col("source").cast(pl.Enum(list(self.settings.sources))).to_physical()
+        profiles = profiles.with_columns(rank=ranks)
         for name, kind in self._custom.items():
             if KINDS[kind].is_identifier:
                 own = with_identifier(
@@ -61,6 +64,7 @@ class CustomScheme(Scheme):
         return profiles
 
     def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        yield tally("source", profiles["source"], fewest=1)
         for name, kind in self._custom.items():
             yield tally(f"own:{name}", profiles[f"own:{name}"])
             if KINDS[kind].is_typed:

@@ -41,9 +41,9 @@ class Model:
 
     def counts(self, name: str, values: pl.Series, default: float = 1) -> pl.Series:
         """How often training saw each value; `default` for one too rare to be kept."""
-        counted = self._by_name.get((name,), FREQUENCIES.to_frame())
+        known = self._by_name.get((name,), FREQUENCIES.to_frame())
         keys = values.to_frame("value").select(hashed(pl.col("value"), name)).to_series()
-        return spread(keys, counted["value"], counted.select("count")).to_series().fill_null(default)
+        return spread(keys, known["value"], known.select("count")).to_series().fill_null(default)
 
     def tfidf(self, name: str) -> TfIdf:
         if name not in self._tfidf:
@@ -57,10 +57,12 @@ class Model:
 
 def tally(name: str, values: pl.Series, fewest: int = 3) -> pl.DataFrame:
     """Rows of `Model.frequencies` for `Model.counts`."""
-    counted = values.drop_nulls().alias("value").value_counts().filter(pl.col("count") >= fewest)
-    return counted.select(name=pl.lit(name), value=hashed(pl.col("value"), name), count="count").cast(
-        FREQUENCIES
-    )
+    return counted(name, values.drop_nulls().alias("value").value_counts().filter(pl.col("count") >= fewest))
+
+
+def counted(name: str, counts: pl.DataFrame) -> pl.DataFrame:
+    """The same, from a column of values and one of their counts."""
+    return counts.select(name=pl.lit(name), value=hashed(pl.nth(0), name), count=pl.nth(1)).cast(FREQUENCIES)
 
 
 def trigram_weights(name: str, texts: pl.Series) -> pl.DataFrame:

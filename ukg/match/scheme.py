@@ -8,12 +8,14 @@ import polars as pl
 from ukg.settings import Settings
 from ukg.store import Graph
 
-from .comparison import Comparison
+from .comparison import Comparison, Level, equal, left
 from .model import Model
+
+SOURCE = "their source"  # the name of the comparison that every type has
 
 
 class Scheme(ABC):
-    """A *profile* is a record as it is compared. It has `record`, `source`, `ids`, `series` and `born`."""
+    """A *profile* is a record as it is compared. It has `record`, `source`, `rank`, `ids`, `series` and `born`."""
 
     comparisons: Sequence[Comparison]
     related_share: float  # how many related entities an entity is expected to have in the data
@@ -23,6 +25,12 @@ class Scheme(ABC):
     def __init__(self, settings: Settings, entity_type: str) -> None:
         self.settings = settings
         self.entity_type = entity_type
+        # How much rarer duplicates are within a source than across sources is learned.
+        within = [
+            Level(f"both are in {name}", left("rank") == rank, 1, 1)
+            for rank, name in enumerate(settings.sources)
+        ]
+        self.within_source = Comparison(SOURCE, equal("rank"), within)
 
     @abstractmethod
     def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:

@@ -90,5 +90,5 @@ def packed_evidence(scheme: Scheme, model: Model) -> pl.Expr:
     ]
     for name in (comparison.name for comparison in scheme.comparisons):
         weight = pl.when(is_related).then(f"{name}:related").otherwise(f"{name}:stranger")
-        pieces.append(pack(pl.col(name), weight))
+        pieces.append(pl.when(weight.abs() >= 0.05).then(pack(pl.col(name), weight)))
     return pl.concat_list(pieces).list.drop_nulls()

@@ -12,12 +12,14 @@ from scipy.special import expit
 
 from .comparison import levels_of
 from .model import IMAGINED_RECORDS, Model, Weights
-from .scheme import Scheme
+from .scheme import SOURCE, Scheme
 from .scoring import LOG_ODDS, weigh
 
 ROUNDS = 8
 IMAGINED_PAIRS = 60
-LEAST = 0.1  # of its shipped chance: clean data still holds the odd slip
+IMAGINED_DUPLICATES = 10
+RAREST_DUPLICATES = 0.07
+LEAST = 0.2  # of its shipped chance: clean data still holds the odd slip
 # Decisions shift a level only once they contradict its scores by this many whole pairs.
 SURPRISE = 10
 SHIFT_STIFFNESS = 10
@@ -33,9 +35,8 @@ def learn(sample: pl.DataFrame, share: float, decided: pl.DataFrame, scheme: Sch
         weighed = weigh(sample, scheme, model.with_weights(weights))
         chance = weighed.select(pl.coalesce("known", 1 / (1 + (-LOG_ODDS).exp()))).to_series().to_numpy()
         duplicates = (2 * chance.sum() / share + IMAGINED_RECORDS) / model.population
-        weights = Weights(
-            records=weights.records, duplicates=_steady(duplicates), same=_same(sample, chance, scheme)
-        )
+        same = _same(sample, chance, scheme) | _within_sources(sample, chance, scheme, model)
+        weights = Weights(records=weights.records, duplicates=_steady(duplicates), same=same)
     return weights.model_copy(
         update={"shifts": _shifts(weigh(decided, scheme, model.with_weights(weights)), scheme)}
     )
@@ -57,6 +58,21 @@ def _same(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme) -> dict[str,
                 estimate = (count + IMAGINED_PAIRS * level.same) / (seen.sum() + IMAGINED_PAIRS)
                 same[level.label] = _steady(np.clip(estimate, LEAST * level.same, level.most))
     return same
+
+
+def _within_sources(
+    sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme, model: Model
+) -> dict[str, float]:
+    """The matches found within each source, against those that its size alone would give it."""
+    levels = levels_of(scheme.comparisons)
+    found = np.bincount(sample[SOURCE].fill_null(len(levels)).to_numpy(), chance, minlength=len(levels) + 1)
+    sizes = model.counts("source", pl.Series(list(scheme.settings.sources)), 0).to_numpy()
+    expected = chance.sum() * (sizes / max(sizes.sum(), 1)) ** 2
+    rates = (found[-1 - len(sizes) : -1] + IMAGINED_DUPLICATES) / (expected + IMAGINED_DUPLICATES)
+    return {
+        level.label: _steady(np.clip(rate, RAREST_DUPLICATES, 1))
+        for level, rate in zip(scheme.within_source.levels, rates, strict=True)
+    }
 
 
 def _shifts(decided: pl.DataFrame, scheme: Scheme) -> dict[str, float]:

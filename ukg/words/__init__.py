@@ -1,5 +1,6 @@
 """Word lists, and the plain form in which words are compared."""
 
+import html
 from functools import cache
 from importlib.resources import files
 
@@ -29,6 +30,9 @@ def word_map(name: str) -> dict[str, str]:
 def lower_plain(text: pl.Series) -> pl.Series:
     """Lower case without accents, in any script."""
     text = text.str.to_lowercase()
+    escaped = text.str.contains(r"&#?\w+;").arg_true()
+    if len(escaped):  # web forms leave `&amp;` and `&#8217;` behind
+        text.scatter(escaped, pl.Series([html.unescape(value) for value in text.gather(escaped)]))
     unusual = (text.str.len_bytes() != text.str.len_chars()).arg_true()
     if unusual.is_empty():
         return text

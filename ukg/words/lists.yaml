@@ -70,7 +70,7 @@ general_suffixes: io, ai, co, me, tv, ly, so, sh, gg, fm, to, cc, ws, vc
 more_legal_forms: >-
   se, spa, bv, sl, sau, slu, sab, sab de cv, de cv, ug, mbh, kk, pty, pvt, berhad, tbk, pcl, pjsc, ojsc, cjsc,
   jsc, pao, psc, qsc, qpsc, bsc, ksc, saa, tas, pbc, lc, pa, na, fsb, cia, cie, publ, aktiengesellschaft,
-  aktiebolag, kabushiki kaisha, public company, public limited company, limited liability company,
+  aktiebolag, kabushiki kaisha, public company, public limited company, public ltd co, limited liability company,
   limited partnership, societe anonyme, companies, cos, зао, ао, тов, ип
 
 # Legal forms that are also written before the name.
@@ -81,26 +81,27 @@ attached_legal_forms: 株式会社, 有限会社, 合同会社, 股份有限公�
 
 # Forms that say no more than "a company", and spellings of one form.
 legal_form_families: >-
+  pty=, pvt=, pte=, private=, public ltd co=plc, public company=plc,
   co=, company=, companies=, cos=, incorporated=inc, corp=inc, corporation=inc, limited=ltd, public limited company=plc,
   limited liability company=llc, limited partnership=lp, aktiengesellschaft=ag, aktiebolag=ab, berhad=bhd,
   societe anonyme=sa, mbh=gmbh
 
 company_abbreviations: >-
   the=, and=, of=, und=, et=, intl=international, natl=national, mfg=manufacturing, mgmt=management,
-  mgt=management, svc=service, svcs=service, services=service, sys=system, systems=system, tech=technology,
-  technologies=technology, techs=technology, labs=lab, laboratories=lab, laboratory=lab, grp=group,
+  mgt=management, svc=services, svcs=services, service=services, sys=systems, system=systems, tech=technologies,
+  technology=technologies, techs=technologies, lab=labs, laboratories=labs, laboratory=labs, grp=group,
   hldg=holdings, hldgs=holdings, holding=holdings, bros=brothers, assoc=associates, assocs=associates,
   assn=association, univ=university, inst=institute, dept=department, ctr=center, centre=center,
-  inds=industries, industry=industries, ind=industries, pharmaceuticals=pharma, pharmaceutical=pharma,
-  comms=communication, communications=communication, fin=financial, finl=financial, ins=insurance,
-  dev=development, eng=engineering, engg=engineering, ent=enterprise, enterprises=enterprise, solutions=solution,
-  soln=solution, solns=solution, sols=solution, saint=st, mount=mt, bancorporation=bancorp, mktg=marketing,
-  ptnrs=partners, hosp=hospital, fdn=foundation
+  inds=industries, industry=industries, ind=industries, pharma=pharmaceuticals, pharmaceutical=pharmaceuticals,
+  comms=communications, communication=communications, fin=financial, finl=financial, ins=insurance,
+  eng=engineering, engg=engineering, ent=enterprises, enterprise=enterprises, solution=solutions, soln=solutions,
+  solns=solutions, sols=solutions, saint=st, mount=mt, bancorporation=bancorp, mktg=marketing, ptnrs=partners,
+  hosp=hospital, fdn=foundation
 
 # Words that people add to a company's name, or leave out, without meaning another company.
 company_fillers: >-
   group, holdings, international, global, worldwide, groupe, gruppe, grupo, gruppo, hq, headquarters, team,
-  workspace, account, org, prod, production, staging, sandbox, test, trial, demo, old, new, dup, dupe, duplicate,
+  workspace, account, org, prod, production, dev, staging, sandbox, test, trial, demo, old, new, dup, dupe, duplicate,
   copy, inactive, do not use, main, official
 
 # Words that mark one part of a group. The names of countries are added to them.

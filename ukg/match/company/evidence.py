@@ -2,23 +2,28 @@
 
 import polars as pl
 
-from ..address import address_comparison
-from ..comparison import Comparison, Level, at_least, both, differ, equal, held_by, larger, smaller
+from ..address import address_comparisons
+from ..comparison import Comparison, Level, at_least, both, differ, equal, held_by, larger, left, smaller
 from .names import Names
 
 names = pl.col("names")
 same_domain = pl.col("same_domain")
 namesakes = larger("namesakes")
-# Other names that hold the rarest word of the shorter name, beyond these two.
-word_sharers = (larger("word_count") - 2).clip(0)
+word_sharers = pl.col("sharers")
 # A family of funds shares a domain and a phone among dozens of names, so a likeness of names says less.
 family = (pl.max_horizontal(pl.when(same_domain).then(larger("domain_names")), pl.when("same_phone").then(larger("phone_names")), 4) / 4)  # fmt: skip
+
+
+def _neighbours(length: pl.Expr) -> pl.Expr:
+    """The chance that a stranger's name is one slip away, which short names often are."""
+    return 0.001 / (length.cast(pl.Float32) - 3).clip(1) ** 3
+
 
 NAME = Comparison(
     "name",
     names.is_not_null(),
     [
-        Level("same name", names == Names.EQUAL, held_by(namesakes), 0.12, same=0.7),
+        Level("same name", names == Names.EQUAL, held_by(namesakes), 0.06, same=0.7),
         Level(
             "same name but for words such as Group",
             names == Names.BUT_FOR_FILLERS,
@@ -28,7 +33,7 @@ NAME = Comparison(
         Level(
             "names one slip apart",
             names == Names.SLIP,
-            held_by(namesakes * 3 + 8 / (smaller("name_length") - 3) ** 3),
+            held_by(namesakes * 3) + _neighbours(smaller("name_length")),
             0.2,
         ),
         Level(
@@ -45,7 +50,7 @@ NAME = Comparison(
         Level(
             "one name is part of the other",
             names == Names.SHORTENED,
-            held_by(0.8 + word_sharers * 0.8),
+            held_by(0.4 + word_sharers * 0.6),
             family,
             is_vague=True,
         ),
@@ -73,7 +78,7 @@ LEGAL_FORM = Comparison(
     "legal form",
     both("legal_form") & (names < Names.BRANCH),
     [
-        Level("same legal form", equal("legal_form"), 0.7, 0.6),
+        Level("same legal form", equal("legal_form"), 0.7, 0.35),
         Level("different legal forms", pl.lit(True), 0.6, 0.7, same=0.05, most=0.3),
     ],
 )
@@ -86,7 +91,12 @@ DOMAIN = Comparison(
     both("domain"),
     [
         Level("same domain", same_domain, held_by(0.015 * unspelled), 0.45 * unspelled.sqrt(), same=0.88),
-        Level("domains one slip apart", pl.col("domain_slip"), at_least(held_by(0.4), 0.2, ~nameless), 0.8),
+        Level(
+            "domains one slip apart",
+            pl.col("domain_slip"),
+            at_least(held_by(0.4) + _neighbours(left("brand").str.len_chars()), 0.03, ~nameless),
+            0.8,
+        ),
         Level(
             "same brand on two country domains",
             pl.col("same_brand") & pl.col("abroad"),
@@ -117,12 +127,12 @@ PEOPLE = Comparison(
     fewer > 0,
     [
         Level(
-            "most of their people are the same", (shared > 1) & (shared * 2 >= fewer), held_by(0.003), 0.03
+            "most of their people are the same", (shared > 1) & (shared * 2 >= fewer), held_by(0.003), 0.01
         ),
-        Level("several people in common", shared > 1, held_by(0.05), 0.2),
-        Level("one of their few people in common", (shared == 1) & (fewer <= 2), held_by(0.06), 0.12),
-        Level("one person in common", shared == 1, held_by(0.4), 0.3),
-        Level("no people in common", fewer >= 3, 1, 0.9, same=0.3),
+        Level("several people in common", shared > 1, held_by(0.05), 0.08),
+        Level("one of their few people in common", (shared == 1) & (fewer <= 2), held_by(0.06), 0.06),
+        Level("one person in common", shared == 1, held_by(0.4), 0.15),
+        Level("no people in common", (fewer >= 3) & differ("rank"), 1, 0.9, same=0.3),
     ],
 )
 
@@ -155,7 +165,7 @@ COMPARISONS = [
     PEOPLE,
     _contact("phone", "phone"),
     _contact("email", "e-mail"),
-    address_comparison(implied=pl.col("same_phone"), related=0.5, moved=0.1),
+    *address_comparisons(implied=pl.col("same_phone")),
     INDUSTRY,
 ]
 DOUBTED = (

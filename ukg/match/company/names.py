@@ -1,19 +1,19 @@
 """How two company names that are not spelled alike stand to each other."""
 
 from enum import IntEnum
-from functools import cache
 
 import polars as pl
 from rapidfuzz.distance import Indel
 
 from ukg.frames import likeness
-from ukg.kinds.country import country_codes
-from ukg.words import word_list
+from ukg.kinds.company_name import place_names
 
 from ..measures import edit_distance
-from ..tfidf import TfIdf
+from ..model import Model
 
 SIMILAR = 0.62
+FURTHER_WORD = 0.4  # of the names that share the rarest word, those that share the next one too
+NO_WORD = 3  # as many as are alike in their letters alone
 
 
 class Names(IntEnum):
@@ -28,14 +28,13 @@ class Names(IntEnum):
     DIFFERENT = 8
 
 
-@cache
-def _branch_words() -> str:
-    places = [name for name in country_codes() if len(name) > 3 and name.isascii()] + word_list("regions")
-    return rf"(?:^| )(?:{'|'.join(places)}|\d+)(?: |$)"
+def _branches(names: pl.Series) -> pl.Series:
+    """The places, numbers and single letters that follow a name's first word."""
+    return names.str.extract_all(rf" (?:{'|'.join(place_names())}|\d+|[a-z])\b").list.join("")
 
 
-def relate(one: pl.Series, other: pl.Series, tfidf: TfIdf) -> pl.Series:
-    """Of names in plain words, without legal forms or fillers."""
+def relate(one: pl.Series, other: pl.Series, model: Model) -> pl.Series:
+    """`names` and `sharers` (other names with the words that these two share), of names without fillers."""
     is_shorter = (one.str.len_chars() < other.str.len_chars()) | (
         one.str.len_chars() == other.str.len_chars()
     ) & (one < other)
@@ -54,16 +53,29 @@ def relate(one: pl.Series, other: pl.Series, tfidf: TfIdf) -> pl.Series:
             "long": long_letters,
             "edits": edit_distance(short_letters, long_letters),
             "indels": likeness(short_letters, long_letters, Indel.distance),
-            "cosine": tfidf.cosine(short, long),
+            "cosine": model.tfidf("name").cosine(short, long),
             "only_short": only_short.list.join(" "),
             "only_long": only_long.list.join(" "),
             "shared_words": short_words.list.len() - only_short.list.len(),
             "same_start": short_words.list.first() == long_words.list.first(),
+            "other_branch": _branches(short) != _branches(long),
             "initials": long.str.replace_all(r"(\S)\S* ?", "$1"),
         }
     )
-    related = names.with_columns(relation=measured.select(_relation()).to_series())
-    return asked.join(related, on=["short", "long"], how="left", maintain_order="left")["relation"]
+    shared = short_words.list.set_intersection(long_words).to_frame("word").with_row_index().explode("word")
+    others = (pl.col("count") - 2).clip(0)
+    sharers = (
+        shared.with_columns(count=model.counts("word", shared["word"], 2))
+        .group_by("index")
+        .agg(sharers=others.min() * FURTHER_WORD ** (pl.len() - 1))
+    )
+    related = names.with_row_index().with_columns(names=measured.select(_relation()).to_series())
+    related = related.join(sharers, on="index", how="left").with_columns(pl.col("sharers").fill_null(NO_WORD))
+    return (
+        asked.join(related, on=["short", "long"], how="left", maintain_order="left")
+        .select(pl.struct("names", "sharers"))
+        .to_series()
+    )
 
 
 def _relation() -> pl.Expr:
@@ -72,7 +84,10 @@ def _relation() -> pl.Expr:
     )
     length = short.str.len_chars()
     is_within = only_short == ""
-    is_branch = only_long.str.contains(_branch_words()) | only_short.str.contains(_branch_words())
+    is_branch = pl.col("other_branch")
+    is_branch |= (short != long) & (
+        short.str.strip_chars_end("0123456789") == long.str.strip_chars_end("0123456789")
+    )
     # `Fund A` and `Fund B`, or `AB Labs` and `AC Labs`, are one letter apart on purpose.
     in_short_word = (only_long.str.len_chars() <= 3) & (only_short.str.len_chars() <= 3)
     is_slip = (pl.col("edits") == 1) & (length >= 5) & ~in_short_word & ~is_branch
@@ -86,7 +101,7 @@ def _relation() -> pl.Expr:
     levels = [
         ((short == long) | is_within & (only_long == ""), Names.BUT_FOR_FILLERS),
         (is_slip, Names.SLIP),
-        (is_branch & (is_within | pl.col("same_start")), Names.BRANCH),
+        (is_branch & (is_within | pl.col("same_start") | (pl.col("edits") == 1)), Names.BRANCH),
         (is_abbreviated | by_initials, Names.ABBREVIATED),
         (is_within | is_handle, Names.SHORTENED),
         ((pl.col("cosine") >= SIMILAR) | (pl.col("edits") == 2) & (length >= 8), Names.SIMILAR),

@@ -15,11 +15,12 @@ from ..candidates import keyed, keyed_each, slip_keys
 from ..comparison import both, differ, equal, left, on_rows, right
 from ..custom import CustomScheme
 from ..measures import edits, hash_of, overlap, usable, with_identifier, with_values
-from ..model import Model, tally, trigram_weights
+from ..model import Model, counted, tally, trigram_weights
 from .evidence import COMPARISONS, DOUBTED
 from .lending import spells
 from .names import Names, relate
 
+IMAGINED_NAMES = 100
 RARE_WORD = 6  # a word in no more names than this is a key
 
 
@@ -32,6 +33,8 @@ class CompanyScheme(CustomScheme):
         self.comparisons = [*COMPARISONS, *self.comparisons]
 
     def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
+        # Help desks name an organization after its domain, which says nothing more.
+        rows = rows.with_columns(pl.when(pl.col("name").ne_missing(pl.col("domain"))).then("name"))
         names = rows["name"].drop_nulls().unique()
         profiles = (
             super()
@@ -83,19 +86,15 @@ class CompanyScheme(CustomScheme):
         yield from address_frequencies(profiles)
         yield tally("name", profiles["name"])
         yield tally("word", profiles["words"].unique().str.split(" ").explode(), fewest=2)
-        # Namesakes show where one name comes with several domains that it spells.
-        homes = (
-            profiles.filter(~pl.col("domain_is_odd")).select("name", "domain").drop_nulls().unique()["name"]
-        )
-        yield tally("domains of a name", homes, fewest=2)
-        yield tally(
+        # Namesakes show where one name has several domains that it spells, or several cities in one source.
+        domains = profiles.filter(~pl.col("domain_is_odd")).select("name", rank=pl.lit(None), home="domain")
+        cities = profiles.select("name", "rank", home=hashed(pl.col("city"), "city"))
+        homes = pl.concat([domains, cities], how="vertical_relaxed").drop_nulls(["name", "home"]).unique()
+        homes = homes.group_by("name", "rank").len().group_by("name").agg(pl.col("len").max())
+        yield counted("homes of a name", homes.filter(pl.col("len") > 1))
+        yield counted(
             "names",
-            pl.concat(
-                [
-                    pl.Series(["with a domain"]).new_from_index(0, homes.n_unique()),
-                    pl.Series(["with several"]).new_from_index(0, len(homes) - homes.n_unique()),
-                ]
-            ),
+            pl.DataFrame({"value": ["all", "repeated"], "count": [len(homes), (homes["len"] > 1).sum()]}),
         )
         yield trigram_weights("name", profiles["words"])
         yield trigram_weights("domain", profiles["brand"])
@@ -109,15 +108,15 @@ class CompanyScheme(CustomScheme):
                 *address_counts(profiles, model), *spread(profiles["words"], names, _rarity(names, model))
             )
         )
-        with_domain, with_several = model.counts("names", pl.Series(["with a domain", "with several"]), 0)
+        names_seen, repeated = model.counts("names", pl.Series(["all", "repeated"]))
         own_records = 2 * len(self.settings.sources) + 4
         namesakes = (
-            0.01
-            + 0.3 * with_several / (with_domain + 200)
+            0.001
+            + (0.2 * repeated + 0.03 * IMAGINED_NAMES) / (names_seen + IMAGINED_NAMES)
             + pl.col("by_words")
-            + 0.4 * (pl.lit(model.counts("domains of a name", profiles["name"])) - 1)
+            + 0.3 * (pl.lit(model.counts("homes of a name", profiles["name"])) - 1)
             + 0.1 * (pl.lit(model.counts("name", profiles["name"])) - own_records).clip(0)
-            + pl.when(pl.col("name_length") <= 2).then(0.2).otherwise(0)
+            + pl.when(pl.col("name_length") <= 2).then(0.05).otherwise(0)
         )
         return profiles.with_columns(namesakes=namesakes.cast(pl.Float32)).drop("by_words")
 
@@ -132,6 +131,7 @@ class CompanyScheme(CustomScheme):
         yield keyed(profiles, "name", "letters")
         yield keyed(profiles, "name", "brand")
         yield keyed(profiles, "name", "aside")
+        yield keyed(profiles, "name in any order", "all_words")
         yield keyed(profiles, "name and domain", "name", "domain", strong=True)
         yield keyed(profiles, "name and city", pl.col("letters").str.head(6), "city")
         yield keyed(profiles, "street", pl.col("street").str.head(10), pl.col("letters").str.head(2))
@@ -145,11 +145,11 @@ class CompanyScheme(CustomScheme):
 
     def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
         pairs = describe_addresses(super().describe(pairs, model)).with_columns(
+            *_names(pairs, model),
             same_domain=overlap(pairs, "domain"),
             same_phone=overlap(pairs, "phone"),
             same_email=overlap(pairs, "email"),
             shared_people=_shared_people(pairs),
-            names=_names(pairs, model),
         )
         apart = differ("domain") & ~pl.col("same_domain")
         suffixes = [side("domain_text").str.extract(r"\.([^./]+)$") for side in (left, right)]
@@ -161,7 +161,9 @@ class CompanyScheme(CustomScheme):
         return pairs.with_columns(
             domain_slip=(edits(pairs, "domain_text", apart) == 1)
             & ~equal("brand")
-            & (left("brand").str.len_chars() >= 7),
+            # The same slip in the name and in the domain is no slip.
+            & pl.col("names").ne_missing(Names.SLIP)
+            & (left("brand").str.len_chars() >= pl.when(equal("name")).then(4).otherwise(7)),
             same_brand=equal("brand"),
             abroad=is_national[0] | is_national[1],
             domain_cosine=on_rows(
@@ -193,6 +195,7 @@ def _rarity(names: pl.Series, model: Model) -> pl.DataFrame:
         .group_by("index", maintain_order=True)
         .agg(
             word_count=count.min(),
+            all_words=pl.col("word").bitwise_xor(),
             rarest_word=pl.col("word").get(count.arg_min()),
             first_word=pl.col("word").first(),
             first_word_count=count.first(),
@@ -200,21 +203,21 @@ def _rarity(names: pl.Series, model: Model) -> pl.DataFrame:
             length=pl.len(),
         )
         # Few of the names that hold a word are that word alone.
-        .with_columns(by_words=pl.col("by_words") * pl.when(pl.col("length") == 1).then(0.01).otherwise(0.5))
+        .with_columns(
+            by_words=pl.col("by_words") * pl.when(pl.col("length") == 1).then(0.005).otherwise(0.25)
+        )
         .drop("index", "length")
     )
 
 
-def _names(pairs: pl.DataFrame, model: Model) -> pl.Series:
-    """A `Names` value, or null where they cannot be compared."""
+def _names(pairs: pl.DataFrame, model: Model) -> list[pl.Series]:
+    """`names` (a `Names` value, or null where they cannot be compared) and `sharers`."""
     is_latin = [~side("words").str.contains(r"^[^a-z0-9]") for side in (left, right)]
     unequal = differ("name") & (is_latin[0] == is_latin[1])
-    relation = on_rows(
-        pairs,
-        unequal,
-        ["left_words", "right_words"],
-        lambda one, other: relate(one, other, model.tfidf("name")),
+    related = on_rows(
+        pairs, unequal, ["left_words", "right_words"], lambda one, other: relate(one, other, model)
     )
+    relation, sharers = related.struct.unnest()
     letters = [side("words").str.replace_all(" ", "", literal=True) for side in (left, right)]
     by_aside = (left("aside") == letters[1]) | (right("aside") == letters[0])
     # With no name, a domain that spells the other's name is the next best thing.
@@ -224,7 +227,7 @@ def _names(pairs: pl.DataFrame, model: Model) -> pl.Series:
     has_both = (left("name").is_null() & left("brand").is_not_null()) | (
         right("name").is_null() & right("brand").is_not_null()
     )
-    return pairs.select(
+    names = pairs.select(
         pl.when(equal("name"))
         .then(Names.EQUAL.value)
         .when(by_aside & (pl.lit(relation) > Names.ABBREVIATED))
@@ -233,7 +236,8 @@ def _names(pairs: pl.DataFrame, model: Model) -> pl.Series:
         .then(Names.BUT_FOR_FILLERS.value)
         .otherwise(relation)
         .cast(pl.Int8)
-    ).to_series()
+    )
+    return [names.to_series().alias("names"), sharers]
 
 
 def _shared_people(pairs: pl.DataFrame) -> pl.Series:

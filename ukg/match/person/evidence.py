@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ..address import address_comparison
+from ..address import address_comparisons
 from ..comparison import Comparison, Level, at_least, both, differ, equal, held_by, larger, left, right
 from .names import Part
 
@@ -26,7 +26,7 @@ FIRST_NAME = Comparison(
 # However rare its parts, a whole name has namesakes: first and last names are not independent.
 namesakes = 0.25 + larger("name_places")
 last_chance = at_least(
-    held_by(larger("last_count") + 1), held_by(namesakes) / first_chance, first <= Part.SLIP
+    held_by(larger("last_count") - 0.5), held_by(namesakes) / first_chance, first <= Part.SLIP
 )
 LAST_NAME = Comparison(
     "last name",
@@ -65,7 +65,7 @@ EMAIL = Comparison(
     both("email"),
     [
         Level(
-            "same e-mail address", same_email, held_by(0.005 * larger("email_holders") ** 3), 0.002, same=0.7
+            "same e-mail address", same_email, held_by(0.005 * larger("email_holders") ** 3), 0.0007, same=0.7
         ),
         Level("e-mail addresses one slip apart", pl.col("email_slip"), held_by(0.05), 0.02),
         Level(
@@ -80,7 +80,7 @@ EMAIL = Comparison(
         Level(
             "two spellings of one name at one employer",
             same_workplace & both_at_work & pl.col("spell_names"),
-            0.7,
+            0.35,
             0.7,
             same=0.1,
         ),
@@ -103,7 +103,13 @@ WORKPLACE = Comparison(
     pl.col("has_workplaces") & ~same_email & ~pl.col("email_slip"),
     [
         Level("same employer", same_workplace, held_by(pl.col("colleagues") + 2), 0.7, same=0.92),
-        Level("employers that cannot be compared", ~pl.col("workplaces_compare"), 1, 1),
+        Level(
+            "similar employers",
+            pl.col("similar_workplace") & ~pl.col("have_domains"),
+            held_by(larger("start_count") * 2 + 10),
+            0.8,
+        ),
+        Level("similar employers with different domains", pl.col("similar_workplace"), 0.5, 1),
         Level("different employers", pl.lit(True), 1, 0.3, same=0.04, most=0.15),
     ],
 )
@@ -162,7 +168,7 @@ COMPARISONS = [
     WORKPLACE,
     PHONE,
     BIRTH_DATE,
-    address_comparison(implied=same_workplace | pl.col("same_phone"), related=0.5, moved=0.1),
+    *address_comparisons(implied=same_workplace | pl.col("same_phone")),
     TITLE,
 ]
 is_named = ~left("is_guessed") & ~right("is_guessed")

@@ -64,6 +64,9 @@ def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
         last=pl.when(only_family).then(first).otherwise(last),
         handle=mailboxes.str.replace_all("[^a-z]+", ""),
     )
+    parts = parts.with_columns(
+        handle=handle.fill_null(pl.when(last.is_null() & pl.lit(rows["first_name"].is_null())).then(first)),
+    )
     # Help desks fill a missing name with the mailbox.
     is_nameless = last.is_null() & (first.is_null() | (first == handle).fill_null(False))
     guessed = on_rows(
@@ -76,7 +79,7 @@ def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
     )
     guess = _split(guessed)
     return parts.with_columns(
-        first=pl.when(is_nameless).then(guess["first"]).otherwise(first),
+        first=pl.when(is_nameless & mailboxes.is_not_null()).then(guess["first"]).otherwise(first),
         last=pl.when(is_nameless).then(guess["last"]).otherwise(last),
         is_guessed=is_nameless,
     )
@@ -108,7 +111,7 @@ def _read_mailboxes(pairs: pl.DataFrame) -> pl.DataFrame:
     parts = []
     for own, other, side in ((left, right, "left"), (right, left, "right")):
         handle, first, last = own("handle"), other("first"), other("last")
-        is_unread = own("is_guessed") & own("first").is_null() & ~pl.col("same_email")
+        is_unread = own("is_guessed") & own("last").is_null() & ~pl.col("same_email")
         starts, ends = handle.str.starts_with(first), handle.str.ends_with(last)
         spare = handle.str.len_bytes().cast(pl.Int32)
         initial_and_last = (spare - last.str.len_bytes() == 1) & (ends | handle.str.starts_with(last))
@@ -128,7 +131,7 @@ def _read_mailboxes(pairs: pl.DataFrame) -> pl.DataFrame:
         }
         parts += [
             pl.when(is_unread)
-            .then(read[part])
+            .then(read[part].fill_null(own(part)))
             .when(~(own("is_guessed") & pl.col("same_email")))
             .then(own(part))
             .alias(f"{side}_{part}")

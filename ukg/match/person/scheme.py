@@ -2,8 +2,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ukg.frames import hashed
-from ukg.kinds import form
+from ukg.frames import hashed, on_distinct
+from ukg.kinds.company_name import parse, without_fillers
+from ukg.kinds.domain import brand
 from ukg.kinds.email import mailbox
 from ukg.settings import Settings
 from ukg.store import Graph
@@ -14,7 +15,7 @@ from ..comparison import both, differ, equal, larger, left, on_rows, right
 from ..custom import CustomScheme
 from ..measures import edits, hash_of, overlap, with_identifier
 from ..model import Model, tally, trigram_weights
-from .employers import domain_hash, with_workplaces
+from .employers import domain_hash, name_hashes, with_workplaces
 from .evidence import COMPARISONS, DOUBTED
 from .names import Part, compare_names, name_parts
 
@@ -42,24 +43,35 @@ class PersonScheme(CustomScheme):
             *name_parts(rows, mailbox(profiles["email_text"])),
             *address_profile(rows),
             hash_of(rows, "title", "text"),
+            *name_hashes(
+                on_distinct(rows["company"], lambda names: without_fillers(parse(names)["words"])), "company"
+            ),
             born=rows["birth_date"],
             phone_text=rows["phone"].str.tail(10),
             domain=domain_hash(pl.lit(rows["work_domain"])),
-            company=hashed(pl.lit(form("company_name", rows["company"])), "company name"),
+            domain_start=name_hashes(on_distinct(rows["work_domain"], brand), "domain")[1],
         )
         return (
             with_workplaces(profiles, graph, records)
             .with_columns(
-                company=pl.coalesce("company", "employer_name"),
+                company=pl.coalesce("employer_name", "company_name"),
+                start=pl.coalesce("employer_start", "company_start", "domain_start"),
                 place=pl.coalesce("employer_domain", "employer", "domain"),
             )
-            .drop("employer_name", "email_names", "phone_names")
+            .drop(
+                "employer_name",
+                "employer_start",
+                "company_name",
+                "company_start",
+                "email_names",
+                "phone_names",
+            )
         )
 
     def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
         yield from super().frequencies(profiles)
         yield from address_frequencies(profiles)
-        yield from (tally(name, profiles[name]) for name in (*COUNTED, *PLACES))
+        yield from (tally(name, profiles[name]) for name in (*COUNTED, *PLACES, "start"))
         yield tally(
             "places of a name",
             profiles.select(name=_whole_name(), place="place").drop_nulls().unique()["name"],
@@ -69,6 +81,7 @@ class PersonScheme(CustomScheme):
     def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         counts = {name: model.counts(name, profiles[name], 2) for name in (*COUNTED, *PLACES)}
         places = model.counts("places of a name", profiles.select(_whole_name()).to_series())
+        starts = model.counts("start", profiles["start"], 2)
         return (
             super()
             .with_counts(profiles, model)
@@ -76,6 +89,7 @@ class PersonScheme(CustomScheme):
                 *address_counts(profiles, model),
                 *(counts[name].alias(f"{name}_count") for name in COUNTED),
                 colleagues=pl.max_horizontal(pl.lit(counts[name]) for name in PLACES),
+                start_count=starts,
                 name_places=places - 1,
             )
             .drop("account")
@@ -94,24 +108,33 @@ class PersonScheme(CustomScheme):
         is_rare = (strangers <= FEW_NAMESAKES) & (pl.col("name_places") <= FEW_NAMESAKES)
         yield keyed(named.filter(is_rare), "name", *name)
         yield keyed(named.filter(~is_rare), "name and city", *name, "city")
-        yield keyed(named, "name and company", first.str.head(1), last, "company")
+        yield keyed(named, "name and company", first.str.head(1), last, "start")
 
         elsewhere = profiles.filter(pl.col("domain") != pl.col("place")).with_columns(place="domain")
-        second_job = profiles.filter(pl.col("other_employer").is_not_null()).with_columns(
-            place="other_employer"
-        )
+        second_job = profiles.filter(pl.col("other_place").is_not_null()).with_columns(place="other_place")
         for rows in (profiles, elsewhere, second_job):
             yield keyed(rows, "at work", "place", first)
             yield keyed(rows, "at work", "place", last)
             yield keyed(rows, "at work", "place", pl.coalesce(first.str.head(1) + last, "handle"))
             yield keyed(rows.filter(pl.col("colleagues") > 100), "name at work", "place", first + last)
-            yield keyed(rows.filter(first.is_null() & last.is_null()), "name at work", "place", "handle")
+        # A mailbox with no name beside it starts or ends with a name, or is all of one.
+        nameless, handle = profiles.filter(pl.col("is_guessed") & last.is_null()), pl.col("handle")
+        yield keyed(nameless, "name at work", "place", handle)
+        for length in range(3, 10):
+            longer = nameless.filter(handle.str.len_bytes() > length)
+            yield from (
+                keyed(longer, "at work", "place", part)
+                for part in (handle.str.head(length), handle.str.tail(length))
+            )
 
         # Without an employer to go by, any two of a person's values make a key.
         private = profiles.filter(pl.col("employer").is_null())
         for value in ("born", "postcode", "city"):
             known = private.filter(pl.col(value).is_not_null())
             yield from (keyed(known, f"name and {value}", value, part.str.head(3)) for part in (first, last))
+        born = private.filter(pl.col("born").is_not_null())
+        yield keyed(born, "starts of names", *(part.str.head(3) for part in name))
+        yield keyed(private, "name and phone", first, pl.col("phone_text").str.head(6))
         yield keyed(private, "born and city", "born", "city")
         yield keyed(private.filter(pl.col("postcode_count") <= 20), "postcode", "postcode")
         yield keyed(private.filter(pl.col("born_count") <= 10), "born", "born")
@@ -148,13 +171,14 @@ def _describe_workplaces(pairs: pl.DataFrame) -> pl.DataFrame:
     def has(side: str, *columns: str) -> pl.Expr:
         return pl.any_horizontal(pl.col(f"{side}_{column}").is_not_null() for column in columns)
 
-    surely = meet("employer", "other_employer") | meet("domain", "employer_domain")
+    surely = equal("employer") | meet("domain", "employer_domain", "other_place")
     # One name for two employers with domains of their own is a pair of namesakes.
     have_domains = has("left", "domain", "employer_domain") & has("right", "domain", "employer_domain")
     return pairs.with_columns(
         same_workplace=surely | equal("company") & ~(have_domains & both("employer")),
-        has_workplaces=has("left", "place", "company") & has("right", "place", "company"),
-        workplaces_compare=have_domains | both("company") | both("employer"),
+        has_workplaces=surely | both("start") | have_domains,
+        similar_workplace=meet("start", "domain_start"),
+        have_domains=have_domains,
         colleagues=larger("colleagues"),
     )
 
@@ -173,6 +197,8 @@ def _describe_emails(pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
             pl.struct(
                 same_mailbox=equal("box"),
                 numbered=differ("box") & (bare[0] == bare[1]),
+                adds_initial=(left("box").str.head(-1) == right("box"))
+                | (right("box").str.head(-1) == left("box")),
                 has_digits=left("box").str.contains(r"\d\d"),
                 # One letter of a short mailbox, or the first of any, is somebody's initial.
                 has_room=(left("box").str.len_bytes() >= 7)
@@ -192,6 +218,7 @@ def _describe_emails(pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
     in_mailbox = (
         ~same_mailbox
         & ~pl.col("numbered")
+        & ~pl.col("adds_initial")
         & names_allow
         & (pl.col("has_room") | is_named & (first != Part.INITIAL))
     )
@@ -207,9 +234,11 @@ def _describe_emails(pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
         | side("handle").str.contains(side("first"), literal=True)
         for side in (left, right)
     ]
-    unexplained = plausible & ~is_slip & ~pl.col("same_workplace") & ~differ("employer")
+    unexplained = (
+        plausible & ~is_slip & ~differ("employer") & ~(pl.col("same_workplace") & pl.col("spell_names"))
+    )
+    pairs = pairs.with_columns(spell_names=(spell[0] | spell[1]) & names_allow)
     return pairs.with_columns(
         email_slip=is_slip,
-        spell_names=(spell[0] | spell[1]) & names_allow,
         email_cosine=on_rows(pairs, unexplained, texts, model.tfidf("email").cosine),
     )
