@@ -1,5 +1,7 @@
 """One source's raw records as rows of the lookup table. Each row depends on its own record alone."""
 
+from functools import cache
+
 import polars as pl
 
 from ukg import kinds
@@ -37,8 +39,12 @@ def lookup_schema(settings: Settings) -> pl.Schema:
 
 
 def own_domains(settings: Settings) -> list[str]:
-    domains = pl.Series(settings.own_domains, dtype=pl.String)
-    return kinds.clean("domain", domains, settings.region).drop_nulls().to_list()
+    return list(_clean_domains(tuple(settings.own_domains), settings.region))
+
+
+@cache
+def _clean_domains(domains: tuple[str, ...], region: str) -> tuple[str, ...]:
+    return tuple(kinds.clean("domain", pl.Series(domains, dtype=pl.String), region).drop_nulls())
 
 
 def clean_records(records: pl.DataFrame, source: str, settings: Settings) -> pl.DataFrame:

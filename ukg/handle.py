@@ -1,0 +1,99 @@
+"""The Python API: what `ukg.open` gives."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+
+from ukg.entities import Entity, describe_entity, find_id, find_record
+from ukg.errors import UkgError
+from ukg.export.tables import table_query
+from ukg.project import Project
+from ukg.resolve import Indexes, Response, Switches, look_up
+from ukg.run import Options, Report
+from ukg.store import read_graph
+
+Value = str | int | float | date | None
+Values = Value | Sequence[Value]
+
+
+class Handle:
+    """An open project. It follows the published graph, locks nothing, and may be shared between threads."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self._project = Project.at(folder)
+        self._indexes = Indexes(self._project)
+
+    def __repr__(self) -> str:
+        return f"ukg.open({str(self._project.folder)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the look-ups' index now, rather than when the handle is collected."""
+        self._indexes.close()
+
+    def resolve(
+        self,
+        entity_type: str,
+        attributes: Mapping[str, Values | Mapping[str, Any]] | None = None,
+        *,
+        terms: Values = None,
+        ids: Mapping[str, Values] | None = None,
+        scope: Mapping[str, Mapping[str, Any]] | None = None,
+        **parameters: bool | int | str,
+    ) -> Response:
+        """Look an entity up from what is known of it. `parameters` are those of the HTTP API."""
+        body = {"attributes": attributes, "terms": terms, "ids": ids, "scope": scope}
+        response = look_up(self._indexes, entity_type, body, Switches.of({"_score": True, **parameters}))
+        if "error" in response:
+            raise UkgError(response["error"]["reason"])
+        return response
+
+    def entity(self, reference: str, entity_type: str | None = None, *, limit: int = 100) -> Entity:
+        """The entity of a rox_id, even a retired one, or of a record written `source:id`."""
+        with read_graph(self._project) as graph:
+            if found := find_id(graph, reference):
+                return describe_entity(graph, found.entity, limit)
+            if ":" not in reference:
+                raise UkgError(f"No entity has the rox_id `{reference}`. Write a record as source:id.")
+            record = find_record(graph, reference, entity_type)
+            for member in graph.fetch(
+                "select entity from state.members where record = $record", record=record.number
+            ):
+                return describe_entity(graph, member["entity"], limit)
+            raise UkgError(f"{record} is a reference record that has joined no entity.")
+
+    def run(
+        self,
+        *,
+        full: bool = False,
+        dry_run: bool = False,
+        accept: bool = False,
+        allow_drop: str | Iterable[str] = (),
+    ) -> Report:
+        """As `ukg run`. With `failures` in the report, the graph is stored but an export or Neo4j is behind."""
+        from ukg.pipeline import run_pipeline
+
+        sources = (allow_drop,) if isinstance(allow_drop, str) else tuple(allow_drop)
+        report = run_pipeline(
+            self._project, Options(full=full, dry_run=dry_run, accept=accept, allow_drop=sources)
+        )
+        self._indexes.catch_up()
+        return report
+
+    @property
+    def tables(self) -> list[str]:
+        with read_graph(self._project) as graph:
+            return graph.settings.tables
+
+    def table(self, name: str) -> pl.DataFrame:
+        """With the columns and order that `ukg export` gives it."""
+        with read_graph(self._project) as graph:
+            return graph.query(table_query(graph, name))

@@ -1,0 +1,21 @@
+"""Who is this? Look-ups in the manner of zentity, over an index in memory. They store nothing."""
+
+from .answering import look_up, look_up_in_bulk, split_parameters
+from .current import Indexes
+from .refusals import BadRequest, envelope
+from .request import parse_json
+from .response import FoundEntity, Response
+from .switches import Switches
+
+__all__ = [
+    "BadRequest",
+    "FoundEntity",
+    "Indexes",
+    "Response",
+    "Switches",
+    "envelope",
+    "look_up",
+    "look_up_in_bulk",
+    "parse_json",
+    "split_parameters",
+]
