@@ -15,17 +15,17 @@ from .model import Decision
 from .successors import Successors
 
 TIME = pl.Datetime("us")
-NOT_TEXT = {
-    "decision": pl.Int64,
-    "act": pl.Int64,
-    "replaced_by": pl.Int64,
-    "score": pl.Float64,
+NOT_TEXT: dict[str, pl.DataType] = {
+    "decision": pl.Int64(),
+    "act": pl.Int64(),
+    "replaced_by": pl.Int64(),
+    "score": pl.Float64(),
     "decided_at": TIME,
     "undone_at": TIME,
 }
-DECISIONS = pl.Schema({column: NOT_TEXT.get(column, pl.String) for column in COLUMNS})
+DECISIONS = pl.Schema({column: NOT_TEXT.get(column, pl.String()) for column in COLUMNS})
 VERDICTS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "verdict": pl.String})
-PINS = pl.Schema({"record": pl.Int64, "attribute": pl.String, "value": pl.String, "decided_at": TIME})
+PINS = pl.Schema({"record": pl.Int64(), "attribute": pl.String(), "value": pl.String(), "decided_at": TIME})
 FOLLOWED = "decisions_followed"
 
 

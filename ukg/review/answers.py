@@ -41,9 +41,10 @@ def read_answers(graph: Graph, file: Path, entity_type: str | None) -> list[Answ
                 raise UkgError(f"`match` is `{match}`. Write 1 for the same, or 0 for different.")
             shared = types.get((left_source, left_id), set()) & types.get((right_source, right_id), set())
             if len(shared) == 1:
+                [name] = shared
                 left, right = (
-                    RecordKey(*shared, left_source, left_id),
-                    RecordKey(*shared, right_source, right_id),
+                    RecordKey(name, left_source, left_id),
+                    RecordKey(name, right_source, right_id),
                 )
             else:
                 left, right = find_pair(

@@ -28,7 +28,7 @@ class Side:
     roll_ups: dict[str, Any] = field(default_factory=dict)
     related: dict[str, list[Summary]] = field(default_factory=dict)  # by role
     related_counts: dict[str, int] = field(default_factory=dict)
-    work_domains: list[str] = field(default_factory=list)  # of a company's people
+    work_domains: list[str] = field(default_factory=list)  # that only a company's people give it
     # For a candidate: each attribute of the first side that a merge would change, from what, to what.
     changes: list[tuple[str, str | None, str]] = field(default_factory=list)
 
@@ -85,7 +85,9 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
                     for name in ("open_pipeline", "open_tickets", "active_users")
                     if surviving.get(name)
                 },
-                work_domains=sorted(set(lent)),
+                work_domains=sorted(set(lent) - set(_held("domain", [surviving, *rows])))
+                if len(lent)
+                else [],
             )
         )
     _relate(graph, [(entities[side.record], side) for side in sides if side.record in entities])
@@ -120,9 +122,7 @@ def _relate(graph: Graph, sides: list[tuple[int, Side]]) -> None:
         starts=among("from_entity", entities), ends=among("to_entity", entities)
     )
     edges = graph.fetch(sql, limit=RELATED_SHOWN)
-    summaries = {
-        found.entity: found for found in edges and summarise(graph, [edge["other"] for edge in edges])
-    }
+    summaries = {found.entity: found for found in summarise(graph, [edge["other"] for edge in edges])}
     for entity, side in sides:
         for edge in edges:
             if edge["entity"] == entity and edge["other"] in summaries:

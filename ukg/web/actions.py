@@ -22,13 +22,13 @@ Number = Annotated[int, Field(ge=0, le=10**15)]
 class Action(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    note: Text | None = Field(None, description="Why, for the decision log.")
+    note: Text | None = Field(default=None, description="Why, for the decision log.")
 
 
 class OnRecords(Action):
-    entity_type: Text | None = Field(None, description="Settles an ID that two entity types share.")
+    entity_type: Text | None = Field(default=None, description="Settles an ID that two entity types share.")
     seen: str | None = Field(
-        None,
+        default=None,
         pattern=SEEN_PATTERN,
         description="From the response that you are acting on. If the entities changed since, the answer is 409.",
     )

@@ -1,7 +1,7 @@
 """The JSON API."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.security import HTTPBearer
@@ -122,7 +122,7 @@ def search(visit: Visiting, q: Text, entity_type: Text | None = None, limit: Lim
 def entity(visit: Visiting, rox_id: str, limit: Limit = 100) -> EntityDetail:
     """An entity's values, members, neighbours and history. A retired ID gives its successor."""
     found = describe_entity(visit.graph, live_entity(visit, rox_id).entity, limit)
-    fields = vars(found.summary) | vars(found) | {"seen": str(visit.seen)}
+    fields: dict[str, Any] = {**vars(found.summary), **vars(found), "seen": str(visit.seen)}
     return EntityDetail(**{name: fields[name] for name in EntityDetail.__annotations__})
 
 
