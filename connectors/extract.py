@@ -10,44 +10,44 @@ TIME = pl.Datetime("us")  # UTC
 # each ID. Those are String, or List(String) where a record may hold several values.
 RECORDS = pl.Schema(
     {
-        "entity_type": pl.String,
-        "object": pl.String,
-        "source_id": pl.String,  # unique within the entity type
+        "entity_type": pl.String(),
+        "object": pl.String(),
+        "source_id": pl.String(),  # unique within the entity type
         "updated_at": TIME,
         "employer_ids": pl.List(pl.String),  # this source's companies, the main one first
-        "parent_id": pl.String,
+        "parent_id": pl.String(),
     }
 )
 # Records that the source replaced. A merged one is no longer in `records`; the others may be.
 SUCCESSORS = pl.Schema(
     {
-        "entity_type": pl.String,
-        "source_id": pl.String,
-        "successor_id": pl.String,
-        "kind": pl.String,  # merged, converted or alias
+        "entity_type": pl.String(),
+        "source_id": pl.String(),
+        "successor_id": pl.String(),
+        "kind": pl.String(),  # merged, converted or alias
     }
 )
 ACTIVITIES = pl.Schema(
     {
-        "activity_type": pl.String,  # ticket or opportunity
-        "object": pl.String,
-        "source_id": pl.String,
-        "name": pl.String,
-        "status": pl.String,
-        "is_open": pl.Boolean,
-        "amount": pl.Float64,
-        "company_id": pl.String,
-        "person_id": pl.String,
+        "activity_type": pl.String(),  # ticket or opportunity
+        "object": pl.String(),
+        "source_id": pl.String(),
+        "name": pl.String(),
+        "status": pl.String(),
+        "is_open": pl.Boolean(),
+        "amount": pl.Float64(),
+        "company_id": pl.String(),
+        "person_id": pl.String(),
         "updated_at": TIME,
     }
 )
 # Events, each counted once, by company, person and day. Any of the three may be null.
 USAGE = pl.Schema(
     {
-        "company_id": pl.String,
-        "person_id": pl.String,
-        "day": pl.Date,
-        "events": pl.Int64,
+        "company_id": pl.String(),
+        "person_id": pl.String(),
+        "day": pl.Date(),
+        "events": pl.Int64(),
         "last_seen": TIME,
     }
 )

@@ -70,9 +70,8 @@ class Layout:
             if not any(key(name) in table.columns for name in names):
                 if not is_value:
                     targets[target] = pl.lit(None, pl.String)
-            elif (
-                target == "deleted"
-            ):  # A warehouse copy has the source's mark and the loader's, and either counts.
+            elif target == "deleted" and len(_present(table, names)) > 1:
+                # A warehouse copy has the source's mark and the loader's, and either counts.
                 is_marked = is_excluded(table, dict.fromkeys(names, YES))
                 targets[target] = (
                     pl.when(is_marked).then(pl.lit("true")).otherwise(first_filled(table, names))

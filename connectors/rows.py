@@ -134,8 +134,9 @@ def successors_of(rows: pl.DataFrame, column: str, entity_type: str, kind: str) 
 def all_records(frames: Iterable[pl.DataFrame], request: Request) -> pl.DataFrame:
     """Several objects' records, which must not share an ID."""
     records = stack([RECORDS.to_frame(), *frames])
-    people = records.filter(entity_type="person").select("object", "source_id")
-    if people["object"].n_unique() > 1 and len(shared := people.filter(pl.col("source_id").is_duplicated())):
+    people = records.select("entity_type", "object", "source_id").filter(entity_type="person")
+    if people["object"].n_unique() > 1 and people["source_id"].n_unique() < len(people):
+        shared = people.filter(pl.col("source_id").is_duplicated())
         objects = shared.filter(source_id=shared["source_id"][0])["object"]
         raise UkgError(
             f"{request.name}: the ID `{shared['source_id'][0]}` is in both {objects[0]} and {objects[1]}, "

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from ukg.store.graph import attach, connect
 from .hosts import is_loopback
 from .request import Request, Snapshot
 from .table import table_extract, table_layout
-from .tables import key, stack
+from .tables import stack
 from .tables.files import refusing_damage
 from .tables.json_rows import read_lines
 
@@ -29,9 +28,7 @@ Batches = Iterator[tuple[Sequence[str], Sequence[str]]]
 def pull_sql(request: Request) -> Snapshot:
     wanted, tables, line = table_layout(request).wanted(request), [], 1
     for columns, rows in _batches(request):
-        # A dotted name reaches into a column, where only the rows can show whether it exists.
-        outer = tuple(name for name in wanted.required if key(name.split(".")[0]) not in map(key, columns))
-        replace(wanted, required=outer).positions(columns, f"{request.name}: {PLACE}")
+        wanted.positions(columns, f"{request.name}: {PLACE}")
         tables.append(read_lines(rows, f"{request.name}: {PLACE}", wanted, line))
         line += len(rows)
     return Snapshot(table_extract(stack(tables).rechunk(), request))
@@ -107,7 +104,7 @@ def _from_postgres(request: Request, query: str) -> Batches:
             f"ukg.yaml: sources.{request.name}.url must look like postgresql://user@host/database."
         )
     try:
-        given = conninfo_to_dict(url)
+        given: dict[str, Any] = conninfo_to_dict(url)
         host = str(given.get("host") or request.environment.get("PGHOST", "/"))
         options: dict[str, Any] = {"connect_timeout": 15, "client_encoding": "utf8"}
         if not (is_loopback(host) or host.startswith("/") or "PGSSLMODE" in request.environment):

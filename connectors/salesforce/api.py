@@ -63,7 +63,7 @@ def _pull_object(api: Api, layout: Layout, progress: Progress, *, may_describe_a
         progress.restart(name, {})
         return True
     # Rows that did not change lack a field that has become readable, so all are read again.
-    is_whole = progress.positions.get(name, {}).get("fields") != fields
+    is_whole: bool = progress.positions.get(name, {}).get("fields") != fields
     if is_whole:
         progress.restart(name, {"fields": fields, "compared": api.now()})
     try:

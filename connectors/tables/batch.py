@@ -34,7 +34,12 @@ class Wanted:
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(map(key, self.names))
+        return frozenset(map(key, self.names)) | self.containers
+
+    @cached_property
+    def containers(self) -> frozenset[str]:
+        """The keys of columns that a dotted name reaches into, which may hold JSON as text."""
+        return frozenset(key(name.split(".")[0]) for name in self.names if "." in name)
 
     @cached_property
     def prefixes(self) -> frozenset[str]:
@@ -49,7 +54,7 @@ class Wanted:
                 found.setdefault(key(name), []).append(position)
         self.check_identified(found, header, place)
         for name in self.required:
-            if key(name) not in found:
+            if key(name) not in found and key(name.split(".")[0]) not in found:
                 raise UkgError(
                     f"{place} has no column `{name}`, which ukg.yaml names. {_offer(name, header)}"
                 )
@@ -81,13 +86,11 @@ def _offer(name: str, header: Sequence[str]) -> str:
 def finish(frame: pl.DataFrame, file: str) -> pl.DataFrame:
     """Trim the text, make blanks null, and say where the rows came from."""
 
-    def trimmed(text: pl.Expr) -> pl.Expr:
-        text = text.str.strip_chars()
-        return pl.when(text != "").then(text)
-
-    return frame.with_columns(
-        trimmed(pl.col(pl.String)).name.keep(),
-        pl.col(pl.List(pl.String)).list.eval(trimmed(pl.element())).list.drop_nulls(),
+    texts, lists = pl.col(pl.String), pl.col(pl.List(pl.String))
+    trimmed = frame.with_columns(texts.str.strip_chars(), lists.list.eval(pl.element().str.strip_chars()))
+    return trimmed.with_columns(
+        pl.when(texts != "").then(texts).name.keep(),
+        lists.list.filter(pl.element() != ""),
         pl.col(LINE).cast(pl.Int64),
         pl.lit(file).alias(FILE),
     )

@@ -12,7 +12,7 @@ import polars as pl
 
 from ukg.errors import UkgError
 
-from .batch import LINE, MAX_LINE, Wanted, as_list, finish, key
+from .batch import FILE, LINE, MAX_LINE, Wanted, as_list, finish, key, stack
 from .engine import select
 from .json_shapes import TOO_DEEP, shapes_of
 
@@ -90,7 +90,7 @@ def _page_records(document: Any, wanted: Wanted) -> list[Any] | None:
 def _line_blocks(block: str, text: IO[str], file: str) -> Iterator[pl.DataFrame]:
     line = 1
     while block:
-        parts = []
+        parts: list[pl.DataFrame] = []
         while block and len(parts) < BLOCKS_IN_BATCH:
             parts.append(pl.read_lines(io.BytesIO(block.encode()), name="json"))
             block = _next_block(text, file)
@@ -125,6 +125,26 @@ def _not_json(file: str, line: int, error: Exception) -> UkgError:
 
 
 def _read_lines(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
+    return unpacked(_parsed(lines, file, wanted), file, wanted)
+
+
+def unpacked(batch: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
+    """With what is wanted of the columns that hold JSON as text."""
+    for name in sorted(wanted.containers):
+        if batch.schema.get(name) != pl.String:
+            continue
+        is_object = pl.col(name).str.starts_with("{")
+        if batch.select(is_object.any()).item():
+            text = pl.when(is_object).then(name).otherwise(pl.lit("null"))
+            lines = batch.select(LINE, json=pl.lit(f'{{"{name}":') + text + pl.lit("}"))
+            inner = _parsed(lines, file, wanted).drop(FILE, LINE, name, strict=False)
+            both = stack([batch, inner])  # makes a column's type the same in the two
+            batch, inner = both.head(len(batch)), both.tail(len(batch)).select(inner.columns)
+            batch = batch.with_columns(pl.coalesce(column.name, column) for column in inner)
+    return batch.drop(wanted.containers - set(map(key, wanted.names)), strict=False)
+
+
+def _parsed(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
     try:
         return finish(_extract(lines, file, wanted), file)
     except duckdb.InvalidInputException:
@@ -170,6 +190,7 @@ def _extract(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
     listed = {key(_dotted(path)) for path in paths if None in path}
     for path, column in zip(paths, map(pl.col, values.columns), strict=True):
         name = key(_dotted(path))
+        value: pl.Expr
         if None in path:
             value = pl.when(column.list.len() > 0).then(
                 column.list.eval(_scalar(pl.element(), types[path], has_nul))
@@ -188,7 +209,7 @@ def _extract(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
 def _leaves(shape: Any, path: Path, wanted: Wanted) -> Iterable[tuple[Path, str]]:
     """The wanted paths in a shape, each with the type of its value."""
     name = key(_dotted(path))
-    if path and name in wanted.keys:
+    if path and name in wanted.keys and not (name in wanted.containers and isinstance(shape, dict)):
         yield path, shape if isinstance(shape, str) else "JSON"
     if isinstance(shape, list):
         yield from _leaves(shape[0], (*path, None), wanted)

@@ -17,20 +17,28 @@ from .batch import LINE, Wanted, key, stack
 from .delimited import read_delimited
 from .files import FORMATS, DataFile, check_unzipped_size, refusing_damage
 from .grid import HEADER_ROWS, Grid, header_score
-from .json_rows import read_json
+from .json_rows import read_json, unpacked
 from .typed import may_be_wanted, read_frame
 
 TOO_LONG = r"^(\d)(\d{5})\d{10,}$"
 
 
 def read_file(file: DataFile, wanted: Wanted, source: Source) -> Iterator[pl.DataFrame]:
+    if file.format == "json":
+        with file.open_text(source.encoding) as text:
+            yield from read_json(text, file.name, wanted)
+    else:
+        yield from (unpacked(batch, file.name, wanted) for batch in _read_flat(file, wanted, source))
+
+
+def _read_flat(file: DataFile, wanted: Wanted, source: Source) -> Iterator[pl.DataFrame]:
     if file.format == "parquet":
         yield from _read_parquet(file, wanted)
     elif file.format == "workbook":
         yield from _read_workbook(file, wanted, source.sheet)
-    elif file.format:
+    elif file.format == "delimited":
         with file.open_text(source.encoding) as text:
-            yield from (read_json if file.format == "json" else read_delimited)(text, file.name, wanted)
+            yield from read_delimited(text, file.name, wanted)
     else:
         raise UkgError(f"Cannot tell the format of {file.name}. Its name should end in {', '.join(FORMATS)}.")
 

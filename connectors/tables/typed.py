@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from .batch import LINE, Wanted, finish, key
 
@@ -38,7 +39,7 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.to_frame("value").select(_text(pl.col("value"), column.dtype)).to_series()
 
 
-def _text(value: pl.Expr, dtype: pl.DataType | type[pl.DataType]) -> pl.Expr:
+def _text(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> pl.Expr:
     if dtype.is_float():
         # Beyond 15 digits a float is not the number that was stored, and its exponent says so.
         text = value.fill_nan(None).cast(pl.String)

@@ -13,7 +13,7 @@ from .events import DESCRIBING, Events
 
 Keys = npt.NDArray[np.uint64]
 WHO = ["user_id", "anonymous_id", "group_id"]
-TRAITS = {"id": pl.String, "is_anonymous": pl.Boolean, "at": TIME}
+TRAITS = {"id": pl.String(), "is_anonymous": pl.Boolean(), "at": TIME}
 SCHEMAS: dict[str, Mapping[str, pl.DataType | type[pl.DataType]]] = {
     # An actor is a combination of IDs that some event had.
     "actors": {"actor": pl.UInt32, **dict.fromkeys(WHO, pl.String)},
@@ -67,15 +67,9 @@ class History:
 
     def _with_actors(self, events: pl.DataFrame) -> pl.DataFrame:
         known = self.frames["actors"]
-        events = events.join(known, on=WHO, how="left", nulls_equal=True, maintain_order="left")
-        new = (
-            events.filter(pl.col("actor").is_null()).select(WHO).unique().with_row_index("actor", len(known))
-        )
-        if new.is_empty():
-            return events
-        self._append("actors", new)
-        events = events.join(new, on=WHO, how="left", nulls_equal=True, maintain_order="left")
-        return events.with_columns(actor=pl.coalesce("actor", "actor_right"))
+        new = events.select(WHO).unique().join(known, on=WHO, how="anti", nulls_equal=True)
+        self._append("actors", new.with_row_index("actor", len(known)))
+        return events.join(self.frames["actors"], on=WHO, how="left", nulls_equal=True, maintain_order="left")
 
     def _first_sightings(self, keys: Keys) -> npt.NDArray[np.intp]:
         """The positions of the keys that were never counted, which now are."""
@@ -83,7 +77,7 @@ class History:
         places = np.searchsorted(self._counted, distinct)
         is_new = self._counted.take(places, mode="clip") != distinct if len(self._counted) else places == 0
         self._counted = np.insert(self._counted, places[is_new], distinct[is_new])
-        return positions[is_new]
+        return positions.compress(is_new)
 
 
 def _keys(events: pl.DataFrame, unnamed: Keys) -> tuple[Keys, Keys]:

@@ -61,7 +61,8 @@ class Source(Columns):
     @classmethod
     def check_encoding(cls, encoding: str | None) -> str | None:
         try:
-            return encoding and "a".encode(encoding) and codecs.lookup(encoding).name
+            "a".encode(encoding or "utf-8")  # Codecs such as zlib are not for text.
+            return encoding and codecs.lookup(encoding).name
         except (LookupError, ValueError):
             raise ValueError(f"`{encoding}` is not an encoding. Try utf-8, cp1250 or shift_jis.") from None
 
