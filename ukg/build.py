@@ -15,7 +15,7 @@ from ukg.connectors import Extract
 from ukg.decisions import load_decisions
 from ukg.extract import load_extract
 from ukg.guard import check_churn
-from ukg.identify import identify
+from ukg.identify import History, identify
 from ukg.match import IMAGINED_RECORDS, publish_matches
 from ukg.materialise import ActivityChanges, load_activities, materialise
 from ukg.normalise import normalise
@@ -24,7 +24,7 @@ from ukg.report import describe_inputs
 from ukg.resolution import resolve
 from ukg.run import Options, Report, Run, Runner
 from ukg.settings import Settings
-from ukg.store import Graph, current_user, draft_graph
+from ukg.store import Draft, Graph, current_user, draft_graph
 from ukg.stream import position_of, read_streamed
 
 # The model is trained again once this share of the records that it knew has come, gone or changed.
@@ -55,6 +55,7 @@ class Plan:
     versions: Mapping[str, str]  # each source's extract
     options: Options = Options()
     keep_model: bool = False  # even in a full run, or after drift
+    reverts_to: History | None = None  # in a rollback, the IDs to return to
 
 
 def now() -> datetime:
@@ -77,7 +78,11 @@ def needs_rebuild(graph: Graph, settings: Settings) -> bool:
 
 
 def stored_versions(graph: Graph) -> dict[str, str]:
-    return {row["source"]: row["version"] for row in graph.fetch("select source, version from sources")}
+    return dict(graph.rows("sources", columns=["source", "version"]).iter_rows())
+
+
+def last_run(graph: Graph) -> int:
+    return graph.rows("runs", columns=["run"]).max().item() or 0
 
 
 def build(project: Project, plan: Plan, runner: Runner, report: Report) -> None:
@@ -91,63 +96,66 @@ def build(project: Project, plan: Plan, runner: Runner, report: Report) -> None:
 
 
 def _build(project: Project, plan: Plan, runner: Runner, report: Report, full: bool) -> None:
-    started_at = now()
     with draft_graph(project) as graph:
-        sources = {row["source"]: row for row in graph.fetch("from sources")}
-        # A stream may have begun the graph, with a model that knows none of the other sources.
-        is_stale = needs_rebuild(graph, plan.settings) or sources.keys() != plan.versions.keys()
-        train = is_stale or full and not plan.keep_model
-        number = graph.fetch("select coalesce(max(run), 0) + 1 as number from runs")[0]["number"]
-        run = Run(project, plan.settings, plan.options, graph, number, full or is_stale, report)
-        report.summary.run = number
-        report.summary.records = {name: sources.get(name, {}).get("records", 0) for name in plan.versions}
-        is_new = {name: sources.get(name, {}).get("version") != held for name, held in plan.versions.items()}
+        derive(project, graph, plan, runner, report, full)
+        if not plan.options.dry_run:
+            runner("store", partial(graph.publish, keep_previous=plan.kind == "run"))
 
-        def first_steps() -> tuple[pl.DataFrame | None, ActivityChanges]:
-            extracts: dict[str, Extract] = {}
-            within: dict[str, pl.DataFrame | None] = {}
-            for name in (name for name in plan.versions if run.is_full or is_new[name]):
-                if position_of(plan.versions[name]) is None:
-                    extracts[name] = load_extract(project, name, plan.versions[name])
-                else:
-                    since = None if run.is_full else sources[name]["version"]
-                    extracts[name], within[name] = read_streamed(project, plan.settings, name, since)
-            whole = {name: extract for name, extract in extracts.items() if within.get(name) is None}
-            return normalise(run, extracts, within), load_activities(run, dict(whole))
 
-        changed, activity_changes = runner("normalise", first_steps)
-        _note_drift(run, changed, train, plan.keep_model)
-        resolution = resolve(run, runner, changed, load_decisions(run), train)
-        if plan.kind == "run":
-            describe_inputs(run)
-        identified = runner("identify", partial(identify, run, resolution.groups, resolution.scope))
-        runner(
-            "materialise",
-            partial(
-                materialise, run, identified, resolution.scope, resolution.changed_domains, activity_changes
-            ),
+def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: Report, full: bool) -> None:
+    """Make the draft the graph of the plan's extracts, as its next run."""
+    started_at = now()
+    sources = {row["source"]: row for row in graph.rows("sources").iter_rows(named=True)}
+    # A stream may have begun the graph, with a model that knows none of the other sources.
+    is_stale = needs_rebuild(graph, plan.settings) or sources.keys() != plan.versions.keys()
+    train = is_stale or full and not plan.keep_model
+    number = last_run(graph) + 1
+    run = Run(project, plan.settings, plan.options, graph, number, full or is_stale, report)
+    report.summary.run = number
+    report.summary.records = {name: sources.get(name, {}).get("records", 0) for name in plan.versions}
+    is_new = {name: sources.get(name, {}).get("version") != held for name, held in plan.versions.items()}
+
+    def first_steps() -> tuple[pl.DataFrame | None, ActivityChanges]:
+        extracts: dict[str, Extract] = {}
+        within: dict[str, pl.DataFrame | None] = {}
+        for name in (name for name in plan.versions if run.is_full or is_new[name]):
+            if position_of(plan.versions[name]) is None:
+                extracts[name] = load_extract(project, name, plan.versions[name])
+            else:
+                since = None if run.is_full else sources[name]["version"]
+                extracts[name], within[name] = read_streamed(project, plan.settings, name, since)
+        whole = {name: extract for name, extract in extracts.items() if within.get(name) is None}
+        return normalise(run, extracts, within), load_activities(run, dict(whole))
+
+    changed, activity_changes = runner("normalise", first_steps)
+    _note_drift(run, changed, train, plan.keep_model)
+    resolution = resolve(run, runner, changed, load_decisions(run), train)
+    if plan.kind == "run" or run.is_full:
+        describe_inputs(run)
+    identified = runner(
+        "identify", partial(identify, run, resolution.groups, resolution.scope, plan.reverts_to)
+    )
+    runner(
+        "materialise",
+        partial(materialise, run, identified, resolution.scope, resolution.changed_domains, activity_changes),
+    )
+    if run.is_full:
+        publish_matches(run)
+    if plan.kind == "run":
+        check_churn(run, identified)
+
+    rows = [
+        (
+            name,
+            held,
+            report.summary.records[name],
+            started_at if is_new[name] else sources[name]["changed_at"],
         )
-        if run.is_full:
-            publish_matches(run)
-        if plan.kind == "run":
-            check_churn(run, identified)
-        if plan.options.dry_run:
-            return
-
-        rows = [
-            (
-                name,
-                held,
-                report.summary.records[name],
-                started_at if is_new[name] else sources[name]["changed_at"],
-            )
-            for name, held in plan.versions.items()
-        ]
-        graph.replace(
-            "sources", pl.DataFrame(rows, ["source", "version", "records", "changed_at"], orient="row")
-        )
-        _note_run(run, plan.kind, started_at)
-        runner("store", partial(graph.publish, keep_previous=plan.kind == "run"))
+        for name, held in plan.versions.items()
+    ]
+    described = pl.DataFrame(rows, ["source", "version", "records", "changed_at"], orient="row")
+    graph.replace("sources", described, None if run.is_full else described.select("source"))
+    _note_run(run, plan.kind, started_at)
 
 
 def _note_drift(run: Run, changed: pl.DataFrame | None, train: bool, keep_model: bool) -> None:

@@ -23,6 +23,9 @@ def write_private(file: Path, content: str) -> None:
     """Replace the file at once with one that only its owner can read."""
     file = file.resolve()
     descriptor, draft = tempfile.mkstemp(dir=file.parent, prefix=f"{file.name}.")
-    with os.fdopen(descriptor, "wb") as stream:
-        stream.write(content.encode())
-    os.replace(draft, file)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            stream.write(content.encode())
+        os.replace(draft, file)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -8,32 +8,37 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from ukg import neo4j
 from ukg.build import Plan, build, needs_rebuild, now, stored_versions
 from ukg.decisions import has_unapplied_decisions
+from ukg.delivery import RETRIES, deliver, prune, publish
+from ukg.erasures import require_erasures
 from ukg.errors import UkgError
-from ukg.export import write_exports
-from ukg.extract import prune_extracts, pull
+from ukg.extract import finish_loads, pull
 from ukg.local import write_private
+from ukg.operations import take_project
 from ukg.project import Project
 from ukg.run import Options, Report, Result, Runner, Summary, call_directly
 from ukg.settings import Settings, load_settings
-from ukg.store import ProjectBusy, hold_project, read_graph
-from ukg.stream import logged_versions, position_of, prune_log
-
-RETRIES = 3
+from ukg.store import ProjectBusy, read_graph
+from ukg.stream import logged_versions, position_of
 
 
 def run_pipeline(project: Project, options: Options = Options(), runner: Runner = call_directly) -> Report:
     """Raises UkgError if nothing was changed. With `report.failures`, the graph is stored all the same."""
     settings = load_settings(project.settings_file)
     project.require_state(settings.project)
+    if not options.dry_run:
+        project.keep_private()
     report, pulled = Report(), dict[str, str]()
     timed = _timed(runner, report)
     outcome = "it was interrupted"
     try:
-        with hold_project(project, "a run", on_wait=_say_waiting):
-            _run(project, settings, options, timed, report, pulled)
+        with take_project(project, "a run", on_wait=_say_waiting):
+            try:
+                _run(project, settings, options, timed, report, pulled)
+            finally:
+                with suppress(UkgError, OSError):  # after a dry or stopped run too; the next one tries again
+                    prune(project, None if options.dry_run else settings)
         outcome = " ".join(report.failures) or "ok"
     except (UkgError, OSError) as error:
         outcome = str(error).splitlines()[0]
@@ -42,7 +47,7 @@ def run_pipeline(project: Project, options: Options = Options(), runner: Runner 
         if not options.dry_run:
             attempt = {"finished_at": now().isoformat(), "outcome": outcome, "pulled": pulled}
             with suppress(OSError):  # on a full disk, the run's own error says more
-                write_private(project.state / "last_run.json", json.dumps(attempt))
+                write_private(project.attempt_file, json.dumps(attempt))
         apply_decisions_made_meanwhile(project)
     return report
 
@@ -53,7 +58,7 @@ def apply_decisions(project: Project) -> Report | None:
     # Looked at again after letting go, since a decision made just before that found the project busy.
     while plan := _plan_for_decisions(project):
         try:
-            with hold_project(project, "decisions being applied"):
+            with take_project(project, "decisions being applied"):
                 if plan := _plan_for_decisions(project):
                     report = Report()
                     build(project, plan, call_directly, report)
@@ -61,15 +66,6 @@ def apply_decisions(project: Project) -> Report | None:
         except ProjectBusy:
             return None
     return report
-
-
-def publish(project: Project, runner: Runner, report: Report) -> None:
-    if not neo4j.is_configured(project):
-        return
-    try:
-        report.notes.append(runner("publish", partial(neo4j.sync, project), retries=RETRIES))
-    except UkgError as error:
-        report.failures.append(f"The graph is stored, but Neo4j is behind. {error}")
 
 
 def _run(
@@ -85,6 +81,7 @@ def _run(
     is_current = False
     if project.graph_file.exists():
         with read_graph(project) as graph:
+            require_erasures(project, graph)
             before = stored_versions(graph)
             filled = {row["source"] for row in graph.fetch("from sources where records > 0")}
             is_current = not needs_rebuild(graph, settings) and not has_unapplied_decisions(project, graph)
@@ -109,13 +106,8 @@ def _run(
     if options.dry_run:
         return
 
-    _prune(project, settings)
-    if settings.exports:
-        try:
-            runner("export", partial(write_exports, project, settings))
-        except (UkgError, OSError) as error:
-            report.failures.append(f"The graph is stored, but its exports were not written. {error}")
-    publish(project, runner, report)
+    finish_loads(project)
+    deliver(project, settings, runner, report)
 
 
 def _require_sources(before: dict[str, str], settings: Settings, options: Options) -> None:
@@ -155,17 +147,6 @@ def _describe_unchanged(project: Project, report: Report) -> None:
             row["entity_type"]: Counter(total=row["total"]) for row in graph.fetch(totals)
         }
     report.notes.append("Nothing has changed since the last run.")
-
-
-def _prune(project: Project, settings: Settings) -> None:
-    """Keep the extracts of this graph, and of the one that a rollback returns to."""
-    kept = []
-    for file in (project.graph_file, project.previous_graph_file):
-        with suppress(UkgError), read_graph(project, file) as graph:
-            kept.append(stored_versions(graph))
-    if kept:
-        prune_extracts(project, {pair for versions in kept for pair in versions.items()})
-        prune_log(project, settings, kept)
 
 
 def _plan_for_decisions(project: Project) -> Plan | None:

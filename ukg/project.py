@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,37 @@ class Project:
         """The graph as it was before the last run."""
         return self.state / "previous.duckdb"
 
+    @property
+    def published_file(self) -> Path:
+        """An empty file, which says that there has been a graph."""
+        return self.state / "published"
+
+    @property
+    def pending_file(self) -> Path:
+        """It exists while an erasure, a renaming or a restore is unfinished."""
+        return self.state / "pending.json"
+
+    @property
+    def attempt_file(self) -> Path:
+        return self.state / "last_run.json"
+
+    def require_graph(self) -> None:
+        """A first run is fine. One after the graph was deleted would give every entity a new ID."""
+        if not self.graph_file.exists() and self.published_file.exists():
+            raise UkgError(
+                f"{self.graph_file} is missing, and a run would give every entity a new rox_id. Bring it back "
+                "with `ukg restore`, or delete the .ukg folder and start afresh with `ukg init --fresh`."
+            )
+
+    def keep_private(self) -> None:
+        """A folder that was copied, or a `.env` that was written by hand, may be open to everybody."""
+        with suppress(OSError):  # it may be another user's, or mounted read-only
+            for path in filter(Path.exists, (self.state, self.env_file)):
+                if (mode := path.stat().st_mode) & 0o007:
+                    path.chmod(mode & 0o700)
+            if self.env_file.exists():
+                self.ignore_env_in_git()
+
     def require_state(self, project_id: str | None) -> None:
         """Call this before anything creates the state folder, on a path that may lead to a run."""
         if project_id and not self.state.exists():
@@ -64,7 +96,7 @@ class Project:
     def last_attempt(self) -> dict[str, Any]:
         """A run that fails, or finds nothing changed, leaves its trace here and not in the graph."""
         try:
-            return dict(json.loads((self.state / "last_run.json").read_bytes()))
+            return dict(json.loads(self.attempt_file.read_bytes()))
         except (FileNotFoundError, ValueError):
             return {}
 

@@ -29,7 +29,12 @@ def choose_folder(
 
 
 def current_project(context: typer.Context) -> Project:
-    return Project.at(context.obj)
+    project = Project.at(context.obj)
+    if project.pending_file.exists():
+        from ukg.operations import finish_unless_busy
+
+        finish_unless_busy(project)
+    return project
 
 
 def printable(text: object) -> str:

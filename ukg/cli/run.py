@@ -54,6 +54,20 @@ def run_and_report(project: Project, options: "Options", through_prefect: bool =
 
         report = run_pipeline(project, options, with_progress)
     _print_report(project, report, options.dry_run)
+    _exit_on_failures(report)
+
+
+def say_outcome(report: "Report") -> None:
+    for note in report.notes:
+        say(note)
+    _exit_on_failures(report)
+
+
+def say_waiting(holder: str) -> None:
+    errors.print(f"{holder} Waiting for it to finish.", soft_wrap=True)
+
+
+def _exit_on_failures(report: "Report") -> None:
     for failure in report.failures:
         complain(failure)
     if report.failures:

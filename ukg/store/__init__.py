@@ -1,8 +1,10 @@
 """`graph.duckdb`. Readers see a finished graph; a writer changes a copy and renames it."""
 
 from .draft import Draft, draft_graph
+from .faults import damaged, explaining_full_disk, too_new
 from .graph import FORMAT_VERSION, Graph, connect, identifier, read_graph, sql_text
 from .lock import ProjectBusy, current_user, hold_project
+from .memory import keep_tables, memory_of, recall_graph, stamp_of
 
 __all__ = [
     "FORMAT_VERSION",
@@ -11,9 +13,16 @@ __all__ = [
     "ProjectBusy",
     "connect",
     "current_user",
+    "damaged",
     "draft_graph",
+    "explaining_full_disk",
     "hold_project",
     "identifier",
+    "keep_tables",
+    "memory_of",
     "read_graph",
+    "recall_graph",
     "sql_text",
+    "stamp_of",
+    "too_new",
 ]

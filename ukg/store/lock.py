@@ -11,6 +11,8 @@ from filelock import FileLock, Timeout
 from ukg.errors import UkgError
 from ukg.project import Project
 
+from .faults import explaining_full_disk
+
 POLL_SECONDS = 0.01
 DOOR_SECONDS = 0.1
 
@@ -47,9 +49,10 @@ def hold_project(
         with door.acquire(poll_interval=POLL_SECONDS):
             lock.acquire(poll_interval=POLL_SECONDS)
     try:
-        holder.write_text(
-            f"{purpose} ({current_user()}, process {os.getpid()}, since {datetime.now():%H:%M:%S})"
-        )
-        yield
+        with explaining_full_disk(project.state):
+            holder.write_text(
+                f"{purpose} ({current_user()}, process {os.getpid()}, since {datetime.now():%H:%M:%S})"
+            )
+            yield
     finally:
         lock.release()

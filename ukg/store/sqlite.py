@@ -10,6 +10,8 @@ from filelock import FileLock
 
 from ukg.errors import UkgError
 
+from .faults import damaged, too_new
+
 
 @dataclass(frozen=True)
 class Database:
@@ -31,7 +33,7 @@ class Database:
         except sqlite3.OperationalError as error:
             raise UkgError(f"{self.file} cannot be used ({error}). It is unchanged. Try again.") from error
         except sqlite3.DatabaseError as error:
-            raise self._damaged() from error
+            raise damaged(self.file) from error
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.file, timeout=60, isolation_level=None)
@@ -39,11 +41,8 @@ class Database:
         if version != self.format_version:
             connection.close()
             if version < self.format_version:
-                raise self._damaged()
-            raise UkgError(
-                f"{self.file} has format {version}, and this ukg reads up to {self.format_version}. "
-                "It was left untouched. Upgrade ukg."
-            )
+                raise damaged(self.file)
+            raise too_new(self.file, version, self.format_version)
         connection.executescript(
             "pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on"
         )
@@ -65,7 +64,22 @@ class Database:
                     connection.execute("pragma journal_mode = wal")
                 empty.replace(self.file)
 
-    def _damaged(self) -> UkgError:
-        return UkgError(
-            f"{self.file} is damaged, and was left untouched. Bring back a copy with `ukg restore`."
-        )
+
+def copy_database(file: Path, target: Path) -> None:
+    """As of one moment, while others go on writing. It also replaces a database that others have open."""
+    with (
+        closing(sqlite3.connect(file, timeout=60)) as given,
+        closing(sqlite3.connect(target, timeout=60)) as copy,
+    ):
+        given.backup(copy)
+
+
+def rewrite_database(file: Path) -> None:
+    """Leave no trace of deleted rows, in free pages or in the write-ahead log."""
+    if not file.exists():
+        return
+    with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as connection:
+        connection.executescript("pragma temp_store = memory; vacuum")
+        [(is_busy, _, _)] = connection.execute("pragma wal_checkpoint(truncate)")
+    if is_busy:
+        raise UkgError(f"Another program keeps {file} open, so it cannot be rewritten. Close that program.")

@@ -42,7 +42,7 @@ def read_streamed(
     request, after = Request(source, settings), position_of(since)
     with open_log(project) as log:
         if request.source.type == "usage":
-            return streamed_usage(_history(log, request), log.records(source), request), None
+            return streamed_usage(history_of(log, request), log.records(source), request), None
         rows = log.records(source, after or 0).unique("source_id", keep="last", maintain_order=True)
     extract = streamed_records(rows["json"].drop_nulls().to_list(), request)
     return extract, None if after is None else rows.select("entity_type", "source_id")
@@ -50,7 +50,7 @@ def read_streamed(
 
 def roll_up(log: Log, request: Request) -> None:
     """Keep only counts, the latest traits and who met whom. The extract stays the same."""
-    log.replace_events(request.name, _history(log, request))
+    log.replace_events(request.name, history_of(log, request))
 
 
 def prune_log(project: Project, settings: Settings, kept: Sequence[Mapping[str, str]]) -> None:
@@ -68,5 +68,5 @@ def prune_log(project: Project, settings: Settings, kept: Sequence[Mapping[str, 
                 log.forget_source(name)
 
 
-def _history(log: Log, request: Request) -> Mapping[str, pl.DataFrame]:
+def history_of(log: Log, request: Request) -> Mapping[str, pl.DataFrame]:
     return roll_up_events(log.events(request.name), log.history(request.name), request)

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ukg.project import Project
+
+from .app import app, current_project, say
+from .run import say_outcome, say_waiting, with_progress
+
+
+@app.command()
+def backup(
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help="Default: a new ZIP file in ukg-backups/.")] = None,
+) -> None:
+    """Write the settings, IDs, decisions, erasures and cursors to one file, without secrets."""
+    from ukg.operations import back_up, take_project
+    from ukg.store import read_graph
+
+    project = current_project(context)
+    with read_graph(project), take_project(project, "a backup", say_waiting):
+        written = back_up(project, file and project.folder / file)
+    say(f"Wrote {written} ({written.stat().st_size / 1e6:,.1f} MB).")
+    say("It holds personal data, and neither .env nor the sources' files. Keep a copy on another disk.")
+
+
+@app.command()
+def restore(
+    context: typer.Context,
+    file: Annotated[Path | None, typer.Argument(help="Default: the newest in ukg-backups/.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Go ahead although the project has a graph.")
+    ] = False,
+) -> None:
+    """Bring a backup into this folder, which may be empty."""
+    from ukg.operations import restore_backup
+
+    project = Project(context.obj.resolve())
+    report = restore_backup(project, file and project.folder / file, replace, with_progress, say_waiting)
+    say_outcome(report)

@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import typer
+
+from .app import app, current_project, say
+from .run import say_outcome, say_waiting, with_progress
+
+source = typer.Typer(help="Look after a source.", no_args_is_help=True)
+app.add_typer(source, name="source")
+
+
+@source.command()
+def rename(
+    context: typer.Context,
+    old: Annotated[str, typer.Argument(help="Its name in the graph.")],
+    new: Annotated[str, typer.Argument(help="ukg.yaml is changed too, unless it has this name already.")],
+) -> None:
+    """Rename a source, keeping every ID, decision, erasure and cursor."""
+    from ukg.operations import begin, plan_renaming, take_project
+    from ukg.pipeline import apply_decisions_made_meanwhile
+
+    project = current_project(context)
+    with take_project(project, "a renaming", say_waiting):
+        report = begin(project, plan_renaming(project, old, new), with_progress)
+    apply_decisions_made_meanwhile(project)
+    say(f"`{old}` is now `{new}`, in the graph and in ukg.yaml. Every rox_id is as it was.", "bold")
+    for variable in sorted(project.environment()):
+        if variable.startswith(prefix := f"{old.upper()}_"):
+            say(
+                f"If {variable} is a credential of it, rename it to {new.upper()}_{variable.removeprefix(prefix)}."
+            )
+    say_outcome(report)
