@@ -240,7 +240,7 @@ def _asked(state: tenacity.RetryCallState) -> float | None:
 
 def _wait(state: tenacity.RetryCallState) -> float:
     asked = _asked(state)
-    return tenacity.wait_exponential_jitter(0.5, jitter=0.5)(state) if asked is None else asked
+    return tenacity.wait_exponential_jitter(multiplier=0.5, jitter=0.5)(state) if asked is None else asked
 
 
 def _stop(state: tenacity.RetryCallState) -> bool:

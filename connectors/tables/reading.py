@@ -81,6 +81,8 @@ def _read_workbook(file: DataFile, wanted: Wanted, sheet: str | None) -> Iterato
         raise UkgError(
             f"{file.name} is not a readable workbook ({cause}). Save it again, or as CSV."
         ) from None
+    if not sheets:
+        raise UkgError(f"{file.name} has no sheets. Save it again, or as CSV.")
     headers = {name: _find_header(cells, wanted) for name, cells in sheets.items()}
     best = max(headers, key=lambda name: headers[name][0])
     if len(rivals := [name for name in headers if headers[name][0] == headers[best][0]]) > 1:

@@ -9,7 +9,7 @@ from sources.loopback import Reply, cut
 from sources.puller import content
 from ukg.connectors.salesforce import queries
 
-from ukg.extract import prune_extracts, record_url
+from ukg.extract import finish_loads, record_url
 from ukg.settings import load_settings
 
 DAY = 86_400
@@ -152,7 +152,7 @@ def test_an_interrupted_first_load_resumes_and_catches_up(salesforce, puller, bu
         "9",
     ]
     assert sorted(puller.records) == ids
-    prune_extracts(puller.project, {("crm", puller.version)})
+    finish_loads(puller.project)
     assert [path.name for path in (puller.project.state / "extracts/crm").iterdir()] == [puller.version]
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cache
 
 import polars as pl
 
@@ -45,7 +44,7 @@ def pull(
         workspace=folder,
         environment=project.environment(),
         cursor=manifest["cursor"],
-        previous=cache(before.snapshot) if before else Snapshot,
+        previous=before.snapshot if before else Snapshot,
         afresh=options.full or digest != manifest.get("settings"),
         allow_drop=allow_drop,
         confirm_org=source in options.confirm_org,
