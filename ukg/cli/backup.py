@@ -6,7 +6,8 @@ import typer
 from ukg.project import Project
 
 from .app import app, current_project, say
-from .run import say_outcome, say_waiting, with_progress
+from .operating import operating, say_waiting
+from .run import say_outcome, with_progress
 
 
 @app.command()
@@ -15,11 +16,10 @@ def backup(
     file: Annotated[Path | None, typer.Argument(help="Default: a new ZIP file in ukg-backups/.")] = None,
 ) -> None:
     """Write the settings, IDs, decisions, erasures and cursors to one file, without secrets."""
-    from ukg.operations import back_up, take_project
-    from ukg.store import read_graph
+    from ukg.operations import back_up
 
     project = current_project(context)
-    with read_graph(project), take_project(project, "a backup", say_waiting):
+    with operating(project, "a backup"):
         written = back_up(project, file and project.folder / file)
     say(f"Wrote {written} ({written.stat().st_size / 1e6:,.1f} MB).")
     say("It holds personal data, and neither .env nor the sources' files. Keep a copy on another disk.")

@@ -5,7 +5,8 @@ import typer
 from ukg.errors import UkgError
 
 from .app import app, current_project, say
-from .run import say_outcome, say_waiting, with_progress
+from .operating import operating
+from .run import say_outcome, with_progress
 
 if TYPE_CHECKING:
     from ukg.operations import Person
@@ -22,8 +23,7 @@ def erase(
 ) -> None:
     """Remove a person for good, and keep them out although a source still holds them."""
     from ukg.neo4j.connection import LocalServer
-    from ukg.operations import Erasure, begin, find_person, take_project
-    from ukg.pipeline import apply_decisions_made_meanwhile
+    from ukg.operations import Erasure, begin, find_person
 
     project = current_project(context)
     shown = None
@@ -35,7 +35,7 @@ def erase(
             is_confirmed = False
         if not is_confirmed:
             raise UkgError("Nothing was erased. To go ahead without being asked, add --yes.")
-    with take_project(project, "an erasure", say_waiting):
+    with operating(project, "an erasure"):
         person = find_person(project, who, entity)
         if shown is None:
             _describe(person)
@@ -44,8 +44,11 @@ def erase(
                 "Their records have changed meanwhile, so nothing was erased. Give the command again."
             )
         report = begin(project, Erasure(person=person), with_progress)
-    apply_decisions_made_meanwhile(project)
     say("Erased. Their rox_id is retired, and later runs leave them out.", "bold")
+    if moved := sum(counts["merged"] + counts["split"] for counts in report.summary.entities.values()):
+        say(
+            f"The model was trained again without them, which merged or split {moved:,} others: see `changes`."
+        )
     say("The sources, earlier backups and files that you exported by hand still hold them.")
     if (home := LocalServer.home(project)).exists():
         say(

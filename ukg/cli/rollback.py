@@ -1,19 +1,18 @@
 import typer
 
 from .app import app, current_project, say
-from .run import say_outcome, say_waiting, with_progress
+from .operating import operating
+from .run import say_outcome, with_progress
 
 
 @app.command()
 def rollback(context: typer.Context) -> None:
     """Return to the graph before the last run. Decisions, erasures and streamed records stay."""
-    from ukg.operations import roll_back, take_project
-    from ukg.pipeline import apply_decisions_made_meanwhile
+    from ukg.operations import roll_back
 
     project = current_project(context)
-    with take_project(project, "a rollback", say_waiting):
+    with operating(project, "a rollback"):
         report = roll_back(project, with_progress)
-    apply_decisions_made_meanwhile(project)
     say(f"The last run is undone, by run {report.summary.run}.", "bold")
     words = {"new": "back", "merged": "merged again", "split": "split again", "dropped": "dropped"}
     for entity_type, counts in report.summary.entities.items():

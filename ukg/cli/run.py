@@ -63,10 +63,6 @@ def say_outcome(report: "Report") -> None:
     _exit_on_failures(report)
 
 
-def say_waiting(holder: str) -> None:
-    errors.print(f"{holder} Waiting for it to finish.", soft_wrap=True)
-
-
 def _exit_on_failures(report: "Report") -> None:
     for failure in report.failures:
         complain(failure)

@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from .app import app, current_project, say
-from .run import say_outcome, say_waiting, with_progress
+from .operating import operating
+from .run import say_outcome, with_progress
 
 source = typer.Typer(help="Look after a source.", no_args_is_help=True)
 app.add_typer(source, name="source")
@@ -16,13 +17,11 @@ def rename(
     new: Annotated[str, typer.Argument(help="ukg.yaml is changed too, unless it has this name already.")],
 ) -> None:
     """Rename a source, keeping every ID, decision, erasure and cursor."""
-    from ukg.operations import begin, plan_renaming, take_project
-    from ukg.pipeline import apply_decisions_made_meanwhile
+    from ukg.operations import begin, plan_renaming
 
     project = current_project(context)
-    with take_project(project, "a renaming", say_waiting):
+    with operating(project, "a renaming"):
         report = begin(project, plan_renaming(project, old, new), with_progress)
-    apply_decisions_made_meanwhile(project)
     say(f"`{old}` is now `{new}`, in the graph and in ukg.yaml. Every rox_id is as it was.", "bold")
     for variable in sorted(project.environment()):
         if variable.startswith(prefix := f"{old.upper()}_"):

@@ -3,22 +3,21 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
-from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.records import RecordKey
+from ukg.store.sqlite import Database
 
 from .model import Decision, Mark, as_acts
 
 LOG_FORMAT_VERSION = 1
+SCHEMA = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
 COLUMNS = [field.name for field in fields(Decision)]
 DECIDED_COLUMNS = COLUMNS[: COLUMNS.index("undone_by")]
 
@@ -89,61 +88,12 @@ class Log:
 @contextmanager
 def open_log(project: Project, *, write: bool = False) -> Iterator[Log]:
     """The log, in one transaction. Writers take turns, and what they write is on disk when the block ends."""
-    file = log_file(project)
-    try:
-        if write and not file.exists():
-            _create(project)
-        # Until the first decision there is no file, and readers see an empty log.
-        with closing(_connect(file) if file.exists() else _with_schema(":memory:")) as connection:
-            connection.execute("begin immediate" if write else "begin")
-            yield Log(connection)
-            if connection.total_changes and write:
-                connection.execute("update revision set revision = hex(randomblob(8))")
-            connection.commit()
-    except sqlite3.OperationalError as error:
-        raise UkgError(f"{file} cannot be used ({error}). No decision was changed. Try again.") from error
-    except sqlite3.DatabaseError as error:
-        raise _damaged(file) from error
-
-
-def _connect(file: Path) -> sqlite3.Connection:
-    connection = sqlite3.connect(file, timeout=60, isolation_level=None)
-    [(version,)] = connection.execute("pragma user_version")
-    if version != LOG_FORMAT_VERSION:
-        connection.close()
-        if version < LOG_FORMAT_VERSION:
-            raise _damaged(file)
-        raise UkgError(
-            f"{file} has format {version}, and this ukg reads up to {LOG_FORMAT_VERSION}. "
-            "It was left untouched. Upgrade ukg."
-        )
-    connection.executescript("pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on")
-    return connection
-
-
-def _with_schema(place: Path | str) -> sqlite3.Connection:
-    connection = sqlite3.connect(place, isolation_level=None)
-    schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-    connection.executescript(f"begin; {schema}; pragma user_version = {LOG_FORMAT_VERSION}; commit")
-    return connection
-
-
-def _create(project: Project) -> None:
-    """Made aside and renamed, so that nobody meets a log without its tables."""
-    project.create_state()
-    file = log_file(project)
-    with FileLock(file.with_suffix(".lock")):
-        if not file.exists():
-            empty = file.with_suffix(".new")
-            empty.unlink(missing_ok=True)
-            empty.touch(mode=0o600)
-            with closing(_with_schema(empty)) as connection:
-                connection.execute("pragma journal_mode = wal")
-            empty.replace(file)
-
-
-def _damaged(file: Path) -> UkgError:
-    return UkgError(f"{file} is damaged, and was left untouched. Bring back a copy with `ukg restore`.")
+    if write:
+        project.create_state()
+    with Database(log_file(project), SCHEMA, LOG_FORMAT_VERSION).transaction(write=write) as connection:
+        yield Log(connection)
+        if connection.total_changes and write:
+            connection.execute("update revision set revision = hex(randomblob(8))")
 
 
 def _stored(value: object) -> object:

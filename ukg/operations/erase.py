@@ -16,7 +16,7 @@ from ukg.errors import UkgError
 from ukg.extract import Version
 from ukg.project import Project
 from ukg.run import Report, Runner
-from ukg.settings import load_settings
+from ukg.settings import Settings, load_settings
 from ukg.store import Draft, draft_graph
 from ukg.store.sqlite import rewrite_database
 
@@ -56,7 +56,7 @@ class Erasure(BaseModel):
         for log in decisions.log_file(project), stream.log_file(project):
             rewrite_database(log)
         self._clear_leftovers(project)
-        deliver(project, current_graph(project).settings, runner, report)
+        deliver(project, _with_all_exports(project), runner, report)
         return report
 
     def _is_named_in(self, erasures: Erasures, texts: pl.Series) -> pl.Series:
@@ -123,12 +123,19 @@ class Erasure(BaseModel):
             shutil.rmtree(folder)
         if project.last_attempt().get("outcome", "ok") != "ok":  # a refusal may quote a record
             project.attempt_file.unlink()
-        exports = list(current_graph(project).settings.exports)
-        with suppress(UkgError):
-            exports += load_settings(project.settings_file).exports
-        for export in exports:
+        for export in _with_all_exports(project).exports:
             for unfinished in (project.folder / export.to).glob(".*.partial"):
                 unfinished.unlink()
+
+
+def _with_all_exports(project: Project) -> Settings:
+    """After a rollback, ukg.yaml may name exports that were written, and that the graph's settings lack."""
+    settings = current_graph(project).settings
+    exports = list(settings.exports)
+    with suppress(UkgError):
+        written = load_settings(project.settings_file).exports
+        exports += [each for each in written if each not in exports and (project.folder / each.to).exists()]
+    return settings.model_copy(update={"exports": exports})
 
 
 def _clear_previous(project: Project, previous: Stored) -> None:

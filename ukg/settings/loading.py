@@ -1,5 +1,8 @@
 """Reading `ukg.yaml`, with errors that name their place."""
 
+import re
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +20,24 @@ MAX_BYTES = 1_000_000
 class TextLoader(yaml.BaseLoader):
     """Keeps scalars as written (`NO`, `007`), and refuses a key that would silently replace another."""
 
+    def construct_document(self, node: Any) -> Any:
+        @cache
+        def size(part: yaml.Node) -> int:
+            if isinstance(part, yaml.ScalarNode):
+                return 1
+            return 1 + sum(
+                map(size, chain(*part.value) if isinstance(part, yaml.MappingNode) else part.value)
+            )
+
+        if size(node) > MAX_BYTES:
+            raise yaml.MarkedYAMLError(problem="its aliases make it too large to be a settings file")
+        return super().construct_document(node)
+
     def construct_scalar(self, node: Any) -> Any:
+        if re.search("[\0\ud800-\udfff]", node.value):
+            raise yaml.MarkedYAMLError(
+                problem="an escape stands for no character", problem_mark=node.start_mark
+            )
         return None if not node.style and node.value in ("", "~", "null") else node.value
 
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
@@ -41,12 +61,12 @@ def load_settings(file: Path) -> Settings:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UkgError(f"{file.name}{line}: {error.problem}.") from None
-    except (yaml.YAMLError, RecursionError):
-        raise UkgError(f"{file.name} is not readable YAML. Save it as UTF-8 text.") from None
     except ValidationError as error:
         raise UkgError(
             "\n".join(f"{file.name}: {_describe(fault)}" for fault in error.errors()[:10])
         ) from None
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
+        raise UkgError(f"{file.name} is not readable YAML. Save it as UTF-8 text.") from None
 
 
 def _describe(fault: ErrorDetails) -> str:

@@ -22,7 +22,7 @@ class Database:
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[sqlite3.Connection]:
         """Writers take turns, and what they write is on disk when the block ends."""
-        try:
+        with _explaining(self.file):
             if write and not self.file.exists():
                 self._create()
             # Until the first write there is no file, and readers see empty tables.
@@ -30,10 +30,6 @@ class Database:
                 connection.execute("begin immediate" if write else "begin")
                 yield connection
                 connection.commit()
-        except sqlite3.OperationalError as error:
-            raise UkgError(f"{self.file} cannot be used ({error}). It is unchanged. Try again.") from error
-        except sqlite3.DatabaseError as error:
-            raise damaged(self.file) from error
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.file, timeout=60, isolation_level=None)
@@ -65,9 +61,26 @@ class Database:
                 empty.replace(self.file)
 
 
+@contextmanager
+def _explaining(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        is_disk = error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR"))
+        remedy = (
+            "The disk has no room, or is failing. Free some space, then try again."
+            if is_disk
+            else "Try again."
+        )
+        raise UkgError(f"{file} cannot be used ({error}). It is unchanged. {remedy}") from error
+    except sqlite3.DatabaseError as error:
+        raise damaged(file) from error
+
+
 def copy_database(file: Path, target: Path) -> None:
-    """As of one moment, while others go on writing. It also replaces a database that others have open."""
+    """As of one moment, while others go on writing."""
     with (
+        _explaining(file),
         closing(sqlite3.connect(file, timeout=60)) as given,
         closing(sqlite3.connect(target, timeout=60)) as copy,
     ):
@@ -78,7 +91,7 @@ def rewrite_database(file: Path) -> None:
     """Leave no trace of deleted rows, in free pages or in the write-ahead log."""
     if not file.exists():
         return
-    with closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as connection:
+    with _explaining(file), closing(sqlite3.connect(file, timeout=60, isolation_level=None)) as connection:
         connection.executescript("pragma temp_store = memory; vacuum")
         [(is_busy, _, _)] = connection.execute("pragma wal_checkpoint(truncate)")
     if is_busy:

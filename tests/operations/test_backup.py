@@ -1,0 +1,179 @@
+import hashlib
+import json
+import random
+import shutil
+import threading
+import zipfile
+
+import pytest
+from inspection import contents, holders, members_of, tables
+from small_business import ACCOUNTS, ndjson
+from workspace import Workspace
+
+from ukg.decisions import Decision, open_log
+from ukg.decisions.model import now
+
+HOOLI = {"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"}
+
+
+def repack(file, members, *, sign=True):
+    if sign:
+        listed = {
+            name: hashlib.sha256(held).hexdigest() for name, held in members.items() if name != "backup.json"
+        }
+        members = members | {"backup.json": json.dumps({"format": 1, "files": listed})}
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def test_a_project_moves_with_every_id_decision_erasure_and_cursor(business, tmp_path):
+    business.write({".env": "ZENDESK_CLIENT_SECRET=hunter2\n", ".ukg/tokens.json": '{"hunter2": 1}'})
+    business.ukg("review same salesforce:A3 zendesk:2")
+    business.ukg("stream app", ndjson({"id": "p1", "name": "Ida Brandt"}))
+    business.ukg("erase salesforce:C1 --yes")
+    business.run(HOOLI)
+    business.ukg(f"backup {(file := tmp_path / 'kept.zip')}")
+    assert file.stat().st_mode & 0o077 == 0
+    assert not any(b"hunter2" in content for content in members_of(file).values())
+
+    moved = Workspace(tmp_path / "moved")
+    moved.ukg(f"restore {file}")
+    shutil.copytree(
+        business.folder, moved.folder, ignore=shutil.ignore_patterns(".*", "ukg.yaml"), dirs_exist_ok=True
+    )
+
+    assert moved.project.state.stat().st_mode & 0o077 == 0
+    assert "Nothing has changed" in moved.ukg("run")
+    assert tables(moved) == tables(business)
+    moved.ukg("rollback")
+    moved.ukg("run --full")
+    assert moved.rox_ids() == business.rox_ids()
+
+
+def test_without_a_name_the_newest_backup_of_the_project_is_restored(business):
+    business.ukg("backup")
+    business.run(HOOLI)
+    business.ukg("backup")
+    before = tables(business)
+    shutil.rmtree(business.project.state)
+    business.ukg("restore")
+    assert tables(business) == before
+    assert (business.folder / "ukg-backups/.gitignore").read_text() == "*\n"
+
+
+def test_a_backup_is_whole_while_deciding_goes_on(business, tmp_path):
+    acknowledged, stop = [], threading.Event()
+
+    def decide():
+        while not stop.wait(0.002):
+            pair = {
+                "left_source": "zendesk",
+                "left_id": "1",
+                "right_source": "vendor",
+                "right_id": f"X{len(acknowledged)}",
+            }
+            with open_log(business.project, write=True) as log:
+                log.append(
+                    Decision(
+                        verdict="different", entity_type="company", decided_by="t", decided_at=now(), **pair
+                    )
+                )
+            acknowledged.append(pair)
+
+    business.ukg("review same salesforce:A3 zendesk:2")
+    (deciding := threading.Thread(target=decide)).start()
+    try:
+        business.ukg("backup first.zip")
+        at_least = len(acknowledged)
+        business.ukg("backup second.zip")
+    finally:
+        stop.set()
+        deciding.join()
+    (moved := Workspace(tmp_path / "moved")).ukg(f"restore {business.folder / 'second.zip'}")
+    with open_log(moved.project) as log:
+        numbers = [decision.decision for decision in log.select()]
+    assert 0 < at_least < len(numbers)
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
+def test_replacing_keeps_what_was_decided_streamed_and_erased_since(business):
+    business.ukg("backup")
+    business.run(HOOLI)
+    business.ukg("review same salesforce:A3 zendesk:2")
+    business.ukg("stream app", ndjson({"id": "p1", "name": "Ida Brandt"}))
+    business.ukg("erase salesforce:C1 --yes")
+    expected, before = business.rox_ids(), contents(business.folder)
+    assert "--replace" in business.refused("restore")
+    assert contents(business.folder) == before
+
+    business.ukg("restore --replace")
+
+    assert business.rox_ids().keys() == expected.keys() - {"salesforce:A4"}
+    assert holders(business.project.state, "okafor", "maria") == []
+    business.run()
+    assert business.rox_ids() == expected
+
+
+@pytest.mark.parametrize("point", ["_put", "flush", "prune"])
+def test_the_next_command_finishes_a_restore_that_crashed(business, crash, point):
+    business.ukg("backup")
+    before = tables(business)
+    business.run(HOOLI)
+    crash(business, "restore --replace", f"ukg.operations.replacing.{point}")
+    business.ukg("status")
+    assert tables(business) == before
+
+
+@pytest.mark.parametrize("name", ["graph.duckdb", "decisions.sqlite"])
+def test_the_remedy_for_a_damaged_file_works(business, name):
+    business.ukg("review same salesforce:A3 zendesk:2")
+    business.ukg("backup")
+    before, file = tables(business), business.project.state / name
+    file.unlink()
+    file.write_bytes(b"not a database" * 1000)
+    assert "ukg restore" in business.refused("run")
+    assert "is damaged" in business.refused("backup")
+    business.ukg("restore")
+    assert "Nothing has changed" in business.ukg("run")
+    assert tables(business) == before
+
+
+def test_damaged_and_hostile_archives_are_refused_untouched(business, tmp_path):
+    business.ukg(f"backup {(good := tmp_path / 'good.zip')}")
+    members, whole, file = members_of(good), good.read_bytes(), tmp_path / "bad.zip"
+    graph, dice = members[".ukg/graph.duckdb"], random.Random(1)
+    extract = next(name for name in members if name.endswith("records.parquet"))
+
+    def flipped():
+        at = dice.randrange(len(whole) // 10, len(whole) // 2)
+        file.write_bytes(whole[:at] + bytes(byte ^ 0xFF for byte in whole[at : at + 64]) + whole[at + 64 :])
+
+    spoilers = [
+        lambda: file.write_bytes(b""),
+        lambda: file.write_bytes(whole[: len(whole) // 2]),
+        *[flipped] * 5,
+        lambda: repack(file, {"readme.txt": b"hello"}, sign=False),
+        lambda: repack(file, members | {"backup.json": b"[]"}, sign=False),
+        lambda: repack(file, members | {"backup.json": b'{"format": 99}'}, sign=False),
+        lambda: repack(file, members | {"ukg.yaml": b"sources: {}"}, sign=False),
+        *(
+            lambda name=name: repack(file, members | {name: b"x"})
+            for name in (
+                "../escaped",
+                f"{tmp_path}/escaped",
+                ".ukg/../../escaped",
+                ".env",
+                ".ukg/pending.json",
+            )
+        ),
+        lambda: repack(file, members | {".ukg/graph.duckdb": graph[: len(graph) // 2]}),
+        lambda: repack(file, {name: held for name, held in members.items() if name != extract}),
+    ]
+    before, empty = contents(business.folder), Workspace(tmp_path / "empty")
+    for spoil in spoilers:
+        spoil()
+        assert "Nothing was changed" in business.refused(f"restore {file} --replace")
+        assert "Nothing was changed" in empty.refused(f"restore {file}")
+        assert contents(business.folder) == before
+        assert list(empty.folder.iterdir()) == list(tmp_path.rglob("escaped")) == []

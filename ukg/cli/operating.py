@@ -1,0 +1,25 @@
+"""What rollback, erase, rename, backup and restore share on the command line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ukg.project import Project
+
+from .app import errors
+
+
+@contextmanager
+def operating(project: Project, purpose: str) -> Iterator[None]:
+    from ukg.operations import take_project
+    from ukg.pipeline import apply_decisions_made_meanwhile
+    from ukg.store import read_graph
+
+    with read_graph(project):  # holding a project that has no state would give it an empty one
+        pass
+    with take_project(project, purpose, say_waiting):
+        yield
+    apply_decisions_made_meanwhile(project)
+
+
+def say_waiting(holder: str) -> None:
+    errors.print(f"{holder} Waiting for it to finish.", soft_wrap=True)
