@@ -16,13 +16,20 @@ NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
 _engine: duckdb.DuckDBPyConnection = connect()
 
 
+def in_duckdb(expression: str, values: pl.Series) -> pl.Series:
+    """An SQL expression of `value`, for what Polars has no function for."""
+    with _engine.cursor() as cursor:
+        cursor.register("given", values.to_frame("value"))
+        return cursor.sql(f"select {expression} from given").pl().to_series()
+
+
 def record_numbers(entity_type: pl.Expr, source: pl.Expr, source_id: pl.Expr) -> pl.Expr:
     """`RecordKey.number` for columns; null where a part is null."""
 
     def digest(keys: pl.Series) -> pl.Series:
-        with _engine.cursor() as cursor:
-            cursor.register("keys", keys.to_frame("key"))
-            return cursor.sql("select (md5_number_lower(key) >> 1)::bigint from keys").pl().to_series()
+        if keys.null_count() == len(keys):
+            return keys.cast(pl.Int64)
+        return in_duckdb("(md5_number_lower(value) >> 1)::bigint", keys)
 
     key = pl.concat_str(entity_type, source, source_id, separator=":")
     return key.map_batches(digest, return_dtype=pl.Int64)
@@ -40,6 +47,8 @@ def values_of(lookup: pl.DataFrame, attribute: str) -> pl.DataFrame:
         pl.col(attribute).alias("value"),
         *([pl.coalesce(raw, attribute).alias("raw_value")] if raw in lookup.columns else []),
     ).drop_nulls("value")
+    if lookup["more_values"].null_count() == len(lookup):
+        return main
     more = (
         lookup.select("record", "more_values")
         .drop_nulls()

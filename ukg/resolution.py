@@ -11,6 +11,7 @@ from ukg.link import link
 from ukg.match import Matcher, Model, lend, load_models, match, note_employers, store_models
 from ukg.run import Run, Runner
 
+FEW = 3000
 GROUPS = pl.Schema(
     {
         "record": pl.Int64,
@@ -29,13 +30,27 @@ class Resolution:
     changed_domains: pl.DataFrame | None
 
 
+class ForesightedMatcher(Matcher):
+    """A few profiles cost as much as thousands, so it makes those that clustering will want as well."""
+
+    def _make(self, records: pl.DataFrame | None) -> pl.DataFrame:
+        if records is not None and self._profiles is not None and len(records) < FEW:
+            entities = self.graph.rows(
+                "state.members", records_in(records, self._profiles[["record"]]), ["entity"]
+            )
+            mates = self.graph.rows("state.members", entities, ["record"])
+            if len(mates) < FEW:
+                records = records_in(records, mates).join(self._profiles, on="record", how="anti")
+        return super()._make(records)
+
+
 def resolve(
     run: Run, runner: Runner, changed: pl.DataFrame | None, decided: pl.DataFrame, train: bool
 ) -> Resolution:
     """`changed` records are matched again; `decided` ones are only clustered again."""
     graph = run.graph
     dirty, changed_domains = runner("link", partial(_link, run, changed))
-    models = {} if train else load_models(graph)
+    models = {} if train else dict(graph.derived("state.frequencies", load_models))
     unsettled = decided
     all_pairs: list[pl.DataFrame] = []
     results = [Clustered(GROUPS.to_frame(), QUESTIONS.to_frame(), NO_RECORDS)]
@@ -80,11 +95,16 @@ def _union(*parts: pl.DataFrame | None) -> pl.DataFrame | None:
 
 
 def _link(run: Run, changed: pl.DataFrame | None) -> tuple[pl.DataFrame | None, pl.DataFrame | None]:
-    if changed is not None and changed.is_empty():
-        return NO_RECORDS, pl.DataFrame(schema={"domain": pl.String})
-    dirty = link(run, changed)
+    dirty = changed if changed is not None and changed.is_empty() else link(run, changed)
+    if dirty is not None and not _concerns_companies(run, dirty):
+        return dirty, pl.DataFrame(schema={"domain": pl.String})
     companies, domains = lend(run, dirty)
     return _union(dirty, companies), domains
+
+
+def _concerns_companies(run: Run, records: pl.DataFrame) -> bool:
+    jobs = run.graph.rows("state.affiliations", records, ["record"])
+    return bool(len(jobs) or len(_not_of_other_types(run, records, "company")))
 
 
 def _match(
@@ -92,7 +112,7 @@ def _match(
 ) -> tuple[Matcher, pl.DataFrame, pl.DataFrame | None]:
     """The matcher, the new pairs, and the records whose components may have changed."""
     graph = run.graph
-    matcher = Matcher(graph, run.settings, entity_type, model)
+    matcher = ForesightedMatcher(graph, run.settings, entity_type, model)
     if dirty is not None and dirty.is_empty():
         return matcher, NO_RECORDS, dirty
     pairs, dirty = match(run, matcher, dirty, train=model is None)

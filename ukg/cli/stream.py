@@ -12,6 +12,7 @@ def stream(
     source: Annotated[str, typer.Argument(help="A `file` or `usage` source with neither path nor url.")],
 ) -> None:
     """Apply records from standard input (NDJSON), and print each with `resolved`, its rox_id."""
+    from ukg.store import keep_tables
     from ukg.stream.follower import Follower
     from ukg.stream.intake import Intake
     from ukg.stream.lines import Arrivals
@@ -22,9 +23,14 @@ def stream(
     if sys.stdin.isatty():
         _note("Type one JSON object a line, and end with Ctrl-D.")
     refused = 0
-    for batch in Arrivals(sys.stdin.buffer):
+    for batch in (arrivals := Arrivals(sys.stdin.buffer)):
+        if not arrivals.is_exhausted:  # for a single batch, loading the tables costs more than it saves
+            keep_tables(project)
+            if not batch:
+                intake.warm_up()
         outcome = intake.take(batch)
-        sys.stdout.buffer.write("".join(f"{line}\n" for line in (*outcome.answers, *outcome.moved)).encode())
+        lines = (*outcome.moved_before, *outcome.answers, *outcome.moved)
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
         sys.stdout.buffer.flush()
         for refusal in outcome.refusals:
             complain(f"line {refusal.line}: {refusal.problem}")

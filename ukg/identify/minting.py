@@ -4,7 +4,8 @@ import uuid
 
 import polars as pl
 
-from ukg.store import Graph, connect
+from ukg.frames import in_duckdb
+from ukg.store import Graph
 
 # With more new IDs than this, reading every stored one is quicker than asking for these.
 FEW = 10_000
@@ -28,10 +29,7 @@ def mint_ids(graph: Graph, founders: pl.Series, known_ids: pl.Series) -> pl.Seri
 
 
 def _uuid3(namespace: uuid.UUID, names: pl.Series) -> pl.DataFrame:
-    with connect() as engine:
-        engine.register("names", names.to_frame("name").to_arrow())
-        sql = "select md5($namespace::blob || encode(name)) as digest from names"
-        digests: pl.DataFrame = engine.sql(sql, params={"namespace": namespace.bytes}).pl()
+    digests = in_duckdb(f"md5(unhex('{namespace.hex}') || encode(value))", names).to_frame("digest")
     digits = pl.col("digest").str.slice
     variant = digits(16, 1).replace_strict(list("0123456789abcdef"), list("89ab" * 4))
     parts = digits(0, 8), digits(8, 4), digits(13, 3), variant, digits(17, 3), digits(20)

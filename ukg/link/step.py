@@ -34,8 +34,8 @@ def link(run: Run, changed: pl.DataFrame | None) -> pl.DataFrame | None:
         holdings = holdings.join(values, on="value", how="semi")
 
     shared = pl.concat(
-        count_sharing(holdings.filter(entity_type=name), rows[name], described)
-        for name, described in run.settings.entities.items()
+        count_sharing(holdings.filter(entity_type=name), rows[name], run.settings.entities[name])
+        for name in rows
     )
     reshared = refresh(graph, "state.shared_values", shared, values)
     useless = shared.filter(pl.col("holders") >= MAX_HOLDERS)
@@ -62,7 +62,9 @@ def _holdings(
     }
     wanted = dict.fromkeys(column for names in columns.values() for column in names)
     lookup = run.graph.rows("lookup", records, ["entity_type", *wanted])
-    rows = {name: lookup.lazy().filter(entity_type=name).select(columns[name]).collect() for name in columns}
+    # With no rows at all, any one type gives the frames their columns.
+    types = sorted(lookup["entity_type"].unique()) or ["company"]
+    rows = {name: lookup.lazy().filter(entity_type=name).select(columns[name]).collect() for name in types}
     holdings = (
         holdings_of(rows[name], name, settings, successors).with_columns(entity_type=pl.lit(name))
         for name in rows

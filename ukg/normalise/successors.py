@@ -14,7 +14,9 @@ LONGEST_CHAIN_LOG2 = 16
 
 def remember_successors(run: Run, extracts: Mapping[str, Extract | None]) -> pl.DataFrame:
     """Update state.successors, and give the records that references must no longer be followed to."""
-    if not extracts:
+    sources = pl.DataFrame({"source": list(extracts)}, {"source": pl.String})
+    names_any = any(extract and len(extract.successors) for extract in extracts.values())
+    if not (run.is_full or names_any or len(run.graph.rows("state.successors", sources, ["record"]))):
         return NO_RECORDS
     old = run.graph.rows("state.successors")
     named = old.select(NAMED).filter(pl.col("source").is_in(list(run.settings.sources)))

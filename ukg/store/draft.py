@@ -9,36 +9,90 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
 from ukg.project import Project
 
+from .faults import explaining_damage
 from .graph import FORMAT_VERSION, SQL, Graph, attach, connect, identifier, read_graph, sql_text
+from .memory import Memory, memory_of
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from .table import Table
+
 # Older DuckDB clients can then read the file too.
 STORAGE = "storage_version 'v1.4.0'"
+# DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
+MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
 DECLARED_TABLES = sorted(file.name.removesuffix(".sql") for file in (SQL / "tables").iterdir())
+Made = TypeVar("Made")
 
 
 class Draft(Graph):
     """A private copy of the graph.
 
     Writes go on in the background while the next step computes, and a table that was replaced whole
-    is read back from memory. Reads always see earlier writes.
+    is read back from memory. Reads always see earlier writes. With a Memory, `rows` waits for nothing,
+    not even for the file to be copied.
     """
 
-    def __init__(self, project: Project, file: Path, connection: duckdb.DuckDBPyConnection) -> None:
+    def __init__(
+        self, project: Project, original: Path, file: Path, connection: duckdb.DuckDBPyConnection
+    ) -> None:
         super().__init__(connection)
         self._project = project
+        self._original = original
         self._file = file
         self._writer = ThreadPoolExecutor(1)
         self._writes: list[tuple[str, Future[None]]] = []
         self._in_memory: dict[str, pl.DataFrame] = {}
+        self._replaced: set[str] = set()
+        self._memory: Memory | None = None
+        self._flusher = ThreadPoolExecutor(1)
+        self._flushed: Future[None] | None = None
+
+    def _open(self) -> None:
+        if not self._original.exists():
+            self._opened = self._writer.submit(self._attach)
+            self.execute("create schema state")
+            for name in DECLARED_TABLES:
+                self.execute(sql_text(f"tables/{name}"))
+            self.set_fact("format_version", str(FORMAT_VERSION))
+            self.set_fact("store_id", str(uuid.uuid4()))
+            return
+        if self._original == self._project.graph_file and (memory := memory_of(self._project)):
+            self._memory, self._facts = memory, dict(memory._facts)
+            memory.stamp = None  # until this draft is published
+        else:
+            with read_graph(self._project, self._original) as graph:  # refuses a damaged or newer store
+                self._facts = graph._facts
+        self._opened = self._writer.submit(self._copy)
+
+    def _copy(self) -> None:
+        shutil.copyfile(self._original, self._file)
+        # Begun now, so that publishing waits only for what the draft has changed.
+        self._flushed = self._flusher.submit(_flush, self._file)
+        self._attach()
+
+    def _attach(self) -> None:
+        # What does not fit in memory would otherwise go to the current folder, which is not private.
+        self._connection.execute("set temp_directory = ?", [f"{self._file}.tmp"]).complete()
+        attach(self._connection, self._file, "graph", STORAGE)
+
+    @contextmanager
+    def _cursor(self, bindings: dict[str, Any]) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, Any]]]:
+        self._opened.result()
+        with super()._cursor(bindings) as opened:
+            yield opened
+
+    def _kept(self, table: str) -> Table | None:
+        if self._memory and table in self._memory.names and table not in self._replaced:
+            return self._memory.table(table)
+        return None
 
     def query(self, sql: str, /, **bindings: Any) -> pl.DataFrame:
         self._wait()
@@ -51,6 +105,8 @@ class Draft(Graph):
     def rows(
         self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None
     ) -> pl.DataFrame:
+        if kept := self._kept(table):
+            return kept.rows(where, columns)
         if (whole := self._in_memory.get(table)) is None:
             self._wait(table)
             return super().rows(table, where, columns)
@@ -58,6 +114,14 @@ class Draft(Graph):
         if where is not None:
             rows = rows.join(where.lazy(), on=where.columns, how="semi")
         return rows.select(columns or whole.columns).collect()
+
+    def derived(self, table: str, make: Callable[[Graph], Made]) -> Made:
+        """`make(self)`. With a Memory, it is made again only once the table has changed."""
+        if not (kept := self._kept(table)):
+            return make(self)
+        if kept.derived is None:
+            kept.derived = make(self)
+        return cast(Made, kept.derived)
 
     def replace(self, table: str, rows: pl.DataFrame, where: pl.DataFrame | None = None) -> None:
         """Put `rows` in place of those that `Graph.rows` gives for `where`.
@@ -68,6 +132,7 @@ class Draft(Graph):
             self.delete(table, where)
             self.append(table, rows)
             return
+        self._replaced.add(table)
         name = table.removeprefix("state.")
         if name in DECLARED_TABLES:
             self._write(table, f"drop table {identifier(table)}")
@@ -80,9 +145,12 @@ class Draft(Graph):
     def append(self, table: str, rows: pl.DataFrame) -> None:
         if not rows.is_empty():
             self._write(table, f"insert into {identifier(table)} by name from given", given=rows)
+            if kept := self._kept(table):
+                kept.append(rows)
 
     def delete(self, table: str, where: pl.DataFrame) -> None:
-        if not where.is_empty():
+        kept = self._kept(table)
+        if kept.delete(where) if kept else len(where):
             equal = " and ".join(f"stored.{key} = given.{key}" for key in map(identifier, where.columns))
             self._write(
                 table, f"delete from {identifier(table)} stored using given where {equal}", given=where
@@ -92,28 +160,57 @@ class Draft(Graph):
         """Any other statement. It may change any table, so nothing is read from memory afterwards."""
         self._wait()
         self._in_memory.clear()
+        self._memory = None
+        vars(self).pop("_facts", None)
         self._execute(sql, bindings)
 
     def set_fact(self, name: str, value: str) -> None:
-        self._execute(
-            "insert or replace into state.facts values ($name, $value)", {"name": name, "value": value}
-        )
+        if self.fact(name) != value:
+            self._facts[name] = value
+            sql = "insert or replace into state.facts values ($name, $value)"
+            self._write("state.facts", sql, name=name, value=value)
 
-    def publish(self, *, keep_previous: bool = False) -> None:
-        """Make this the project's graph. Nothing can be read or written afterwards."""
+    def publish(self, *, keep_previous: bool = False, compact: bool = False) -> None:
+        """Put this in the original's place. Nothing can be read or written afterwards.
+
+        `compact` rewrites the file whatever its size, which leaves no trace of deleted rows.
+        """
+        memory, facts = self._memory, self._facts
         self.execute("checkpoint graph")
+        size, compact_size = self._file.stat().st_size, facts.get("compact_bytes")
+        if compact or (compact_size and size > MOST_GROWTH * int(compact_size) + SLACK_BYTES):
+            self._rewrite()
+            compact_size = None
+        if not compact_size:
+            self._facts = facts
+            self.set_fact("compact_bytes", str(self._file.stat().st_size))
+            self.execute("checkpoint graph")
         self._connection.close()
+        if self._flushed:
+            self._flushed.result()
         _flush(self._file)
         # Read-only, so that an analyst's client cannot leave a write-ahead log beside it.
         self._file.chmod(0o400)
-        published = self._project.graph_file
+        published = self._original
         if keep_previous and published.exists():
             link = self._file.with_name("next-previous.duckdb")
             link.hardlink_to(published)
             link.replace(self._project.previous_graph_file)
         published.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         self._file.replace(published)
+        self._project.published_file.touch()
         _flush(published.parent)
+        if memory:
+            memory.follow(facts, self._replaced)
+
+    def _rewrite(self) -> None:
+        self._file = self._file.with_name("next-compact.duckdb")
+        attach(self._connection, self._file, "rewritten", STORAGE)
+        self.execute("copy from database graph to rewritten")
+        self.execute("checkpoint rewritten")
+        self._connection.close()
+        self._connection = connect()
+        attach(self._connection, self._file, "graph", STORAGE)
 
     def _execute(self, sql: str, bindings: dict[str, Any]) -> None:
         with self._cursor(bindings) as (cursor, parameters):
@@ -130,48 +227,28 @@ class Draft(Graph):
 
     def _close(self) -> None:
         self._writer.shutdown(cancel_futures=True)
+        self._flusher.shutdown()
         self._connection.close()
 
 
 @contextmanager
-def draft_graph(project: Project, source: Path | None = None, *, compact: bool = False) -> Iterator[Draft]:
+def draft_graph(project: Project, source: Path | None = None) -> Iterator[Draft]:
     """A copy of the graph (or of `source`) to change, thrown away unless it is published.
 
-    The caller holds the project. `compact` rewrites the rows instead of copying the file, which
-    leaves no trace of deleted ones.
+    The caller holds the project.
     """
+    project.require_graph()
     source = source or project.graph_file
     file = project.state / "next.duckdb"
     _remove_drafts(project)
-    connection = connect()
-    draft = Draft(project, file, connection)
+    draft = Draft(project, source, file, connect())
     try:
-        copy: Callable[[Project, Path, Path], None] = _rewrite if compact else _copy
-        if source.exists():
-            copy(project, source, file)
-        attach(connection, file, "graph", STORAGE)
-        if not source.exists():
-            draft.execute("create schema state")
-            for name in DECLARED_TABLES:
-                draft.execute(sql_text(f"tables/{name}"))
-            draft.set_fact("format_version", str(FORMAT_VERSION))
-            draft.set_fact("store_id", str(uuid.uuid4()))
-        yield draft
+        draft._open()
+        with explaining_damage(source):
+            yield draft
     finally:
         draft._close()
         _remove_drafts(project)
-
-
-def _copy(project: Project, source: Path, file: Path) -> None:
-    with read_graph(project, source):  # refuses a damaged or newer store
-        shutil.copyfile(source, file)
-
-
-def _rewrite(project: Project, source: Path, file: Path) -> None:
-    with read_graph(project, source) as graph:
-        attach(graph._connection, file, "rewritten", STORAGE)
-        graph.fetch("copy from database graph to rewritten")
-        graph.fetch("checkpoint rewritten")
 
 
 def _remove_drafts(project: Project) -> None:

@@ -15,8 +15,11 @@ from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.settings import Settings
 
+from .faults import damaged, explaining_damage, too_new
+
 if TYPE_CHECKING:
     import polars as pl
+    import pyarrow as pa
 
 FORMAT_VERSION = 1
 SQL = files("ukg.sql")
@@ -72,6 +75,11 @@ class Graph:
     def query(self, sql: str, /, **bindings: Any) -> pl.DataFrame:
         return self._select(sql, bindings)
 
+    def arrow(self, sql: str, /, **bindings: Any) -> pa.Table:
+        """For a large result of the published graph that is to stay in memory."""
+        with self._cursor(bindings) as (cursor, parameters):
+            return cursor.sql(sql, params=parameters or None).to_arrow_table(batch_size=2**30)
+
     def fetch(self, sql: str, /, **bindings: Any) -> list[dict[str, Any]]:
         """A small result, as dictionaries."""
         with self._cursor(bindings) as (cursor, parameters):
@@ -94,8 +102,11 @@ class Graph:
 
     def fact(self, name: str) -> str | None:
         """One of the single values in `state.facts`."""
-        rows = Graph.fetch(self, "select value from state.facts where name = $name", name=name)
-        return rows[0]["value"] if rows else None
+        return self._facts.get(name)
+
+    @cached_property
+    def _facts(self) -> dict[str, str]:
+        return {row["name"]: row["value"] for row in self.fetch("from state.facts")}
 
     @cached_property
     def settings(self) -> Settings:
@@ -121,12 +132,8 @@ def read_graph(project: Project, file: Path | None = None) -> Iterator[Graph]:
                 raise UkgError(
                     f"Another program has {file} open for writing. Close it, or open the file read-only."
                 ) from None
-            raise UkgError(
-                f"{file} is damaged, and was left untouched. Bring back a copy with `ukg restore`."
-            ) from error
+            raise damaged(file) from error
         if version > FORMAT_VERSION:
-            raise UkgError(
-                f"{file} has store format {version}, and this ukg reads up to {FORMAT_VERSION}. "
-                "It was left untouched. Upgrade ukg."
-            )
-        yield graph
+            raise too_new(file, version, FORMAT_VERSION)
+        with explaining_damage(file):
+            yield graph

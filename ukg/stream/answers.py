@@ -7,16 +7,13 @@ import polars as pl
 from ukg.connectors import Request
 from ukg.frames import record_numbers
 from ukg.project import Project
-from ukg.store import Graph, sql_text
+from ukg.store import Graph
+from ukg.updates import distinct
 
 from .lines import with_answer
 from .log import open_log
 
 EVENT_KEYS = {"company": "groupId", "person": "userId"}
-
-
-def last_run(graph: Graph) -> int:
-    return int(graph.fetch("select coalesce(max(run), 0) as run from runs")[0]["run"])
 
 
 def answer_lines(graph: Graph, source: str, rows: pl.DataFrame) -> list[str]:
@@ -28,21 +25,37 @@ def answer_lines(graph: Graph, source: str, rows: pl.DataFrame) -> list[str]:
 
 
 def moved_lines(
-    project: Project, graph: Graph, request: Request, run: int, answered: pl.DataFrame
+    project: Project, graph: Graph, request: Request, runs: range, answered: pl.DataFrame
 ) -> list[str]:
-    """The source's records whose rox_id is not what it was after `run`, but for those just answered."""
-    moved = graph.query(sql_text("moved_records"), source=request.name, run=run)
-    moved = moved.join(_numbered(answered, request.name), on="record", how="anti")
+    """The source's records whose rox_id these runs have changed, but for those just answered."""
+    moved = _moves(graph, request.name, runs).join(_numbered(answered, request.name), on="record", how="anti")
     if moved.is_empty():
         return []
+    entities = distinct("entity", moved["old_entity"], moved["entity"])
+    identities = graph.rows("state.identities", entities, ["entity", "rox_id", "entity_type"])
+    rox_ids, types = (
+        dict(identities.select("entity", name).iter_rows()) for name in ("rox_id", "entity_type")
+    )
     with open_log(project) as log:
         stored = log.lines_of(request.name, moved["source_id"])
     lines = []
-    for row in moved.iter_rows(named=True):
-        key = EVENT_KEYS[row["entity_type"]] if request.source.type == "usage" else request.source.id
-        text = stored.get(row["source_id"]) or json.dumps({key: row["source_id"]})
-        lines.append(with_answer(text, resolved=row["rox_id"], previously=row["old_rox_id"]))
+    for source_id, old, new in (
+        moved.select("source_id", "old_entity", "entity").sort("source_id").iter_rows()
+    ):
+        key = EVENT_KEYS[types[new or old]] if request.source.type == "usage" else request.source.id
+        text = stored.get(source_id) or json.dumps({key: source_id})
+        lines.append(with_answer(text, resolved=rox_ids.get(new), previously=rox_ids.get(old)))
     return lines
+
+
+def _moves(graph: Graph, source: str, runs: range) -> pl.DataFrame:
+    """record, source_id, old_entity (before the runs) and entity (now)."""
+    columns = ["record", "source", "source_id", "entity", "from_run"]
+    ended = graph.rows("state.past_members", pl.DataFrame({"to_run": runs}), columns)
+    ended = ended.filter(pl.col("from_run") < runs.start, source=source).rename({"entity": "old_entity"})
+    begun = graph.rows("state.members", pl.DataFrame({"from_run": runs}), columns).filter(source=source)
+    moves = ended.join(begun, on=["record", "source_id"], how="full", coalesce=True)
+    return moves.filter(pl.col("old_entity").ne_missing(pl.col("entity")))
 
 
 def _numbered(rows: pl.DataFrame, source: str) -> pl.DataFrame:

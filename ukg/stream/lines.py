@@ -51,6 +51,7 @@ class Arrivals:
     """Reads a file in the background, and stops reading while a whole batch is waiting."""
 
     def __init__(self, file: IO[bytes]) -> None:
+        self.is_exhausted = False  # the last batch has been given
         self._waiting: list[Line] = []
         self._bytes = 0
         self._has_ended = False
@@ -62,13 +63,13 @@ class Arrivals:
 
     def __iter__(self) -> Iterator[list[Line]]:
         """Whatever has arrived since the last batch, and an empty batch now and then while nothing does."""
-        has_ended = False
-        while not has_ended:
+        while not self.is_exhausted:
             with self._changed:
                 if not self._waiting:
                     self._changed.wait_for(lambda: self._waiting or self._has_ended, IDLE_SECONDS)
                     self._changed.wait_for(lambda: self._is_full() or self._has_ended, SETTLE_SECONDS)
-                batch, self._waiting, self._bytes, has_ended = self._waiting, [], 0, self._has_ended
+                batch, self._waiting, self._bytes = self._waiting, [], 0
+                self.is_exhausted = self._has_ended
                 self._changed.notify_all()
             yield batch
         if self._error:

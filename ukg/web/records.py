@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ukg.project import Project
+from ukg.store import keep_tables
 from ukg.stream.follower import Follower
 from ukg.stream.intake import Intake, NotStreamed
 from ukg.stream.lines import numbered_lines
@@ -33,11 +34,15 @@ def _take(project: Project, follower: Follower, source: str, body: bytes) -> Res
         intake = Intake(project, source, logging.getLogger("ukg").info, follower)
     except NotStreamed as error:
         raise HTTPException(404, str(error)) from None
+    keep_tables(project)
     outcome = intake.take(list(numbered_lines(io.BytesIO(_one_a_line(body)))))
     refused = json.dumps([vars(refusal) for refusal in outcome.refusals])
-    answer = f'{{"records": [{", ".join(outcome.answers)}], "moved": [{", ".join(outcome.moved)}], '
     status = 422 if outcome.refusals and not outcome.answers else 200
-    return Response(f'{answer}"refused": {refused}}}', status, media_type="application/json")
+    return Response(
+        f'{{"records": [{", ".join(outcome.answers)}], "refused": {refused}}}',
+        status,
+        media_type="application/json",
+    )
 
 
 def _one_a_line(body: bytes) -> bytes:

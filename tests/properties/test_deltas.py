@@ -1,0 +1,132 @@
+"""Any sequence of changes and decisions, applied as deltas, gives what a rebuild under the same model does.
+
+A longer search: UKG_SEEDS=100:120 UKG_ROUNDS=5 pytest tests/properties/test_deltas.py
+"""
+
+import json
+import os
+import random
+import shutil
+import sys
+from collections import Counter
+from contextlib import suppress
+from functools import partial
+
+import pytest
+from changing_world import FILES, SETTINGS, STREAMS, World, files_of
+
+from ukg.build import Plan, build, stored_versions
+from ukg.decisions import Answer, deciding
+from ukg.errors import UkgError
+from ukg.pipeline import apply_decisions, run_pipeline
+from ukg.project import Project
+from ukg.records import RecordKey
+from ukg.run import Options, Report, call_directly
+from ukg.store import hold_project, keep_tables, memory_of, read_graph
+from ukg.stream.follower import Follower
+from ukg.stream.intake import Intake
+from ukg.stream.lines import Line
+
+SEEDS = range(*map(int, os.environ.get("UKG_SEEDS", "0:2").split(":")))
+ROUNDS = int(os.environ.get("UKG_ROUNDS", "1"))
+WORLDS = 30
+# What tells how a graph came about, and not what it holds.
+DIARIES = {"runs", "sources", "state.facts", "state.touched", "state.touched_activities"}
+TABLES = "select if(schema_name = 'main', '', 'state.') || table_name as name from duckdb_tables()"
+ANYTHING_GOES = Options(accept=True, allow_drop=("salesforce", "zendesk", "usage", "billing", "vendor"))
+
+
+def contents(graph):
+    tables = {row["name"] for row in graph.fetch(TABLES)} - DIARIES
+    return {table: graph.rows(table) for table in tables}
+
+
+def assert_same(one, other, when):
+    differences = []
+    for table in sorted(one):
+        # A digest only saves work: it may differ where a column held lists in one batch and not in another.
+        left, right = (tables[table].drop("digest", strict=False) for tables in (one, other))
+        if not left.hash_rows().sort().equals(right.hash_rows().sort()):
+            here, there = (Counter(map(repr, rows.to_dicts())) for rows in (left, right))
+            differences += [f"{table} only here:  {row}" for row in sorted(here - there)[:3]]
+            differences += [f"{table} only there: {row}" for row in sorted(there - here)[:3]]
+    assert not differences, "\n".join([when, *differences])
+
+
+def rebuilt(project, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    copy = Project(shutil.copytree(project.folder, folder))
+    with read_graph(copy) as graph:
+        plan = Plan("run", graph.settings, stored_versions(graph), Options(full=True, accept=True), True)
+    with hold_project(copy, "a test"):
+        build(copy, plan, call_directly, Report())
+    with read_graph(copy) as graph:
+        return contents(graph)
+
+
+def pull(dice, worlds, workspace):
+    for world in worlds:
+        for _ in range(dice.choice([1, 1, 1, 3])):
+            world.change(dice.choice(list(FILES)))
+    workspace.write(files_of(worlds))
+    run_pipeline(workspace.project, ANYTHING_GOES)
+
+
+def stream(dice, worlds, workspace, source):
+    objects = [world.change(source) for world in worlds for _ in range(dice.choice([1, 1, 3]))]
+    lines = [Line(number, json.dumps(each).encode()) for number, each in enumerate(objects)]
+    outcome = Intake(workspace.project, source, print, Follower(workspace.project, print)).take(lines)
+    assert not outcome.refusals
+
+
+def decide(dice, worlds, workspace):
+    project = workspace.project
+    rows = workspace.sql("select entity_type, source, source_id from lookup order by record")
+    with read_graph(project) as graph, deciding(project, graph, "a test") as desk:
+        for world in dice.choices(worlds, k=len(worlds)):
+            entity_type, ending = dice.choice(["company", "person"]), f"{world.number:03}"
+            own = (
+                row for row in rows if row["entity_type"] == entity_type and row["source_id"].endswith(ending)
+            )
+            one, other = dice.sample([RecordKey(**row) for row in own], 2)
+            verdict = dice.choice(["same", "same", "different", "detach", "undo", "pin"])
+            with suppress(UkgError):  # it contradicts others, or there is nothing to undo
+                if verdict == "detach":
+                    desk.detach(one)
+                elif verdict == "undo":
+                    desk.undo(dice.randint(1, desk.log.mark().decision + 1))
+                elif verdict == "pin":
+                    desk.pin(one, "city", dice.choice(["Oslo", "Lima"]))
+                else:
+                    desk.decide([Answer(verdict, one, other)])
+    apply_decisions(project)
+
+
+ACTIONS = [pull, pull, pull, decide, *(partial(stream, source=source) for source in STREAMS)]
+
+
+def lower_limits(monkeypatch, **limits):
+    for name, module in list(sys.modules.items()):
+        for limit in limits.keys() & vars(module).keys() if name.startswith("ukg.") else ():
+            monkeypatch.setattr(module, limit, limits[limit])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_deltas_give_what_a_rebuild_does(workspace, tmp_path, monkeypatch, seed):
+    dice, project = random.Random(seed), workspace.project
+    worlds = [World(dice, number) for number in range(WORLDS)]
+    monkeypatch.setattr("ukg.build.DRIFT", 100)
+    if seed % 2:
+        lower_limits(monkeypatch, MAX_BLOCK=3, MAX_RECORDS=3, MAX_EMPLOYERS=1)
+    if seed % 4 in (1, 2):
+        keep_tables(project)
+    workspace.write({"ukg.yaml": SETTINGS, **files_of(worlds)})
+    run_pipeline(project)
+    for step, action in enumerate(dice.sample(ACTIONS * ROUNDS, len(ACTIONS) * ROUNDS)):
+        action(dice, worlds, workspace)
+        with read_graph(project) as graph:
+            stored = contents(graph)
+        if memory := memory_of(project):
+            assert_same({table: memory.rows(table) for table in stored}, stored, f"memory, step {step}")
+        assert_same(stored, rebuilt(project, tmp_path / "copy"), f"after step {step} ({action})")
+    assert workspace.sql("select count(*) as runs from runs where is_full") == [{"runs": 1}]
