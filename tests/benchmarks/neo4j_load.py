@@ -6,39 +6,44 @@ Each load gets a newly started, empty server. ukg's time includes building its s
 """
 
 import argparse
-import statistics
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import yaml
 from measuring import print_table, scratch_project, ukg
-from ukg.pipeline import run_pipeline
 
 from ukg.neo4j import server, sync
 from ukg.neo4j.cypher import Nodes
 from ukg.neo4j.database import open_driver
 from ukg.neo4j.env_file import save_address
 from ukg.neo4j.wanted import WantedGraph
+from ukg.pipeline import run_pipeline
 from ukg.store import read_graph
 
-DELTAS = 20
+DELTAS = 12
 
 
 @contextmanager
 def empty_server():
+    """Its address, a driver, and a function that gives some work's seconds and CPU seconds, Neo4j's included."""
     with scratch_project() as owner:
         address = server.start(owner, tell=lambda line: None).address
+        java = server.running_process(owner)
+
+        def clocks():
+            return np.array([time.perf_counter(), time.process_time() + sum(java.cpu_times()[:2])])
+
+        def cost(work):
+            started = clocks()
+            work()
+            return clocks() - started
+
         try:
             with open_driver(address) as driver:
-                yield address, driver
+                yield address, driver, cost
         finally:
             server.stop(owner)
-
-
-def seconds(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
 
 
 def load_plainly(project, driver):
@@ -71,34 +76,35 @@ def measure(records):
         project.settings_file.write_text(yaml.safe_dump(settings, sort_keys=False))
         change_one_record(project, 0)
         ukg(project, "run")
-        with empty_server() as (_, driver):
-            plain = seconds(lambda: load_plainly(project, driver))
-        with empty_server() as (address, driver):
+        with empty_server() as (_, driver, cost):
+            plain = cost(lambda: load_plainly(project, driver))
+        with empty_server() as (address, driver, cost):
             save_address(project, address)
-            first = seconds(lambda: (sync(project), driver.execute_query("CALL db.awaitIndexes(3600)")))
-            rows = sum(
-                driver.execute_query(f"MATCH {pattern} RETURN count(*)").records[0][0]
-                for pattern in ("()", "()-->()")
-            )
+            first = cost(lambda: (sync(project), driver.execute_query("CALL db.awaitIndexes(3600)")))
             deltas = []
             for number in range(1, DELTAS + 1):
                 project.env_file.unlink()
                 change_one_record(project, number)
                 run_pipeline(project)
                 save_address(project, address)
-                deltas.append(seconds(lambda: sync(project)))
-            unchanged = seconds(lambda: sync(project))
-            checked = seconds(lambda: sync(project, check_values=True))
-    later = deltas[1:]  # the first one has its statements planned
-    return [
-        *(f"{count:,}" for count in (records, rows, round(rows / first))),
-        *(first, plain, first / plain, statistics.median(later), max(later), unchanged, checked),
-    ]
+                deltas.append(cost(lambda: sync(project)))
+            costs = {
+                "plain load": plain,
+                "first load": first,
+                "first load / plain load": first / plain,
+                "first load, for each 100,000 records": first * 100_000 / records,
+                "one record, the first time": deltas[0],
+                "one record, median of the rest": np.median(deltas[1:], axis=0),
+                "one record, slowest of the rest": np.max(deltas[1:], axis=0),
+                "nothing changed": cost(lambda: sync(project)),
+                "every value checked": cost(lambda: sync(project, check_values=True)),
+            }
+    header = [f"{records:,} records", "seconds", "CPU seconds"]
+    print_table(header, [[name, *map(float, cost)] for name, cost in costs.items()])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--records", type=int, nargs="+", default=[100_000])
-    header = ["records", "nodes and edges", "a second", "first load s", "plain s", "ratio"]
-    header += ["one record s, median", "slowest", "unchanged s", "every value checked s"]
-    print_table(header, [measure(records) for records in parser.parse_args().records])
+    for records in parser.parse_args().records:
+        measure(records)

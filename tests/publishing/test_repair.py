@@ -1,6 +1,7 @@
 """Neo4j is a copy: the next sync repairs it, and touches nothing of anybody else's."""
 
 import shutil
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -173,3 +174,11 @@ def test_wrong_settings_get_a_clear_message(published, setting, message):
     said = published.refused("neo4j sync")
     assert message in said
     assert "not-the-secret" not in said
+
+
+def test_a_server_that_never_answers_counts_as_down(published, monkeypatch):
+    monkeypatch.setattr("ukg.neo4j.database.CONNECT_SECONDS", 0.5)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("NEO4J_URI", f"neo4j://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(TransientError, match="is down"):
+            sync(published.project)

@@ -27,10 +27,10 @@ def reconcile(writer: Writer, parts: Iterable[Wanted], *, check_values: bool) ->
     """Nodes must come before their edges. Nothing is removed until everything is written."""
     removals = []
     for part in parts:
-        if part.keys is not None and part.keys.is_empty():
-            continue
         shape, rows = part.shape, _with_digests(part)
         held = _held(writer, shape, part.keys)
+        if not check_values and held.sort(shape.columns).equals(rows.select(shape.columns)):
+            continue
         missing = rows.join(held, on=shape.identity, how="anti", maintain_order="left")
         present = rows.join(held, on=shape.identity, how="semi", maintain_order="left")
         is_changed = ~pl.col("ukg_key").is_in(
@@ -55,7 +55,7 @@ def _with_digests(part: Wanted) -> pl.DataFrame:
     rows = part.rows.with_columns(pl.col(pl.String).str.head(LONGEST_TEXT), pl.col(pl.Float64).fill_nan(None))
     rows = rows.with_columns(ukg_digest=rows.hash_rows().reinterpret(signed=True))
     # In key order, Neo4j's index grows at its end and the rate holds as the graph outgrows the cache.
-    return rows.select(*part.shape.columns, pl.exclude(part.shape.columns)).sort("ukg_key")
+    return rows.select(*part.shape.columns, pl.exclude(part.shape.columns)).sort(part.shape.columns)
 
 
 def _held(writer: Writer, shape: Shape, keys: pl.Series | None) -> pl.DataFrame:

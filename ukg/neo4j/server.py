@@ -26,6 +26,7 @@ START_SECONDS = 300
 STOP_SECONDS = 120
 JAVA_OPTIONS = [
     "-Xmx1g",
+    "-XX:+UseParallelGC",
     "-Dfile.encoding=UTF-8",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
 ]

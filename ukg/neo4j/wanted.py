@@ -14,21 +14,24 @@ from .cypher import Edges, Nodes
 from .names import label_of
 from .scope import Scope, identities
 
-ACTIVITY_TYPES = ("ticket", "opportunity")
 ACTIVITY_PROPERTIES = ["source", "source_id", "name", "status", "is_open", "amount", "updated_at"]
-ACTIVITY_EDGES = [
-    ("ticket", "RAISED_BY", "person"),
-    ("ticket", "CONCERNS", "company"),
-    ("opportunity", "CONCERNS", "company"),
-]
+ACTIVITY_EDGES = {
+    "ticket": {"RAISED_BY": "person", "CONCERNS": "company"},
+    "opportunity": {"CONCERNS": "company"},
+}
 ENTITY_EDGES = [("person", "WORKS_AT", "company"), ("company", "SUBSIDIARY_OF", "company")]
-RELATIONSHIP_TYPES = sorted(
-    {"RESOLVES_TO", "FEEDBACK_REQUIRED", *(name for _, name, _ in ACTIVITY_EDGES + ENTITY_EDGES)}
+RELATIONSHIP_TYPES = (
+    "RESOLVES_TO",
+    "FEEDBACK_REQUIRED",
+    "WORKS_AT",
+    "SUBSIDIARY_OF",
+    "RAISED_BY",
+    "CONCERNS",
 )
 
 
 def node_types(settings: Settings) -> list[str]:
-    return [*settings.entities, "record", *ACTIVITY_TYPES]
+    return [*settings.entities, "record", *ACTIVITY_EDGES]
 
 
 class WantedGraph:
@@ -49,28 +52,31 @@ class WantedGraph:
         self._identities = identities(graph, scope and self._entities_named(scope))
 
     def parts(self) -> Iterator[Wanted]:
-        """Nodes before edges."""
-        for entity_type in self._graph.settings.entities:
-            if (keys := self._keys(entity_type)) is None or not keys.is_empty():
-                yield self._entities(entity_type)
-        yield self._records()
-        for activity_type in ACTIVITY_TYPES:
-            rows = self._activities.filter(activity_type=activity_type).select(
-                "ukg_key", *ACTIVITY_PROPERTIES
-            )
-            yield Wanted(Nodes(label_of(activity_type)), rows, self._keys(activity_type))
+        """Edges come after the nodes that they join."""
+        entity_types = list(filter(self._is_in_scope, self._graph.settings.entities))
+        yield from map(self._entities, entity_types)
+        if self._is_in_scope("record"):
+            yield self._records()
+            yield self._questions()
+            members = self._members.rename({"record": "ukg_key"})
+            for entity_type in entity_types:
+                edge = ("record", "RESOLVES_TO", entity_type)
+                yield self._to_entities(edge, members, "entity", "method", "score")
 
-        members = self._members.rename({"record": "ukg_key"})
-        for entity_type in self._graph.settings.entities:
-            yield self._to_entities(
-                ("record", "RESOLVES_TO", entity_type), members, "entity", "method", "score"
-            )
-        yield self._questions()
         edges = self._edges.join(self._identities.select("ukg_key", from_entity="entity"), on="from_entity")
         for edge in ENTITY_EDGES:
-            yield self._to_entities(edge, edges.filter(type=edge[1]), "to_entity", "source", "is_primary")
-        for edge in ACTIVITY_EDGES:
-            yield self._to_entities(edge, self._activities.filter(activity_type=edge[0]), f"{edge[2]}_entity")
+            if edge[0] in entity_types:
+                yield self._to_entities(edge, edges.filter(type=edge[1]), "to_entity", "source", "is_primary")
+
+        for activity_type in filter(self._is_in_scope, ACTIVITY_EDGES):
+            rows = self._activities.filter(activity_type=activity_type)
+            nodes = rows.select("ukg_key", *ACTIVITY_PROPERTIES)
+            yield Wanted(Nodes(label_of(activity_type)), nodes, self._keys(activity_type))
+            for relationship, end in ACTIVITY_EDGES[activity_type].items():
+                yield self._to_entities((activity_type, relationship, end), rows, f"{end}_entity")
+
+    def _is_in_scope(self, node_type: str) -> bool:
+        return (keys := self._keys(node_type)) is None or not keys.is_empty()
 
     def _entities_named(self, scope: Scope) -> pl.DataFrame:
         columns = [
@@ -86,7 +92,7 @@ class WantedGraph:
             return None
         if node_type == "record":
             return self._scope.records["record"]
-        if node_type in ACTIVITY_TYPES:
+        if node_type in ACTIVITY_EDGES:
             return self._scope.activities["activity"]
         return self._scope.entities.filter(entity_type=node_type)["ukg_key"]
 
