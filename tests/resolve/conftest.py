@@ -62,6 +62,7 @@ id,name,email,phone,street,birth_date,passport,crm_id
         three,Greystone Fund III,,,,,false
         brick,Brickdata,spark.apache.org,,,,false
         quiet,Quillmere Technologies,,,,,false
+        doubted,Birchmoor Mills,birchmoor.com,,,,false
         loser,Halden Robotics,,,,001A000000BcDeF,true
     """,
     "salesforce/Contact.csv": """
@@ -73,6 +74,7 @@ id,name,email,phone,street,birth_date,passport,crm_id
         {"id": "b1", "name": "Halden Robotics", "account": "001A000000BcDeF", "duns": "150483782"}
         {"id": "b2", "name": "Brickdata Inc", "domain": ["brickdata.com", "brickdata.io"], "account": "brick"}
         {"id": "b3", "name": "Pellucid\\u009b Labs", "domain": "gmail.com"}
+        {"id": "b5", "name": "Ossery Marine", "domain": "osserymarine.com", "account": "doubted"}
         {"id": "b4", "domain": "quillmere.io", "account": "quiet"}
     """,
     "vendor.csv": "id,name,domain\nv1,Wayne Metals,waynemetals.com\n",

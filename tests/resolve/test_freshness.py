@@ -1,5 +1,4 @@
 import gc
-import threading
 
 import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
@@ -96,12 +95,11 @@ def test_a_large_project_answers_from_the_old_index_until_the_new_one_is_built(c
 
 
 def test_a_forgotten_handle_leaves_no_thread(known):
-    before = set(threading.enumerate())
-    ukg.open(known.folder).resolve("address", {"po_box": "1"})
+    graph = ukg.open(known.folder)
+    graph.resolve("address", {"po_box": "1"})
+    watcher = graph._indexes._watcher
+    assert watcher.is_alive()
+    del graph
     gc.collect()
-    (watcher,) = [thread for thread in set(threading.enumerate()) - before if "look-up" in thread.name] or [
-        None
-    ]
-    if watcher:
-        watcher.join(30)
-        assert not watcher.is_alive()
+    watcher.join(30)
+    assert not watcher.is_alive()

@@ -134,6 +134,7 @@ def test_no_hop_passes_through_such_a_value(graph, hops):
         ("person", "crm:6", ["desk:6"], "birth dates"),
         ("person", "crm:7", ["desk:7"], "values of one ID"),
         ("company", "salesforce:parent", ["salesforce:child"], "subsidiary"),
+        ("company", "billing:b5", ["salesforce:doubted"], "both disagree"),
     ],
 )
 def test_no_hop_crosses_a_contradiction(graph, hops, entity_type, start, apart, reason):
@@ -144,8 +145,9 @@ def test_no_hop_crosses_a_contradiction(graph, hops, entity_type, start, apart, 
 
 
 def test_two_records_that_contradict_each_other_are_not_both_entered(graph, hops):
-    found = hops(graph.resolve("person", {"email": "uma@brandt.org"}))
-    assert found == {"crm:10": 0}
+    response = graph.resolve("person", {"email": "uma@brandt.org"})
+    assert hops(response) == {"crm:10": 0}
+    assert sorted(each["_id"] for each in response["kept_apart"]) == ["11", "12"]
 
 
 def test_a_users_resolvers_find_what_they_link(graph, hops):

@@ -70,7 +70,8 @@ def test_stardogs_example_answers_its_queries(workspace):
     assert select(store, DUPLICATES) == [("Sebestn_Vincent",), ("Sebestn_Vint",)]
     scores = select(store, SCORES)
     assert [entity for entity, _ in scores] == ["Sebestian_Vincent", "Sebestn_Vint"]
-    assert 1 > float(scores[0][1]) > float(scores[1][1]) >= 0
+    stored = workspace.sql("select score from matches where (left_id || right_id) like '%Sebestian_Vincent%'")
+    assert float(scores[0][1]) in [row["score"] for row in stored] and 0 < float(scores[1][1]) < 1
     assert len(select(store, "select * { ?match a stardog:EntityMatch }")) == 1
     assert select(store, "select * { :Mira_Okoye stardog:entityMatch ?match }") == []
 

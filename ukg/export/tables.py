@@ -75,7 +75,7 @@ def place_files(
             for draft in drafts.values():
                 draft.unlink(missing_ok=True)
     except (OSError, duckdb.IOException) as error:
-        cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
+        cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2].partition('"')[0]
         raise UkgError(f"Could not write to the folder {folder}: {cause}. The graph is unharmed.") from None
     return list(files)
 

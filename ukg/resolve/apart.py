@@ -73,7 +73,10 @@ class Barrier:
                 known.add(marks[group])
             causes = {group: marks[group].contradiction(known) for group in outside}
             # Of two that contradict each other, there is no telling which is meant.
-            rivals = sorted(group for group in outside if causes[group] is None and marks[group] != Marks())
+            rivals, together = sorted(group for group in outside if causes[group] is None), Marks()
+            for group in rivals:
+                together.add(marks[group])
+            rivals = [group for group in rivals if marks[group].contradiction(together) is not None]
             for group in rivals:
                 found = (marks[group].contradiction(marks[other]) for other in rivals if other != group)
                 causes[group] = next((cause for cause in found if cause is not None), None)

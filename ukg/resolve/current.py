@@ -83,6 +83,7 @@ class Indexes:
                     target=_watch, args=arguments, name="look-up index", daemon=True
                 )
                 self._watcher.start()
+                weakref.finalize(self, _stop, self._watcher, self._closed)
             return index
 
     def _refresh(self) -> None:
@@ -105,3 +106,10 @@ def _watch(reference: "weakref.ref[Indexes]", closed: threading.Event) -> None:
         del indexes
         # However often the graph is replaced, look-ups and runs keep half of the time.
         pause = max(WATCH_SECONDS, min(time.monotonic() - started, 2))
+
+
+def _stop(watcher: threading.Thread, closed: threading.Event) -> None:
+    """Also at exit, where a thread that is still inside DuckDB would abort the process."""
+    closed.set()
+    if watcher is not threading.current_thread():
+        watcher.join()

@@ -39,7 +39,7 @@ class Index:
         self._identities = Table(identities.with_columns(key=_id_key(pl.col("rox_id"))), "entity", "key")
         columns = ", ".join(map(identifier, ["entity", "provisional", *self.attributes]))
         self._values = Table(
-            graph.query(f"select {columns} from {identifier(f'state.{entity_type}_values')}"), "entity"
+            graph.arrow(f"select {columns} from {identifier(f'state.{entity_type}_values')}"), "entity"
         )
         members = graph.rows("state.members", columns=["record", "entity"])
         self.members = Table(members.join(self.records.numbers, on="record", how="semi"), "record", "entity")

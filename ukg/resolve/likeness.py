@@ -1,14 +1,12 @@
 """Names that are a slip or two of the keyboard apart."""
 
 import re
-from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from .table import Numbers
+from .table import Numbers, numbers
 
 MAX_EDITS = 2
 
@@ -18,18 +16,9 @@ def allowed_edits(form: str) -> int:
 
 
 def edits_between(one: str, other: str, allowed: int) -> int | None:
-    """None if they are further apart than allowed."""
-    return next((edits for _, edits in within(one, [other], allowed)), None)
-
-
-def within(form: str, others: list[str], allowed: int) -> Iterator[tuple[int, int]]:
-    """The place of each near one among `others`, and its edits. A different number is never a slip."""
-    digits = re.findall(r"\d+", form)
-    for other, edits, place in process.extract(
-        form, others, scorer=OSA.distance, score_cutoff=allowed, limit=None
-    ):
-        if re.findall(r"\d+", other) == digits:
-            yield place, int(edits)
+    """None if they are further apart than allowed. A different number is never a slip."""
+    edits = OSA.distance(one, other, score_cutoff=allowed)
+    return edits if edits <= allowed and re.findall(r"\d+", one) == re.findall(r"\d+", other) else None
 
 
 class Letters:
@@ -49,7 +38,7 @@ class Letters:
         near = near if places is None else places[near]
         sets = self._sets[near]
         changed = np.maximum(np.bitwise_count(sets & ~own), np.bitwise_count(own & ~sets))
-        return near[(changed <= allowed) & (abs(self._lengths[near] - len(form)) <= allowed)]
+        return numbers(near[(changed <= allowed) & (abs(self._lengths[near] - len(form)) <= allowed)])
 
 
 def _bits(text: str) -> np.typing.NDArray[np.uint32]:

@@ -83,7 +83,8 @@ class Query:
             equal = np.intersect1d(equal, among, assume_unique=True)
         near: list[tuple[int, int]] = []
         for known in pool[field].values() if field.is_fuzzy else ():
-            if known.form and known.edits:
+            # Only the request's own names are worth a search through all the records.
+            if known.form and known.edits and (among is not None or known.params is not None):
                 self.check_time()
                 near += self._index.records.near(field, known.form, known.edits, among)
         if not near:

@@ -2,22 +2,37 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from ukg.link import ids_of
 from ukg.settings import Settings
 from ukg.store import Graph, identifier, sql_text
 
 from .forms import columns_for, forms_of
-from .likeness import Letters, within
+from .likeness import Letters, edits_between
 from .resolvers import ROX_ID, Field, resolvers_of
 from .table import Numbers, Row, Table, numbers
 
 SPELLED_KINDS = ("email", "domain", "work_domain")  # found by their cleaned text too
+KEPT_COLUMNS = [
+    "record",
+    "source",
+    "object",
+    "source_id",
+    "updated_at",
+    "version",
+    "ids",
+    "more_values",
+    "employer_ids",
+    "parent_id",
+    "work_domain",
+    "lent_domains",
+    "low_fidelity_domains",
+]
 RECENT_SHARE = 0.05  # once more than this has changed, all the records are read again
 
 
@@ -47,30 +62,27 @@ class Postings(Table):
     """One field's forms."""
 
     def __init__(self, forms: pl.DataFrame, field: Field) -> None:
-        spellings = [forms["value"].hash().reinterpret(signed=True).alias("spelling")] * (
-            field.kind in SPELLED_KINDS
-        )
-        super().__init__(
-            forms.drop("series").hstack(spellings), "record", "key", *(each.name for each in spellings)
-        )
+        keys = ["record", "key"]
+        if field.kind in SPELLED_KINDS:
+            forms, keys = forms.with_columns(spelling=_spellings(forms["value"])), [*keys, "spelling"]
+        super().__init__(forms.drop("series"), *keys)
         self.is_evidence = forms["is_evidence"].to_numpy()
-        self.series = forms.filter(position=0).select("record", "series").drop_nulls().unique()
-
-    @cached_property
-    def letters(self) -> Letters:
-        return Letters(self.frame(["form"]).to_series())
+        self.series = forms.select("record", "series").filter(forms["position"] == 0).drop_nulls().unique()
+        self.letters = Letters(forms["form"].drop_nulls())
 
 
 class Segment:
-    """Records that were read together. It never changes, so any number of threads may search it."""
+    """Records that were read together. They never change, so any number of threads may search them."""
 
-    def __init__(self, rows: pl.DataFrame, entity_type: str, settings: Settings) -> None:
+    def __init__(self, rows: pa.Table, entity_type: str, settings: Settings) -> None:
         self._entity_type, self._settings = entity_type, settings
         self.table = Table(rows, "record")
-        self.sources = set(rows["source"].unique())
-        self.namespaces = set(ids_of(rows)["namespace"].unique())
         resolving = {field for resolver in resolvers_of(settings, entity_type) for field in resolver.fields}
-        self._postings = {field: self._index(rows, field) for field in resolving - {ROX_ID}}
+        resolving -= {ROX_ID}
+        read = self.table.frame(list({column for field in resolving for column in columns_for(field)}))
+        self.sources = set(read["source"].unique())
+        self.namespaces = set(ids_of(read)["namespace"].unique())
+        self._postings = {field: self._index(read, field) for field in resolving}
 
     def postings(self, field: Field) -> Postings:
         if field not in self._postings:
@@ -94,20 +106,9 @@ class Records:
 
         def read(condition: str, **frames: pl.DataFrame) -> Segment:
             attributes = graph.settings.entities[entity_type].attributes
-            columns = [
-                "record",
-                "source",
-                "object",
-                "source_id",
-                "updated_at",
-                "ids",
-                "more_values",
-                "version",
-            ]
-            columns += ["work_domain", "lent_domains", "low_fidelity_domains", "employer_ids", "parent_id"]
-            columns += [*attributes, *(f"raw_{name}" for name in attributes)]
+            columns = [*KEPT_COLUMNS, *attributes, *(f"raw_{name}" for name in attributes)]
             sql = f"select {', '.join(map(identifier, columns))} from ({select}) {condition}"
-            return Segment(graph.query(sql, entity_type=entity_type, **frames), entity_type, graph.settings)
+            return Segment(graph.arrow(sql, entity_type=entity_type, **frames), entity_type, graph.settings)
 
         self._outdated = numbers()
         self._segments: list[Segment] = []
@@ -136,7 +137,7 @@ class Records:
 
     def spelled(self, field: Field, value: str) -> Held | None:
         """A cleaned value as evidence that some record holds. Finding it is far quicker than cleaning it."""
-        spelling = pl.Series([value]).hash().reinterpret(signed=True).item()
+        spelling = _spellings(pl.Series([value])).item()
         for segment in self._segments:
             postings = segment.postings(field)
             places = postings.find("spelling", [spelling])
@@ -153,8 +154,9 @@ class Records:
             )
             places = places[self._is_current(segment, postings.column("record")[places])]
             records = postings.column("record")[places].tolist()
-            for place, edits in within(form, postings.values("form", places), allowed):
-                yield edits, records[place]
+            for record, other in zip(records, postings.values("form", places), strict=True):
+                if (edits := edits_between(form, other, allowed)) is not None:
+                    yield edits, record
 
     def having(self, field: Field, records: Numbers, overshared: frozenset[int]) -> Numbers:
         """Those of the records that hold any evidence in a field."""
@@ -169,7 +171,7 @@ class Records:
 
     def values(self, column: str, records: Numbers) -> dict[int, str | None]:
         """By record, for those that exist."""
-        found = {}
+        found: dict[int, str | None] = {}
         for segment in self._segments:
             places = segment.table.find("record", self._current(segment, records))
             present = segment.table.column("record")[places].tolist()
@@ -177,7 +179,7 @@ class Records:
         return found
 
     def load(self, records: list[int], fields: Iterable[Field]) -> list[Record]:
-        found = {}
+        found: dict[int, Record] = {}
         for segment in self._segments:
             wanted = self._current(segment, numbers(records))
             if not (rows := segment.table.where("record", wanted)):
@@ -203,7 +205,11 @@ class Records:
     def _is_current(self, segment: Segment, records: Numbers) -> np.typing.NDArray[np.bool_]:
         if segment is not self._segments[0] or not len(self._outdated):
             return np.ones(len(records), np.bool_)
-        return self._outdated.take(self._outdated.searchsorted(records), mode="clip") != records
+        return np.asarray(self._outdated.take(self._outdated.searchsorted(records), mode="clip") != records)
 
     def _current(self, segment: Segment, records: Numbers) -> Numbers:
         return records[self._is_current(segment, records)]
+
+
+def _spellings(values: pl.Series) -> pl.Series:
+    return values.hash().reinterpret(signed=True)

@@ -16,14 +16,13 @@ def numbers(values: ArrayLike = ()) -> Numbers:
 
 
 class Table:
-    def __init__(self, rows: pl.DataFrame, *keys: str) -> None:
-        self._keys = {key: rows[key].to_numpy() for key in keys}
-        self._orders = {key: np.argsort(values) for key, values in self._keys.items()}
+    def __init__(self, rows: pl.DataFrame | pa.Table, *keys: str) -> None:
         # Arrow's text takes far less memory than Polars', above all where it is mostly null.
-        self._rows = rows.to_arrow(compat_level=pl.CompatLevel.oldest()).combine_chunks()
-
-    def __len__(self) -> int:
-        return len(self._rows)
+        if isinstance(rows, pl.DataFrame):
+            rows = rows.to_arrow(compat_level=pl.CompatLevel.oldest())
+        self._rows = rows.combine_chunks()
+        self._keys: dict[str, Numbers] = {key: self._rows[key].to_numpy() for key in keys}
+        self._orders = {key: np.argsort(values) for key, values in self._keys.items()}
 
     def column(self, key: str) -> Numbers:
         return self._keys[key]
@@ -33,10 +32,10 @@ class Table:
         values, order, wanted = self._keys[key], self._orders[key], numbers(wanted)
         starts = values.searchsorted(wanted, "left", order)
         counts = values.searchsorted(wanted, "right", order) - starts
-        return order[np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())]
+        return numbers(order[np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())])
 
     def values(self, column: str, places: Numbers) -> list[Any]:
-        return list(self._rows[column].take(places).to_pylist())
+        return list(self._rows[column].take(places).to_pylist()) if len(places) else []
 
     def rows(self, places: Numbers) -> list[Row]:
         return list(self._rows.take(places).to_pylist()) if len(places) else []
@@ -45,4 +44,4 @@ class Table:
         return self.rows(self.find(key, wanted))
 
     def frame(self, columns: list[str]) -> pl.DataFrame:
-        return pl.DataFrame(pa.Table.select(self._rows, columns))
+        return pl.DataFrame(self._rows.select(columns))

@@ -74,6 +74,8 @@ def serve_pages(project: Project, host: str, port: int) -> None:
         )
     except (OSError, OverflowError) as error:
         raise UkgError(f"Cannot listen at {host}:{port} ({error}). Choose another with --port.") from None
+    # asyncio sets this only on its own sockets. Without it, each response waits 40 ms between headers and body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # Addresses hold what people search for, so they are kept out of the log.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, proxy_headers=False, server_header=False
