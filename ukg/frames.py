@@ -73,9 +73,10 @@ def on_distinct(values: pl.Series, convert: Callable[[pl.Series], pl.Series]) ->
 
 def spread(values: pl.Series, distinct: pl.Series, results: pl.DataFrame) -> pl.DataFrame:
     """For each of `values`, the row of `results` that stands beside it in `distinct`."""
-    rows = values.to_frame("value").join(
-        distinct.to_frame("value").with_row_index(), on="value", how="left", maintain_order="left"
-    )
+    numbered = distinct.to_frame("value").with_row_index()
+    if len(distinct) > 1000 + 10 * len(values):  # a left join would build its table of all of them
+        numbered = numbered.filter(distinct.is_in(values.implode()))
+    rows = values.to_frame("value").join(numbered, on="value", how="left", maintain_order="left")
     return results.select(pl.all().gather(rows["index"]))
 
 

@@ -14,6 +14,7 @@ from datetime import date
 from itertools import combinations
 
 import pytest
+from changing_world import word
 from workspace import Workspace
 
 SEEDS = range(*map(int, os.environ.get("UKG_SEEDS", "0:2").split(":")))

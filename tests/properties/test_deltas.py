@@ -117,7 +117,7 @@ def test_deltas_give_what_a_rebuild_does(workspace, tmp_path, monkeypatch, seed)
     worlds = [World(dice, number) for number in range(WORLDS)]
     monkeypatch.setattr("ukg.build.DRIFT", 100)
     if seed % 2:
-        lower_limits(monkeypatch, MAX_BLOCK=3, MAX_RECORDS=3, MAX_EMPLOYERS=1)
+        lower_limits(monkeypatch, MAX_BLOCK=3, MAX_HOLDERS=3, MAX_RECORDS=3, MAX_EMPLOYERS=1)
     if seed % 4 in (1, 2):
         keep_tables(project)
     workspace.write({"ukg.yaml": SETTINGS, **files_of(worlds)})

@@ -11,20 +11,19 @@ OTHER = {"id": "b", "name": "Quarry Lane Books", "domain": "quarrylane.com"}
 
 
 def test_a_record_comes_back_with_the_id_of_its_entity(project, stream):
-    project.run()
     first, second = stream(HALDEN | {"extra": {"kept": [1]}}, OTHER)
     assert first == HALDEN | {"extra": {"kept": [1]}, "resolved": project.rox_id("crm:1")}
     assert second["resolved"] == project.rox_id("live:b") != first["resolved"]
     assert project.sql("select records from sources where source = 'live'") == [{"records": 2}]
 
 
-def test_it_works_before_any_run_and_runs_keep_its_records(project, stream):
+def test_it_works_before_any_run_and_runs_keep_its_records(fresh, stream):
     (answer,) = stream(HALDEN)
-    assert project.groups() == [["live:a"]]
+    assert fresh.groups() == [["live:a"]]
     for options in ("", "--full"):
-        project.run(options=options)
-        assert project.rox_id("crm:1") == project.rox_id("live:a") == answer["resolved"]
-    assert "Nothing has changed" in project.run()
+        fresh.run(options=options)
+        assert fresh.rox_id("crm:1") == fresh.rox_id("live:a") == answer["resolved"]
+    assert "Nothing has changed" in fresh.run()
 
 
 def test_a_replay_changes_nothing(project, stream):
@@ -39,7 +38,7 @@ def test_a_deleted_record_leaves_and_its_id_returns_with_it(project, stream):
     _, before = stream(HALDEN, OTHER)
     deletions = [{"id": "b", "_deleted": True}, {"id": "never", "_deleted": True}]
     assert stream(*deletions) == [each | {"resolved": None} for each in deletions]
-    assert project.groups() == [["live:a"]]
+    assert project.groups() == [["crm:1", "live:a"], ["crm:2"]]
     project.run(options="--full")
     assert "live:b" not in project.rox_ids()
     assert stream(OTHER) == [before]
@@ -75,7 +74,7 @@ def test_bad_lines_are_named_and_the_rest_go_on(project):
     assert named == [f"line {number}" for number in (1, 4, 5, 6, 7, 8, 9, 10)]
     assert "8 lines were skipped" in result.stderr
     assert '"price": 1.10, "resolved"' in result.stdout
-    assert set(project.rox_ids()) == {"live:a", "live:12345678901234567890123"}
+    assert set(project.rox_ids()) == {"crm:1", "crm:2", "live:a", "live:12345678901234567890123"}
 
 
 def test_an_answer_can_be_streamed_again_and_cannot_command_the_terminal(project):
@@ -95,7 +94,6 @@ def test_a_date_means_the_same_in_any_batch(workspace):
 
 @pytest.mark.parametrize("builder", ["run", "review same crm:1 crm:2"])
 def test_whoever_builds_next_applies_what_was_only_logged(project, stream, monkeypatch, builder):
-    project.run()
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(intake, "build", lambda *_: 1 / 0)
         stream(OTHER)
@@ -105,7 +103,6 @@ def test_whoever_builds_next_applies_what_was_only_logged(project, stream, monke
 
 
 def test_decisions_hold_for_streamed_records(project, stream):
-    project.run()
     stream(HALDEN)
     project.ukg("review different crm:1 live:a")
     (answer,) = stream(HALDEN | {"city": "Oslo"})
@@ -117,7 +114,7 @@ def test_the_log_keeps_only_the_latest_state(project, stream):
     stream(HALDEN | {"city": "Oslo"}, {"id": "b", "_deleted": True, "name": "Quarry"})
     with open_log(project.project) as log:
         assert log.records("live")["json"].to_list() == [json.dumps(HALDEN | {"city": "Oslo"}), None]
-    project.run()
+    project.run(options="--full")
     with open_log(project.project) as log:
         assert log.records("live")["source_id"].to_list() == ["a"]
 
@@ -147,16 +144,15 @@ def test_a_lost_or_newer_log_is_refused(project, stream):
     log_file(project.project).unlink()
     assert "only copy" in project.refused("run --full")
     assert "only copy" in project.refused("stream live", json.dumps(OTHER))
-    assert project.groups() == [["live:a"]]
+    assert "live:a" in project.rox_ids()
 
 
-def test_only_a_streamed_source_is_taken(project):
-    assert "`live`" in project.refused("stream liv", "")
-    assert "neither `path` nor `url`" in project.refused("stream crm", "")
+def test_only_a_streamed_source_is_taken(fresh):
+    assert "`live`" in fresh.refused("stream liv", "")
+    assert "neither `path` nor `url`" in fresh.refused("stream crm", "")
 
 
 def test_changed_settings_wait_for_a_run_but_a_new_source_does_not(project, stream):
-    project.run()
     settings = project.project.settings_file.read_text()
     added = settings + "  more: {type: file, entity: company}\n"
     project.write({"ukg.yaml": added + "region: GB\n"})
@@ -167,7 +163,6 @@ def test_changed_settings_wait_for_a_run_but_a_new_source_does_not(project, stre
 
 
 def test_gaining_or_losing_a_path_does_not_quietly_drop_records(project, stream):
-    project.run()
     stream(OTHER)
     settings = project.project.settings_file.read_text()
     project.write({"ukg.yaml": settings.replace("path: crm.csv, ", "")})
@@ -191,7 +186,6 @@ EVENTS = [
 @pytest.mark.parametrize("roll_up_at", [2, 1000])
 def test_events_count_once_however_often_they_come(project, stream, monkeypatch, roll_up_at):
     monkeypatch.setattr(intake, "ROLL_UP_EVENTS", roll_up_at)
-    project.run()
     for _ in range(2):
         answers = stream(*EVENTS, source="app")
         ada, halden = project.rox_id("app:u1"), project.rox_id("crm:1")
@@ -206,6 +200,6 @@ def test_events_count_once_however_often_they_come(project, stream, monkeypatch,
 def test_a_user_is_deleted_until_an_event_names_them_again(project, stream):
     before = stream(*EVENTS, source="app")
     assert stream({"userId": "u1", "_deleted": True}, source="app")[0]["resolved"] is None
-    assert project.groups() == [["app:g1"]]
+    assert project.groups() == [["app:g1", "crm:1"], ["crm:2"]]
     assert stream(EVENTS[0], source="app")[0] == before[0]
     assert "line 1: it has no `userId`" in project.refused("stream app", '{"type": "track"}')

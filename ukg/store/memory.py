@@ -69,7 +69,7 @@ class Memory(Graph):
 
     def load(self) -> None:
         for name in self.names:
-            self.table(name)
+            self.table(name).index_keys()
 
     def follow(self, facts: dict[str, str], replaced: set[str]) -> None:
         """A draft that wrote here has been published. Tables that it replaced whole are loaded again."""

@@ -1,5 +1,6 @@
 """A table in memory, whose reads and writes cost what they touch."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 
 Numbers = npt.NDArray[np.int64]
+USUAL_KEY = re.compile(r"(\w+_)?record|(from_)?entity|key|value|target|rox_id")
 GROWTH = 8  # a segment is merged into the one before once that is less than this many times its size
 
 
@@ -29,13 +31,17 @@ class Segment:
         self.is_live = np.ones(len(rows), dtype=bool)
         self._indexes: dict[str, tuple[Numbers, npt.NDArray[np.uint32]]] = {}
 
-    def find(self, column: str, wanted: Numbers) -> npt.NDArray[np.uint32]:
-        """The positions of the live rows that hold one of some distinct values."""
+    def index(self, column: str) -> tuple[Numbers, npt.NDArray[np.uint32]]:
+        """The column's numbers in order, and the position of each."""
         if column not in self._indexes:
             numbers = _numbers(pl.Series(self.rows[column]))
             order = np.argsort(numbers).astype(np.uint32)
             self._indexes[column] = numbers[order], order
-        numbers, order = self._indexes[column]
+        return self._indexes[column]
+
+    def find(self, column: str, wanted: Numbers) -> npt.NDArray[np.uint32]:
+        """The positions of the live rows that hold one of some distinct values."""
+        numbers, order = self.index(column)
         starts = numbers.searchsorted(wanted)
         counts = numbers.searchsorted(wanted, "right") - starts
         found = order[np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)]
@@ -65,6 +71,11 @@ class Table:
             return pl.DataFrame([self._none.get_column(name) for name in columns])
         return pl.DataFrame(pa.concat_tables(parts).combine_chunks())
 
+    def index_keys(self) -> None:
+        """Ahead of time. Any other column is indexed when rows are first looked up by it."""
+        for column in filter(USUAL_KEY.fullmatch, self._schema.names):
+            self._segments[0].index(column)
+
     def append(self, rows: pl.DataFrame) -> None:
         given, self.derived = rows.to_arrow(), None
         columns = [
@@ -88,7 +99,7 @@ class Table:
         if where.is_empty():
             return []
         first = where.to_series()
-        wanted = np.unique(_numbers(first.drop_nulls()))
+        wanted = np.sort(_numbers(first.drop_nulls().unique()))
         places = []
         for segment in self._segments:
             found = segment.find(first.name, wanted)

@@ -1,24 +1,29 @@
 """Taking in a batch: log it, build, and answer from the published graph."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from ukg.build import Plan, build, recipe, stored_versions
+from ukg.build import Plan, build, last_run, recipe, stored_versions
 from ukg.connectors import Request
+from ukg.decisions import has_unapplied_decisions
+from ukg.erasures import editing_erasures, erasures_file
 from ukg.errors import UkgError
+from ukg.operations import take_project
 from ukg.pipeline import apply_decisions_made_meanwhile
 from ukg.project import Project
 from ukg.run import Report, call_directly
 from ukg.settings import Settings, load_settings
 from ukg.settings.base import nearest
-from ukg.store import Graph, hold_project, read_graph
+from ukg.store import Graph, ProjectBusy, memory_of, read_graph, recall_graph, stamp_of
 
-from .answers import answer_lines, last_run, moved_lines
+from .answers import answer_lines, moved_lines
+from .erasing import admitted, clear_log
 from .extracts import logged_versions, roll_up
 from .follower import Follower
-from .lines import Line, Refusal, accept
+from .lines import ACCEPTED, Line, Refusal, accept
 from .log import Log, open_log
 
 ROLL_UP_EVENTS = 5_000
@@ -30,8 +35,9 @@ class NotStreamed(UkgError):
 
 @dataclass(frozen=True)
 class Outcome:
+    moved_before: list[str] = field(default_factory=list)  # earlier records that another process has moved
     answers: list[str] = field(default_factory=list)  # each good line, with `resolved`
-    moved: list[str] = field(default_factory=list)  # earlier records whose entity changed
+    moved: list[str] = field(default_factory=list)  # earlier records that changed entity with this batch
     refusals: list[Refusal] = field(default_factory=list)
 
 
@@ -46,52 +52,72 @@ class Intake:
         self._written = load_settings(project.settings_file)
         _require_streamed(self._written, source)
         project.require_state(self._written.project)
-        self._seen_file = self._graph_file()
-        self._seen_run = 0
+        self._settings, self._stored = self._written, dict[str, str]()
+        self._seen_file, self._seen_run = stamp_of(project.graph_file), 0
+        self._is_warm = False
         if self._seen_file:
             with read_graph(project) as graph:
                 self._seen_run = last_run(graph)
-                if recipe(self._settings_for(graph)) != recipe(self._written):
-                    say("ukg.yaml has changed. Until the next `ukg run`, the last run's settings apply.")
+                self._look_at(graph)
+        if recipe(self._settings) != recipe(self._written):
+            say("ukg.yaml has changed. Until the next `ukg run`, the last run's settings apply.")
 
     def take(self, lines: list[Line]) -> Outcome:
-        """With no lines, it only tells what others have changed."""
-        if not lines and self._graph_file() == self._seen_file:
-            return Outcome()
-        request = Request(self._source, self._plan()[0].settings)
+        """With no good lines, it only tells what others have changed."""
+        project, moved = self._project, []
+        if (stamp := stamp_of(project.graph_file)) != self._seen_file:
+            with read_graph(project) as graph:
+                moved = self._moved(graph, ACCEPTED.to_frame())
+            self._seen_file, self._is_warm = stamp, False
+        if not lines:
+            return Outcome(moved)
+        request = Request(self._source, self._settings)
         rows, refusals = accept(lines, request)
-        if len(rows):
-            with open_log(self._project, write=True) as log:
-                _store(log, request, rows)
-            self.catch_up()
-        self._seen_file = self._graph_file()
-        if not self._seen_file:
-            return Outcome(refusals=refusals)
-        with read_graph(self._project) as graph:
-            answers = answer_lines(graph, self._source, rows)
-            moved = moved_lines(self._project, graph, request, self._seen_run, rows)
-            self._seen_run = last_run(graph)
-        return Outcome(answers, moved, refusals)
+        if rows.is_empty():
+            return Outcome(moved, refusals=refusals)
+        logged_versions(project, self._settings, self._stored)  # refuses a log that has lost records
+        _log(project, request, rows)
 
-    def catch_up(self) -> None:
+        with take_project(project, f"the stream of {self._source}", self._say_waiting):
+            self._build()
+            self._seen_file = stamp_of(project.graph_file)
+            self._follower.wake()
+            with recall_graph(project) as graph:
+                answers = answer_lines(graph, self._source, rows)
+                later = self._moved(graph, rows)
+        # One who decided until this moment found the project busy.
+        if has_unapplied_decisions(project, graph):
+            apply_decisions_made_meanwhile(project)
+        return Outcome(moved, answers, later, refusals)
+
+    def warm_up(self) -> None:
+        """While nothing arrives, load the tables that the process keeps, unless the project is busy."""
+        if not self._is_warm:
+            with suppress(ProjectBusy), take_project(self._project, f"the stream of {self._source}"):
+                if memory := memory_of(self._project):
+                    memory.load()
+                self._is_warm = True
+            apply_decisions_made_meanwhile(self._project)
+
+    def _build(self) -> None:
         """Bring into the graph whatever the log holds."""
-        with hold_project(self._project, f"the stream of {self._source}", self._say_waiting):
-            plan, is_due = self._plan()
-            if is_due:
-                build(self._project, plan, call_directly, report := Report())
-                for note in report.notes:
-                    self._say(note)
-        self._follower.wake()
-        apply_decisions_made_meanwhile(self._project)
-
-    def _plan(self) -> tuple[Plan, bool]:
-        """The next build, and whether the log holds anything for it."""
-        settings, stored = self._written, {}
         if self._project.graph_file.exists():
-            with read_graph(self._project) as graph:
-                settings, stored = self._settings_for(graph), stored_versions(graph)
-        versions = stored | logged_versions(self._project, settings, stored)
-        return Plan("stream", settings, versions), versions != stored
+            with recall_graph(self._project) as graph:
+                self._look_at(graph)
+        versions = self._stored | logged_versions(self._project, self._settings, self._stored)
+        if versions != self._stored:
+            build(self._project, Plan("stream", self._settings, versions), call_directly, report := Report())
+            for note in report.notes:
+                self._say(note)
+
+    def _look_at(self, graph: Graph) -> None:
+        self._settings, self._stored = self._settings_for(graph), stored_versions(graph)
+
+    def _moved(self, graph: Graph, answered: pl.DataFrame) -> list[str]:
+        self._look_at(graph)
+        runs = range(self._seen_run + 1, last_run(graph) + 1)
+        self._seen_run = runs.stop - 1
+        return moved_lines(self._project, graph, Request(self._source, self._settings), runs, answered)
 
     def _settings_for(self, graph: Graph) -> Settings:
         """Changed settings wait for a run and its guards. A new streamed source alone need not."""
@@ -109,12 +135,6 @@ class Intake:
             raise UkgError("ukg.yaml has changed since the last run. Run `ukg run`, then stream again.")
         return written
 
-    def _graph_file(self) -> tuple[int, int] | None:
-        if not self._project.graph_file.exists():
-            return None
-        file = self._project.graph_file.stat()
-        return file.st_ino, file.st_mtime_ns
-
     def _say_waiting(self, holder: str) -> None:
         if "held by the stream" not in holder:
             self._say(f"{holder} The records are kept, and will be answered when it has finished.")
@@ -128,6 +148,17 @@ def _require_streamed(settings: Settings, source: str) -> None:
             f"`{source}` is read by `ukg run`. Only a `file` or `usage` source with neither `path` nor `url` "
             "is streamed. Add one to ukg.yaml."
         )
+
+
+def _log(project: Project, request: Request, rows: pl.DataFrame) -> None:
+    with open_log(project, write=True) as log:
+        if erasures_file(project).exists():
+            with editing_erasures(project) as erasures:
+                _store(log, request, admitted(log, request, erasures, rows))
+                if request.source.type == "usage":
+                    clear_log(log, request, erasures)
+        else:
+            _store(log, request, rows)
 
 
 def _store(log: Log, request: Request, rows: pl.DataFrame) -> None:
