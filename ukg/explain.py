@@ -73,32 +73,32 @@ def _fellow_members(graph: Graph, record: int, entity: int | None) -> pl.DataFra
 
 
 def _chain(graph: Graph, members: pl.DataFrame, start: int, end: int) -> list[tuple[int, int, str]]:
-    """The fewest pairs that lead from one member to the other, merging ones before any others."""
+    """The fewest merging pairs that lead from one member to the other."""
     decided = (
         graph.rows("state.verdicts")
         .filter(verdict="same")
         .select(*PAIR, method=pl.lit("decision"), score=1.0)
     )
     pairs = pl.concat([decided, pairs_of(graph, members).drop("doubted").sort("score", descending=True)])
-    pairs = pairs.filter(pl.all_horizontal(pl.col(PAIR).is_in(members["record"].implode())))
     entity_type = graph.rows("lookup", members.head(1), ["entity_type"]).item()
-    for floor in (graph.settings.entities[entity_type].thresholds.merge, 0):
-        neighbours: dict[int, list[tuple[int, str]]] = {}
-        for one, other, method, score in pairs.filter(pl.col("score") >= floor).rows():
-            how = LINKS.get(method, f"their score is {score:.3f}")
-            neighbours.setdefault(one, []).append((other, how))
-            neighbours.setdefault(other, []).append((one, how))
-        paths: dict[int, list[tuple[int, int, str]]] = {start: []}
-        queue = deque([start])
-        while queue and end not in paths:
-            record = queue.popleft()
-            for neighbour, how in neighbours.get(record, []):
-                if neighbour not in paths:
-                    paths[neighbour] = [*paths[record], (record, neighbour, how)]
-                    queue.append(neighbour)
-        if end in paths:
-            return paths[end]
-    return [(start, end, "decisions on records that are gone, or an import, join them")]
+    merges = pl.col("score") >= graph.settings.entities[entity_type].thresholds.merge
+    pairs = pairs.filter(merges, pl.all_horizontal(pl.col(PAIR).is_in(members["record"].implode())))
+    neighbours: dict[int, list[tuple[int, str]]] = {}
+    for one, other, method, score in pairs.rows():
+        how = LINKS.get(method, f"their score is {score:.3f}")
+        neighbours.setdefault(one, []).append((other, how))
+        neighbours.setdefault(other, []).append((one, how))
+    paths: dict[int, list[tuple[int, int, str]]] = {start: []}
+    queue = deque([start])
+    while queue and end not in paths:
+        record = queue.popleft()
+        for neighbour, how in neighbours.get(record, []):
+            if neighbour not in paths:
+                paths[neighbour] = [*paths[record], (record, neighbour, how)]
+                queue.append(neighbour)
+    if end in paths:
+        return paths[end]
+    return [(start, end, "decisions on records that are gone join them")]
 
 
 def _why_apart(graph: Graph, matcher: Matcher, groups: list[pl.DataFrame], score: float) -> str:

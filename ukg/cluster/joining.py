@@ -113,8 +113,11 @@ class Joining:
         combined = replace(tie)
         combined.absorb(added)
         log_odds = min(combined.sums(self._priors))
-        # If the two may well be one, the group is in the wrong one at most half as often as they are not.
-        is_lost = (1 + probability(log_odds)) / 2 < self._thresholds.merge
+        # If the two are probably one, the group is in the wrong one only half as often as they are not.
+        right = (
+            (1 + probability(log_odds)) / 2 if min(added.sums(self._priors)) > 0 else probability(log_odds)
+        )
+        is_lost = right < self._thresholds.merge
         return combined.is_opposed or is_lost and log_odds < min(tie.sums(self._priors)) - ABOUT_EQUAL
 
     def _question(self, one: Group, other: Group, tie: Tie) -> Question | None:

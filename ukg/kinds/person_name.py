@@ -32,7 +32,7 @@ def form(values: pl.Series) -> pl.Series:
     unusual = text.str.contains(rf"[^a-z ]|  |(?:^| )(?:{'|'.join(titles)})(?:$| )").arg_true()
     if len(unusual):
         odd = text.gather(unusual).str.replace_all(r'\(.*?\)|".*?"', " ")
-        odd = odd.str.replace_all(rf",\s*(?:{'|'.join(titles)}|md|m\.d|ph\.d)\b\.?", "")
+        odd = odd.str.replace_all(rf",\s*(?:{'|'.join(titles)}|md|m\.d|ph\.d)\b\.?\s*(,|$)", "$1")
         inverted = odd.str.replace(r"^([^,]+),([^,]+)$", "$2 $1")
         text.scatter(unusual, drop_words(split_words(inverted), titles))
     return blank_to_null(text)

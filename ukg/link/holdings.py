@@ -35,7 +35,7 @@ def holding_columns(settings: Settings, entity_type: str) -> list[str]:
 
 
 def identifiers_of(rows: pl.DataFrame, entity_type: str, attribute: str, settings: Settings) -> pl.DataFrame:
-    """record, position, text (as compared) and value (its hash), without those that say nothing of anyone."""
+    """record, position, text, form and value (the form's hash), without those that say nothing of anyone."""
     kind = settings.entities[entity_type].attributes[attribute]
     values = values_of(rows, attribute)
     if kind == "domain":
@@ -46,9 +46,9 @@ def identifiers_of(rows: pl.DataFrame, entity_type: str, attribute: str, setting
     elif kind == "email":
         values = values.filter(~pl.col("value").str.replace(".*@", "").is_in(own_domains(settings)))
     return (
-        values.select("record", "position", text=kinds.KINDS[kind].form(values["value"]))
-        .drop_nulls("text")
-        .with_columns(value=hashed(pl.col("text"), f"{entity_type}:{kind}"))
+        values.select("record", "position", text="value", form=kinds.KINDS[kind].form(values["value"]))
+        .drop_nulls("form")
+        .with_columns(value=hashed(pl.col("form"), f"{entity_type}:{kind}"))
     )
 
 

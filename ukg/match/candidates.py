@@ -1,11 +1,14 @@
 """Candidates are the pairs that share a key. No record's arrival displaces another's candidates by rank."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from ukg.frames import PAIR, hashed, pairs_within
+from ukg.frames import PAIR, hashed
 
+Halves = NDArray[np.uint32]
 MAX_BLOCK = 40
 SHORTEST_WITH_SLIP = 6
 
@@ -44,21 +47,50 @@ def slip_keys(profiles: pl.DataFrame, purpose: str, column: str) -> Iterator[pl.
         yield keyed(rows, f"{purpose} ends", text.str.head(third), text.str.tail(third))
 
 
-def distinct_keys(parts: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat([pl.DataFrame(schema={"record": pl.Int64, "key": pl.UInt32}), *parts]).unique()
+def distinct_keys(
+    profiles: pl.DataFrame, make: Callable[[pl.DataFrame], Iterable[pl.DataFrame]]
+) -> pl.DataFrame:
+    """The keys that `make` gives the profiles, each once, in the order of the records."""
+    records = profiles["record"].sort()
+    ranked = profiles.with_columns(record=pl.col("record").rank("ordinal") - 1)
+    packed = [_pack(part["record"].to_numpy(), part["key"].to_numpy()) for part in make(ranked)]
+    ranks, keys = _sorted_halves(packed)
+    return pl.DataFrame({"record": records.gather(ranks), "key": keys})
 
 
 def candidate_pairs(keys: pl.DataFrame) -> pl.DataFrame:
-    """`keys` holds every record of its blocks. A block is counted before it is built, so none is quadratic."""
-    sized = keys.with_columns(size=pl.len().over("key")).filter(pl.col("size") > 1)
-    large = sized.filter(pl.col("size") > MAX_BLOCK, pl.col("key") % 2 == 1)
-    spokes = large.select(left_record=pl.col("record").min().over("key"), right_record="record")
-    return pl.concat(
-        [
-            pairs_within(sized.filter(pl.col("size") <= MAX_BLOCK), "key").select(PAIR),
-            spokes.filter(pl.col("left_record") < pl.col("right_record")),
-        ]
-    ).unique()
+    """In order. `keys` holds every record of its blocks. A block is counted before it is built."""
+    keys = keys if keys["record"].is_sorted() else keys.sort("record")
+    records = keys["record"].rle().struct.field("value")
+    key, rank = _sorted_halves([_pack(keys["key"].to_numpy(), keys["record"].rle_id().to_numpy())])
+    starts = np.flatnonzero(np.append(True, key[1:] != key[:-1])[: len(key)])
+    sizes = np.diff(starts, append=len(key))
+
+    packed = []
+    for size in range(2, min(sizes.max(initial=0), MAX_BLOCK) + 1):
+        blocks = rank[starts[sizes == size][:, None] + np.arange(size)]
+        one, other = np.triu_indices(size, 1)
+        packed.append(_pack(blocks[:, one].ravel(), blocks[:, other].ravel()))
+    is_starred = (sizes > MAX_BLOCK) & (key[starts] % 2 == 1)
+    is_spoke = np.repeat(is_starred, sizes)
+    is_spoke[starts] = False
+    packed.append(_pack(np.repeat(rank[starts[is_starred]], sizes[is_starred] - 1), rank[is_spoke]))
+    return pl.DataFrame(
+        {side: records.gather(ranks) for side, ranks in zip(PAIR, _sorted_halves(packed), strict=True)}
+    )
+
+
+def _pack(high: Halves, low: Halves) -> NDArray[np.uint64]:
+    """Two numbers in one, since sorting these is ten times as quick as hashing pairs."""
+    return high.astype(np.uint64) << np.uint64(32) | low
+
+
+def _sorted_halves(parts: list[NDArray[np.uint64]]) -> tuple[Halves, Halves]:
+    packed = np.concatenate([np.empty(0, np.uint64), *parts])
+    parts.clear()
+    packed.sort()
+    packed = packed[np.append(True, packed[1:] != packed[:-1])[: len(packed)]]
+    return (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.uint32)
 
 
 def reshaped(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:

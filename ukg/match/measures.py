@@ -34,6 +34,7 @@ def with_identifier(
     is_whole: bool,
 ) -> pl.DataFrame:
     values = usable(graph, identifiers_of(rows, entity_type, attribute, settings), is_whole)
+    values = values.with_columns(text="form")
     return with_values(profiles, attribute, values, "holders", "position")
 
 

@@ -65,7 +65,9 @@ def _candidates(
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     graph, table = run.graph, f"state.{matcher.entity_type}_keys"
     is_fuzzy = run.settings.entities[matcher.entity_type].fuzzy
-    keys = distinct_keys(matcher.scheme.keys(profiles, matcher.model) if is_fuzzy else [])
+    keys = distinct_keys(
+        profiles, lambda ranked: matcher.scheme.keys(ranked, matcher.model) if is_fuzzy else []
+    )
     if dirty is None:
         graph.replace(table, keys)
         return candidate_pairs(keys), None

@@ -17,6 +17,7 @@ from .scoring import LOG_ODDS, weigh
 
 ROUNDS = 8
 IMAGINED_PAIRS = 60
+IMAGINED_CASES = 2  # even of a rare level, or one doubtful pair would teach that it is common
 IMAGINED_DUPLICATES = 10
 RAREST_DUPLICATES = 0.07
 LEAST = 0.2  # of its shipped chance: clean data still holds the odd slip
@@ -55,7 +56,8 @@ def _same(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme) -> dict[str,
         seen = np.bincount(outcomes, chance, minlength=len(levels) + 1)[:-1]
         for level, count in zip(levels, seen, strict=True):
             if level.same and any(level is own for own in comparison.levels):
-                estimate = (count + IMAGINED_PAIRS * level.same) / (seen.sum() + IMAGINED_PAIRS)
+                imagined = max(IMAGINED_PAIRS, IMAGINED_CASES / level.same)
+                estimate = (count + imagined * level.same) / (seen.sum() + imagined)
                 same[level.label] = _steady(np.clip(estimate, LEAST * level.same, level.most))
     return same
 
