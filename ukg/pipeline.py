@@ -27,6 +27,7 @@ def run_pipeline(project: Project, options: Options = Options(), runner: Runner 
     """Raises UkgError if nothing was changed. With `report.failures`, the graph is stored all the same."""
     settings = load_settings(project.settings_file)
     project.require_state(settings.project)
+    project.require_graph()
     if not options.dry_run:
         project.keep_private()
     report, pulled = Report(), dict[str, str]()

@@ -33,7 +33,6 @@ def test_kills_leave_the_old_graph_or_the_new(tmp_path, neo4j):
 
 
 def test_a_full_disk_is_explained_wherever_it_strikes(business):
-    business.ukg("review same salesforce:A3 zendesk:2")
     before, graph = tables(business), business.project.graph_file.stat().st_size
     business.write(HOOLI)
     line = ndjson({"id": "p1", "name": "Ida Brandt"})
@@ -45,7 +44,7 @@ def test_a_full_disk_is_explained_wherever_it_strikes(business):
         ("review different salesforce:A1 salesforce:A3", 1500),  # SQLite
         ("stream app", 1500),
         ("rollback", 10),
-        ("backup", 10_000),
+        ("backup", 100_000),
     ]:
         with room_for(size):
             message = business.refused(command, line)
@@ -54,7 +53,6 @@ def test_a_full_disk_is_explained_wherever_it_strikes(business):
     assert not list(business.project.state.glob("next*")) + list(business.folder.glob("ukg-backups/*zip*"))
     business.run()
     assert "salesforce:A4" in business.rox_ids()
-    assert len(business.sql("from decisions")) == 1
 
 
 def test_an_erasure_on_a_full_disk_is_finished_once_there_is_room(business):

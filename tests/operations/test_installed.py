@@ -119,7 +119,7 @@ def test_demo_run_and_serve_connect_to_nothing_but_loopback(wheel, tmp_path):
     sample = Workspace(tmp_path / "sample")
     [person] = sample.sql(
         "from person where email is not null and name like '% %' and name not in "
-        "(select name from person group by name having count(*) > 1) order by length(email) desc, email limit 1"
+        "(select name from person group by name having count(name) > 1) order by length(email) desc, email limit 1"
     )
     assert holders(sample.project.state, person["name"])
     sample.ukg(f"erase {person['rox_id']} --yes")

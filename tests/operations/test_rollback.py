@@ -90,7 +90,7 @@ def test_decisions_and_streamed_records_since_the_run_stay_with_their_ids(busine
     business.ukg("rollback")
 
     assert business.rox_ids() == expected
-    assert len(business.sql("from decisions")) == 4
+    assert len(business.sql("from decisions where undone_at is null")) == 3
 
 
 def test_a_stream_that_began_after_the_run_stays(business):
