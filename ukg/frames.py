@@ -20,7 +20,8 @@ def in_duckdb(expression: str, values: pl.Series) -> pl.Series:
     """An SQL expression of `value`, for what Polars has no function for."""
     with _engine.cursor() as cursor:
         cursor.register("given", values.to_frame("value"))
-        return cursor.sql(f"select {expression} from given").pl().to_series()
+        computed: pl.DataFrame = cursor.sql(f"select {expression} from given").pl()
+    return computed.to_series()
 
 
 def record_numbers(entity_type: pl.Expr, source: pl.Expr, source_id: pl.Expr) -> pl.Expr:

@@ -130,3 +130,23 @@ def test_deltas_give_what_a_rebuild_does(workspace, tmp_path, monkeypatch, seed)
             assert_same({table: memory.rows(table) for table in stored}, stored, f"memory, step {step}")
         assert_same(stored, rebuilt(project, tmp_path / "copy"), f"after step {step} ({action})")
     assert workspace.sql("select count(*) as runs from runs where is_full") == [{"runs": 1}]
+
+
+def test_an_inferred_employer_goes_with_the_reference_record_that_held_the_domain(workspace):
+    settings = """
+        sources:
+          crm: {type: file, path: crm.csv, entity: company, ids: {duns: duns}}
+          vendor: {type: file, path: vendor.csv, entity: company, reference: true, ids: {duns: duns}}
+          staff: {type: file, path: staff.csv, entity: person}
+    """
+    workspace.run(
+        {
+            "ukg.yaml": settings,
+            "crm.csv": "id,duns\n1,150483782\n",
+            "vendor.csv": "id,duns,domain\n2,150483782,halden.io\n",
+            "staff.csv": "id,email\n3,ada@halden.io\n",
+        }
+    )
+    assert workspace.sql("select source from relationships") == [{"source": "inferred"}]
+    workspace.run({"crm.csv": "id,duns\n1,804735132\n"})
+    assert workspace.sql("from relationships") == []

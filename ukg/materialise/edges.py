@@ -42,7 +42,9 @@ def _dependants(run: Run, identified: Identified, changed_domains: pl.DataFrame)
     if moves.is_empty() and changed_domains.is_empty():
         return [moves["record"]]
     staff = graph.rows("state.affiliations", moves.select(target="record"), ["record"])
-    held = graph.rows("state.company_domains", identified.members.select("record"), ["domain"])
+    # A reference record that has left its entity is nobody's member, but took its domains along.
+    concerned = distinct("record", identified.members["record"], moves["record"])
+    held = graph.rows("state.company_domains", concerned, ["domain"])
     domains = distinct("work_domain", changed_domains["domain"], held["domain"])
     return [staff["record"], graph.rows("lookup", domains, ["record"])["record"]]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -197,7 +198,7 @@ class Draft(Graph):
             link.hardlink_to(published)
             link.replace(self._project.previous_graph_file)
         published.with_suffix(".duckdb.wal").unlink(missing_ok=True)
-        self._file.replace(published)
+        _replace(published, self._file)
         self._project.published_file.touch()
         _flush(published.parent)
         if memory:
@@ -257,6 +258,16 @@ def _remove_drafts(project: Project) -> None:
             shutil.rmtree(leftover)
         else:
             leftover.unlink()
+
+
+def _replace(old: Path, new: Path) -> None:
+    """Freeing a large file takes a while, so that is left to a thread which has it open."""
+    descriptors = [os.open(old, os.O_RDONLY)] if old.exists() else []
+    try:
+        new.replace(old)
+    finally:
+        for descriptor in descriptors:
+            threading.Thread(target=os.close, args=[descriptor]).start()
 
 
 def _flush(path: Path) -> None:

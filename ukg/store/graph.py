@@ -70,7 +70,8 @@ class Graph:
 
     def _select(self, sql: str, bindings: dict[str, Any]) -> pl.DataFrame:
         with self._cursor(bindings) as (cursor, parameters):
-            return cursor.sql(sql, params=parameters or None).pl()
+            rows: pl.DataFrame = cursor.sql(sql, params=parameters or None).pl()
+        return rows
 
     def query(self, sql: str, /, **bindings: Any) -> pl.DataFrame:
         return self._select(sql, bindings)
