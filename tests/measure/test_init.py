@@ -49,6 +49,16 @@ def test_loose_tables_are_guessed_and_run(workspace):
     assert workspace.entity("signups:a", "person")["email"] == "jo@larkfen.com"
 
 
+def test_a_salesforce_report_under_another_name_is_pointed_out(workspace):
+    report = "Account ID,Account Name\n001Ab00000Lar01,Larkfen\n"
+    billing = "Customer No,Customer,SF Account\n7,Larkfen,001Ab00000Lar01\n"
+    _, output = initialised(workspace, {"report1767.csv": report, "billing.csv": billing})
+    assert output.count("move it to salesforce/Account.csv") == output.count("to link by") == 1
+    moved = {"report1767.csv": None, "salesforce/Account.csv": report, "ukg.yaml": None}
+    sources, _ = initialised(workspace, moved)
+    assert [source.type for source in sources.values()] == ["salesforce", "file"]
+
+
 def test_usage_tables_are_one_source(workspace):
     files = {
         "app/accounts.csv": "id,name\n1,Larkfen\n",

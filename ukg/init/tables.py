@@ -57,6 +57,13 @@ class Table:
     ids: dict[str, str]  # by namespace. Equal IDs merge records, so these are only suggested
     unused: list[str]
 
+    @property
+    def salesforce_object(self) -> str | None:
+        """What it may be an export of: Salesforce names a report's file after nothing that is in it."""
+        if self.ids.get("salesforce") != self.id:
+            return None
+        return "Account" if self.entity_type == "company" else "Contact"
+
 
 def looks_like(column: pl.Series, pattern: str) -> bool:
     return column.count() > 0 and column.str.contains(pattern).sum() >= 0.9 * column.count()

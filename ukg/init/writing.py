@@ -55,7 +55,7 @@ def _scalar(text: str) -> str:
     return "".join(escaped)
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     names = list(names)
     return ", ".join(map(_scalar, names[:8])) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
 
@@ -67,7 +67,7 @@ def _mapping(columns: Mapping[str, str]) -> str:
 def _source_lines(found: Found) -> Iterator[str]:
     yield f"type: {found.type}"
     if (table := found.table) is None:
-        yield f"path: {_scalar(found.path)}    # {_listed(name.rpartition('/')[2] for name in found.files)}"
+        yield f"path: {_scalar(found.path)}    # {listed(name.rpartition('/')[2] for name in found.files)}"
         return
     yield f"path: {_scalar(found.path)}"
     yield f"entity: {table.entity_type}    # a guess: company or person"
@@ -80,7 +80,7 @@ def _source_lines(found: Found) -> Iterator[str]:
     if table.ids:
         yield f"# ids: {_mapping(table.ids)}    # records with equal IDs merge, so check before you use this"
     if table.unused:
-        yield f"# Not read: {_listed(table.unused)}"
+        yield f"# Not read: {listed(table.unused)}"
 
 
 def settings_text(project_id: str, findings: Findings) -> str:
