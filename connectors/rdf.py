@@ -21,7 +21,9 @@ def pull_rdf(request: Request) -> Snapshot | None:
     try:
         import pyoxigraph  # noqa: F401
     except ImportError:
-        raise UkgError(f"{request.name}: reading RDF needs pyoxigraph. Install `ukg[rdf]`.") from None
+        raise UkgError(
+            f"{request.name}: reading RDF needs pyoxigraph. In ukg's clone, run `pip install '.[rdf]'`."
+        ) from None
     name = request.source.path or ""
     file = DataFile(request.folder / name, name)
     prints = fingerprints([file], request)

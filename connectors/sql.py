@@ -10,9 +10,9 @@ from typing import Any
 import duckdb
 
 from ukg.errors import TransientError, UkgError
+from ukg.local import is_loopback
 from ukg.store.graph import attach, connect
 
-from .hosts import is_loopback
 from .request import Request, Snapshot
 from .table import table_extract, table_layout
 from .tables import stack
@@ -97,7 +97,9 @@ def _from_postgres(request: Request, query: str) -> Batches:
         import psycopg
         from psycopg.conninfo import conninfo_to_dict
     except ImportError:
-        raise UkgError(f"{request.name}: PostgreSQL needs a driver. Install `ukg[postgres]`.") from None
+        raise UkgError(
+            f"{request.name}: PostgreSQL needs a driver. In ukg's clone, run `pip install '.[postgres]'`."
+        ) from None
     url = request.source.url or ""
     if not url.startswith(("postgresql://", "postgres://")):
         raise UkgError(
