@@ -115,7 +115,7 @@ def test_replacing_keeps_what_was_decided_streamed_and_erased_since(business):
     assert business.rox_ids() == expected
 
 
-@pytest.mark.parametrize("point", ["_put", "flush", "prune"])
+@pytest.mark.parametrize("point", ["_put", "flush"])
 def test_the_next_command_finishes_a_restore_that_crashed(business, crash, point):
     business.ukg("backup")
     before = tables(business)

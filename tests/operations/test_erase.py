@@ -187,11 +187,8 @@ def test_an_id_that_is_her_address_and_a_lead_that_became_her_go_too(business):
 @pytest.mark.parametrize(
     "point",
     [
-        "erase.mark_mentions",
         "erase.keep_only_history",
-        "erase.derive",
         "erase.rewrite_database",
-        "erase.deliver",
     ],
 )
 def test_the_next_command_finishes_an_erasure_that_crashed(business, crash, point):

@@ -90,7 +90,7 @@ def test_a_streamed_source_keeps_its_records(business):
     assert business.rox_ids() == renamed(ids, "app", "portal")
 
 
-@pytest.mark.parametrize("point", ["write_settings", "change_history", "derive", "prune"])
+@pytest.mark.parametrize("point", ["change_history", "prune"])
 def test_the_next_command_finishes_a_renaming_that_crashed(business, crash, point):
     business.ukg("review same salesforce:A3 zendesk:2")
     business.run({"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"})

@@ -46,6 +46,7 @@ def write_settings(file: Path, text: str) -> None:
 
 def _renamed(text: str, old: str, new: str, quote: str = "") -> str:
     root = yaml.compose(text, yaml.BaseLoader)
+    assert root  # the text was read as settings
     keys = [key for path in KEYS for node in _at(root, path) for key, _ in _entries(node)]
     values = [node for path in VALUES for node in _at(root, path)]
     ends = {node.end_mark.index: node for node in (*keys, *values) if node.value == old}
