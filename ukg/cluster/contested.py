@@ -1,5 +1,9 @@
 """The few components whose records do not simply all agree."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import polars as pl
 
 from ukg.frames import PAIR, pairs_within
@@ -37,6 +41,17 @@ def disagreement(matcher: Matcher) -> pl.Expr:
     return pl.sum_horizontal(pl.lit(0.0), *against)
 
 
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Python would otherwise search all the ties for garbage again and again while they are made."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collector()
 def settle(
     nodes: pl.DataFrame,
     edges: pl.DataFrame,

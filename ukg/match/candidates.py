@@ -1,6 +1,7 @@
 """Candidates are the pairs that share a key. No record's arrival displaces another's candidates by rank."""
 
 from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum
 
 import numpy as np
 import polars as pl
@@ -8,31 +9,47 @@ from numpy.typing import NDArray
 
 from ukg.frames import PAIR, hashed
 
+from .tfidf import TfIdf
+
 Halves = NDArray[np.uint32]
 MAX_BLOCK = 40
+MAX_LOOSE_BLOCK = 6
 SHORTEST_WITH_SLIP = 6
 
 
-def keyed(profiles: pl.DataFrame, purpose: str, *parts: str | pl.Expr, strong: bool = False) -> pl.DataFrame:
-    """A key for each record that has all the parts. The lowest bit says whether it is `strong`.
+class Strength(IntEnum):
+    """A key's two lowest bits."""
 
-    However many hold a strong key, they are probably one entity, so each is still compared with one of them.
-    """
+    PLAIN = 0
+    STRONG = 1  # however many hold it, they are probably one entity, so each is compared with one of them
+    LOOSE = 2  # it finds near spellings, which say nothing where many are near each other
+
+
+STRENGTH = pl.col("key") % 4
+LIMIT = pl.when(STRENGTH == Strength.LOOSE).then(MAX_LOOSE_BLOCK).otherwise(MAX_BLOCK)
+
+
+def keyed(
+    profiles: pl.DataFrame, purpose: str, *parts: str | pl.Expr, strength: Strength = Strength.PLAIN
+) -> pl.DataFrame:
+    """A key for each record that has all the parts."""
     key = pl.lit(0, pl.Int64)
     for position, part in enumerate(parts):
         key = key ^ hashed(pl.col(part) if isinstance(part, str) else part, f"{purpose}:{position}")
-    short = key.cast(pl.UInt32, wrap_numerical=True) & pl.lit(0xFFFF_FFFE, pl.UInt32) | pl.lit(
-        strong, pl.UInt32
-    )
-    return profiles.select("record", key=short).drop_nulls()
+    short = key.cast(pl.UInt32, wrap_numerical=True) & pl.lit(0xFFFF_FFFC, pl.UInt32)
+    return profiles.select("record", key=short | pl.lit(strength.value, pl.UInt32)).drop_nulls()
 
 
-def keyed_each(profiles: pl.DataFrame, column: str, *parts: str, strong: bool = False) -> pl.DataFrame:
+def keyed_each(profiles: pl.DataFrame, column: str, strength: Strength = Strength.PLAIN) -> pl.DataFrame:
     """A key for `COLUMN`, and for each value in the list `COLUMN_all`."""
-    several = (
-        profiles.select("record", *parts, pl.col(f"{column}_all").alias(column)).drop_nulls().explode(column)
-    )
-    return pl.concat(keyed(rows, column, column, *parts, strong=strong) for rows in (profiles, several))
+    several = profiles.select("record", pl.col(f"{column}_all").alias(column)).drop_nulls().explode(column)
+    return pl.concat(keyed(rows, column, column, strength=strength) for rows in (profiles, several))
+
+
+def trigram_keys(profiles: pl.DataFrame, column: str, tfidf: TfIdf) -> pl.DataFrame:
+    """Neighbours by TF-IDF share their rarest trigrams."""
+    texts = profiles.select("record", column).drop_nulls()
+    return keyed(texts, f"{column} trigrams", pl.lit(tfidf.rarest(texts[column], 4)), strength=Strength.LOOSE)
 
 
 def slip_keys(profiles: pl.DataFrame, purpose: str, column: str) -> Iterator[pl.DataFrame]:
@@ -42,9 +59,15 @@ def slip_keys(profiles: pl.DataFrame, purpose: str, column: str) -> Iterator[pl.
     # A dropped letter can change the size of a third, so a text on that edge is cut both ways.
     on_edge = texts.filter(length % 3 == 0, length > SHORTEST_WITH_SLIP)
     for rows, third in ((texts, length // 3), (on_edge, length // 3 - 1)):
-        yield keyed(rows, f"{purpose} start", text.str.head(2 * third))
-        yield keyed(rows, f"{purpose} end", text.str.tail(2 * third))
-        yield keyed(rows, f"{purpose} ends", text.str.head(third), text.str.tail(third))
+        cuts = [
+            [text.str.head(2 * third)],
+            [text.str.head(third), text.str.tail(third)],
+            # Many texts end alike, so the first third is halved again.
+            [text.str.tail(2 * third + third // 2)],
+            [text.str.head(third - third // 2), text.str.tail(2 * third)],
+        ]
+        for number, parts in enumerate(cuts):
+            yield keyed(rows, f"{purpose} cut {number}", *parts, strength=Strength.LOOSE)
 
 
 def distinct_keys(
@@ -65,13 +88,16 @@ def candidate_pairs(keys: pl.DataFrame) -> pl.DataFrame:
     key, rank = _sorted_halves([_pack(keys["key"].to_numpy(), keys["record"].rle_id().to_numpy())])
     starts = np.flatnonzero(np.append(True, key[1:] != key[:-1])[: len(key)])
     sizes = np.diff(starts, append=len(key))
+    strengths = key[starts] % 4
+    fits = sizes <= np.where(strengths == Strength.LOOSE, MAX_LOOSE_BLOCK, MAX_BLOCK)
+    built_starts, built_sizes = starts[fits & (sizes > 1)], sizes[fits & (sizes > 1)]
 
     packed = []
-    for size in range(2, min(sizes.max(initial=0), MAX_BLOCK) + 1):
-        blocks = rank[starts[sizes == size][:, None] + np.arange(size)]
+    for size in np.flatnonzero(np.bincount(built_sizes)):
+        blocks = rank[built_starts[built_sizes == size][:, None] + np.arange(size)]
         one, other = np.triu_indices(size, 1)
         packed.append(_pack(blocks[:, one].ravel(), blocks[:, other].ravel()))
-    is_starred = (sizes > MAX_BLOCK) & (key[starts] % 2 == 1)
+    is_starred = ~fits & (strengths == Strength.STRONG)
     is_spoke = np.repeat(is_starred, sizes)
     is_spoke[starts] = False
     packed.append(_pack(np.repeat(rank[starts[is_starred]], sizes[is_starred] - 1), rank[is_spoke]))
@@ -95,12 +121,12 @@ def _sorted_halves(parts: list[NDArray[np.uint64]]) -> tuple[Halves, Halves]:
 
 def reshaped(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     """The records whose candidates changed because a block crossed the limit, or has a new first record."""
-    is_large = pl.col("size") > MAX_BLOCK
+    is_large = pl.col("size") > LIMIT
     shapes = [
         keys.group_by("key")
         .agg(size=pl.len(), first=pl.col("record").min())
         .filter(is_large)
-        .select("key", pl.when(pl.col("key") % 2 == 1).then("first"))
+        .select("key", pl.when(STRENGTH == Strength.STRONG).then("first"))
         for keys in (before, after)
     ]
     changed = pl.concat(shapes).filter(pl.struct(pl.all()).is_unique())

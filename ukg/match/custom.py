@@ -11,7 +11,7 @@ from ukg.settings import Settings
 from ukg.settings.entities import BUILT_IN
 from ukg.store import Graph
 
-from .candidates import keyed, keyed_each, slip_keys
+from .candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
 from .comparison import Comparison, Level, both, differ, held_by, larger, on_rows
 from .measures import edits, overlap, with_identifier, with_values
 from .model import Model, tally, trigram_weights
@@ -79,13 +79,12 @@ class CustomScheme(Scheme):
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         columns = [f"own:{name}" for name in self._custom]
         for position, (column, kind) in enumerate(zip(columns, self._custom.values(), strict=True)):
-            yield keyed_each(profiles, column, strong=KINDS[kind].is_identifier)
+            yield keyed_each(profiles, column, Strength.STRONG if KINDS[kind].is_identifier else Strength.PLAIN)
             if position:  # each of two values may be too common for a key of its own
                 yield keyed(profiles, f"{column} and before", column, columns[position - 1])
             if KINDS[kind].is_typed:
                 yield from slip_keys(profiles, column, f"{column}_text")
-                texts = profiles.select("record", text=f"{column}_text").drop_nulls()
-                yield keyed(texts, f"{column} trigrams", pl.lit(model.tfidf(column).rarest(texts["text"], 3)))
+                yield trigram_keys(profiles, f"{column}_text", model.tfidf(column))
 
     def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
         for name, kind in self._custom.items():

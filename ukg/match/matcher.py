@@ -6,7 +6,7 @@ from ukg.frames import PAIR, records_in
 from ukg.settings import Settings
 from ukg.store import Graph
 
-from .candidates import MAX_BLOCK
+from .candidates import LIMIT, STRENGTH, Strength
 from .company import CompanyScheme
 from .custom import CustomScheme
 from .model import FREQUENCIES, Model, Weights
@@ -79,7 +79,7 @@ def reached_scorer(graph: Graph, pairs: pl.DataFrame) -> pl.Series:
     keys = keys.with_columns(
         is_hub=pl.col("record") == pl.col("record").min().over("key"), size=pl.len().over("key")
     )
-    from_left = keys.filter((pl.col("size") <= MAX_BLOCK) | pl.col("is_hub") & (pl.col("key") % 2 == 1))
+    from_left = keys.filter((pl.col("size") <= LIMIT) | pl.col("is_hub") & (STRENGTH == Strength.STRONG))
     sharing = (
         ordered.lazy()
         .join(from_left.lazy().select("key", left_record="record"), on="left_record")

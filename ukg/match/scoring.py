@@ -59,7 +59,10 @@ def weigh(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
         for name in names
         for rival in RIVALS
     ).with_columns(
-        pl.sum_horizontal(pl.lit(prior, pl.Float32), *(f"{name}:{rival}" for name in names)).alias(rival)
+        # One by one: `sum_horizontal` adds in an order that depends on the threads, which moves the last digit.
+        sum((pl.col(f"{name}:{rival}").fill_null(0) for name in names), pl.lit(prior, pl.Float32)).alias(
+            rival
+        )
         for rival, prior in priors(scheme, model).items()
     )
 

@@ -16,7 +16,7 @@ family = (pl.max_horizontal(pl.when(same_domain).then(larger("domain_names")), p
 
 def _neighbours(length: pl.Expr) -> pl.Expr:
     """The chance that a stranger's name is one slip away, which short names often are."""
-    return 0.001 / (length.cast(pl.Float32) - 3).clip(1) ** 3
+    return 0.002 / (length.cast(pl.Float32) - 3).clip(1) ** 3
 
 
 NAME = Comparison(
@@ -86,11 +86,13 @@ LEGAL_FORM = Comparison(
 # A domain that a company's name does not spell is more often somebody else's.
 unspelled = pl.when(pl.col("left_domain_is_odd") | pl.col("right_domain_is_odd")).then(4).otherwise(1)
 nameless = ~both("name")
+# A branch is on its group's domain, so a record with no name there is more likely the parent.
+of_a_branch = pl.when(nameless & larger("is_branch")).then(4).otherwise(1)
 DOMAIN = Comparison(
     "domain",
     both("domain"),
     [
-        Level("same domain", same_domain, held_by(0.015 * unspelled), 0.45 * unspelled.sqrt(), same=0.88),
+        Level("same domain", same_domain, held_by(0.015 * unspelled), 0.45 * unspelled.sqrt() * of_a_branch, same=0.88),
         Level(
             "domains one slip apart",
             pl.col("domain_slip"),
@@ -100,8 +102,7 @@ DOMAIN = Comparison(
         Level(
             "same brand on two country domains",
             pl.col("same_brand") & pl.col("abroad"),
-            at_least(held_by(1), 0.6, ~nameless),
-            2,
+            at_least(held_by(0.1), 0.06, ~nameless), 0.2, same=0.1,
         ),
         Level(
             "same brand on different domains",

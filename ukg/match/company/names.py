@@ -28,7 +28,7 @@ class Names(IntEnum):
     DIFFERENT = 8
 
 
-def _branches(names: pl.Series) -> pl.Series:
+def branches(names: pl.Series) -> pl.Series:
     """The places, numbers and single letters that follow a name's first word."""
     return names.str.extract_all(rf" (?:{'|'.join(place_names())}|\d+|[a-z])\b").list.join("")
 
@@ -58,7 +58,7 @@ def relate(one: pl.Series, other: pl.Series, model: Model) -> pl.Series:
             "only_long": only_long.list.join(" "),
             "shared_words": short_words.list.len() - only_short.list.len(),
             "same_start": short_words.list.first() == long_words.list.first(),
-            "other_branch": _branches(short) != _branches(long),
+            "other_branch": branches(short) != branches(long),
             "initials": long.str.replace_all(r"(\S)\S* ?", "$1"),
         }
     )

@@ -11,14 +11,14 @@ from ukg.store import Graph
 from ukg.words import word_list
 
 from ..address import address_counts, address_frequencies, address_profile, describe_addresses
-from ..candidates import keyed, keyed_each, slip_keys
-from ..comparison import both, differ, equal, left, on_rows, right
+from ..candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
+from ..comparison import both, differ, equal, larger, left, on_rows, right
 from ..custom import CustomScheme
 from ..measures import edits, hash_of, overlap, usable, with_identifier, with_values
 from ..model import Model, counted, tally, trigram_weights
 from .evidence import COMPARISONS, DOUBTED
 from .lending import spells
-from .names import Names, relate
+from .names import Names, branches, relate
 
 IMAGINED_NAMES = 100
 RARE_WORD = 6  # a word in no more names than this is a key
@@ -92,10 +92,9 @@ class CompanyScheme(CustomScheme):
         homes = pl.concat([domains, cities], how="vertical_relaxed").drop_nulls(["name", "home"]).unique()
         homes = homes.group_by("name", "rank").len().group_by("name").agg(pl.col("len").max())
         yield counted("homes of a name", homes.filter(pl.col("len") > 1))
-        yield counted(
-            "names",
-            pl.DataFrame({"value": ["all", "repeated"], "count": [len(homes), (homes["len"] > 1).sum()]}),
-        )
+        by_length = homes.join(profiles.filter("is_one_word"), on="name", how="semi")
+        for label, rows in (("one word", by_length), ("more words", homes.join(by_length, on="name", how="anti"))):
+            yield counted(label, pl.DataFrame({"value": ["all", "repeated"], "count": [len(rows), (rows["len"] > 1).sum()]}))
         yield trigram_weights("name", profiles["words"])
         yield trigram_weights("domain", profiles["brand"])
 
@@ -108,11 +107,10 @@ class CompanyScheme(CustomScheme):
                 *address_counts(profiles, model), *spread(profiles["words"], names, _rarity(names, model))
             )
         )
-        names_seen, repeated = model.counts("names", pl.Series(["all", "repeated"]))
         own_records = 2 * len(self.settings.sources) + 4
         namesakes = (
             0.001
-            + (0.2 * repeated + 0.03 * IMAGINED_NAMES) / (names_seen + IMAGINED_NAMES)
+            + pl.when("is_one_word").then(_unseen_namesakes(model, "one word")).otherwise(_unseen_namesakes(model, "more words"))
             + pl.col("by_words")
             + 0.3 * (pl.lit(model.counts("homes of a name", profiles["name"])) - 1)
             + 0.1 * (pl.lit(model.counts("name", profiles["name"])) - own_records).clip(0)
@@ -123,7 +121,7 @@ class CompanyScheme(CustomScheme):
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         yield from super().keys(profiles, model)
         profiles = profiles.with_columns(letters=pl.col("words").str.replace_all(" ", "", literal=True))
-        yield keyed_each(profiles, "domain", strong=True)
+        yield keyed_each(profiles, "domain", Strength.STRONG)
         yield keyed_each(profiles, "phone")
         yield keyed_each(profiles, "email")
         yield keyed(profiles.select("record", "staff").drop_nulls().explode("staff"), "person", "staff")
@@ -132,16 +130,15 @@ class CompanyScheme(CustomScheme):
         yield keyed(profiles, "name", "brand")
         yield keyed(profiles, "name", "aside")
         yield keyed(profiles, "name in any order", "all_words")
-        yield keyed(profiles, "name and domain", "name", "domain", strong=True)
-        yield keyed(profiles, "name and city", pl.col("letters").str.head(6), "city")
+        yield keyed(profiles, "name and domain", "name", "domain", strength=Strength.STRONG)
+        yield keyed(profiles, "name and city", pl.col("letters").str.head(6), "city", strength=Strength.LOOSE)
         yield keyed(profiles, "street", pl.col("street").str.head(10), pl.col("letters").str.head(2))
         yield keyed(profiles.filter(pl.col("word_count") <= RARE_WORD), "word", "rarest_word")
         yield keyed(profiles.filter(pl.col("first_word_count") <= RARE_WORD), "word", "first_word")
         spelled = profiles.select("record", text=pl.coalesce("letters", "brand")).drop_nulls()
         yield from slip_keys(spelled, "name", "text")
         yield from slip_keys(profiles.filter(pl.col("domain_is_odd")), "name", "brand")
-        named = profiles.select("record", "words").drop_nulls()
-        yield keyed(named, "name trigrams", pl.lit(model.tfidf("name").rarest(named["words"], 4)))
+        yield trigram_keys(profiles, "words", model.tfidf("name"))
 
     def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
         pairs = describe_addresses(super().describe(pairs, model)).with_columns(
@@ -172,6 +169,12 @@ class CompanyScheme(CustomScheme):
         )
 
 
+def _unseen_namesakes(model: Model, length: str) -> float:
+    """For each name; the more that are seen to be repeated, the more are repeated unseen."""
+    seen, repeated = model.counts(length, pl.Series(["all", "repeated"]))
+    return float((0.3 * repeated + 0.03 * IMAGINED_NAMES) / (seen + IMAGINED_NAMES))
+
+
 def _name_profile(names: pl.Series) -> pl.DataFrame:
     parsed = parse(names)
     letters = pl.col("words").str.replace_all(" ", "", literal=True)
@@ -179,6 +182,8 @@ def _name_profile(names: pl.Series) -> pl.DataFrame:
         name=hashed(letters, "company name"),
         name_length=letters.str.len_bytes().cast(pl.Float32),
         words=without_fillers(parsed["words"]),
+        is_one_word=~pl.col("words").str.contains(" ", literal=True),
+        is_branch=branches(parsed["words"]) != "",
         series=series_number(parsed["words"]),
         legal_form=hashed(pl.col("legal_form"), "legal form"),
         aside=pl.col("aside").str.replace_all(" ", "", literal=True),
@@ -227,17 +232,18 @@ def _names(pairs: pl.DataFrame, model: Model) -> list[pl.Series]:
     has_both = (left("name").is_null() & left("brand").is_not_null()) | (
         right("name").is_null() & right("brand").is_not_null()
     )
+    longer_names = pl.when(pl.coalesce(left("is_one_word"), right("is_one_word"))).then(larger("word_count") - 1)
     names = pairs.select(
         pl.when(equal("name"))
         .then(Names.EQUAL.value)
         .when(by_aside & (pl.lit(relation) > Names.ABBREVIATED))
         .then(Names.ABBREVIATED.value)
         .when(by_brand & has_both)
-        .then(Names.BUT_FOR_FILLERS.value)
+        .then(pl.when(longer_names > 0).then(Names.SHORTENED.value).otherwise(Names.BUT_FOR_FILLERS.value))
         .otherwise(relation)
         .cast(pl.Int8)
     )
-    return [names.to_series().alias("names"), sharers]
+    return [names.to_series().alias("names"), sharers.fill_null(pairs.select(longer_names).to_series())]
 
 
 def _shared_people(pairs: pl.DataFrame) -> pl.Series:

@@ -10,7 +10,7 @@ from ukg.settings import Settings
 from ukg.store import Graph
 
 from ..address import address_counts, address_frequencies, address_profile, describe_addresses
-from ..candidates import keyed, keyed_each
+from ..candidates import Strength, keyed, keyed_each, trigram_keys
 from ..comparison import both, differ, equal, larger, left, on_rows, right
 from ..custom import CustomScheme
 from ..measures import edits, hash_of, overlap, with_identifier
@@ -98,7 +98,7 @@ class PersonScheme(CustomScheme):
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         yield from super().keys(profiles, model)
         first, last = pl.col("first"), pl.col("last")
-        yield keyed_each(profiles, "email", strong=True)
+        yield keyed_each(profiles, "email", Strength.STRONG)
         yield keyed_each(profiles, "phone")
 
         # In either order, since first and last names are often swapped.
@@ -140,10 +140,7 @@ class PersonScheme(CustomScheme):
         yield keyed(private.filter(pl.col("born_count") <= 10), "born", "born")
         yield keyed(private.filter(pl.col("last_count") <= 20), "last name", last)
         yield keyed(private, "mailbox", "handle", pl.col("email_text").str.extract("@(..)"))
-        addresses = private.select("record", "email_text").drop_nulls()
-        yield keyed(
-            addresses, "e-mail trigrams", pl.lit(model.tfidf("email").rarest(addresses["email_text"], 4))
-        )
+        yield trigram_keys(private, "email_text", model.tfidf("email"))
 
     def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
         pairs = describe_addresses(super().describe(pairs, model))
