@@ -10,8 +10,8 @@ import httpx
 import tenacity
 
 from ukg.errors import TransientError, UkgError
+from ukg.local import is_loopback
 
-from .hosts import is_loopback
 from .request import Request
 
 Result = TypeVar("Result")

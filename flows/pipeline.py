@@ -14,6 +14,7 @@ from prefect.states import Completed, Failed
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.run import Options, Report, call_directly
+from ukg.terminal import complain, say
 
 from .summary import summary_markdown
 from .tasks import CAUSE_IS_ELSEWHERE, TaskRunner
@@ -54,8 +55,6 @@ def ukg_run(folder: str, options: Options | None = None) -> State[Any]:
 
 
 def _print_outcome(call: Call) -> None:
-    from ukg.cli.app import complain, say
-
     if report := call.report:
         summary = report.summary
         entities = sum(counts["total"] for counts in summary.entities.values())

@@ -1,11 +1,19 @@
-"""What the servers that ukg starts on this machine share: ports, and files that hold secrets."""
+"""This machine: its addresses and ports, and files that only their owner may read."""
 
 import os
 import socket
 import tempfile
+from ipaddress import ip_address
 from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
 
 
 def free_port(usual: int = 0) -> int:

@@ -53,6 +53,16 @@ class Project:
         return self.state / "published"
 
     @property
+    def begun_file(self) -> Path:
+        """An empty file, which says that `ukg init` let this folder mint IDs."""
+        return self.state / "begun"
+
+    @property
+    def has_state(self) -> bool:
+        """The state folder alone proves nothing: a token, a lock or a mounted volume makes one too."""
+        return any(map(Path.exists, (self.begun_file, self.published_file, self.graph_file)))
+
+    @property
     def pending_file(self) -> Path:
         """It exists while an erasure, a renaming or a restore is unfinished."""
         return self.state / "pending.json"
@@ -79,8 +89,8 @@ class Project:
                 self.ignore_env_in_git()
 
     def require_state(self, project_id: str | None) -> None:
-        """Call this before anything creates the state folder, on a path that may lead to a run."""
-        if project_id and not self.state.exists():
+        """Call this on every path that may lead to a run."""
+        if project_id and not self.has_state:
             raise UkgError(
                 "ukg.yaml names a project, but its state (the .ukg folder) is missing, and a run would give "
                 "every entity a new rox_id. Bring the state back with `ukg restore`, "
@@ -92,6 +102,12 @@ class Project:
         self.state.mkdir(mode=0o700, exist_ok=True)
         if not (ignore := self.state / ".gitignore").exists():
             ignore.write_text("*\n")
+
+    def begin(self) -> None:
+        """Let the first run mint IDs, although ukg.yaml names a project."""
+        self.create_state()
+        self.begun_file.touch()
+        self.ignore_env_in_git()
 
     def last_attempt(self) -> dict[str, Any]:
         """A run that fails, or finds nothing changed, leaves its trace here and not in the graph."""
@@ -109,5 +125,8 @@ class Project:
 
     def environment(self) -> dict[str, str]:
         """The process's environment, over the project's `.env`."""
-        saved = dotenv_values(self.env_file, interpolate=False)
+        try:
+            saved = dotenv_values(self.env_file, interpolate=False, encoding="utf-8-sig")
+        except UnicodeError:
+            raise UkgError(f"{self.env_file} is not UTF-8 text. Save it as UTF-8.") from None
         return {name: value for name, value in {**saved, **os.environ}.items() if value}

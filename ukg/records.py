@@ -4,6 +4,11 @@ import hashlib
 from dataclasses import dataclass
 
 
+def number_of(text: str) -> int:
+    """63 bits of its MD5."""
+    return int.from_bytes(hashlib.md5(text.encode(), usedforsecurity=False).digest()[8:], "little") >> 1
+
+
 @dataclass(frozen=True, order=True)
 class RecordKey:
     entity_type: str
@@ -15,6 +20,5 @@ class RecordKey:
 
     @property
     def number(self) -> int:
-        """The `record` column: 63 bits of the key's MD5. `ukg.frames.record_numbers` gives it for a column."""
-        key = f"{self.entity_type}:{self.source}:{self.source_id}".encode()
-        return int.from_bytes(hashlib.md5(key, usedforsecurity=False).digest()[8:], "little") >> 1
+        """The `record` column. `ukg.frames.record_numbers` gives it for a column."""
+        return number_of(f"{self.entity_type}:{self.source}:{self.source_id}")

@@ -58,7 +58,7 @@ def scratch_project(folder=None, records=None, seed=1):
         elif records:
             # In another process, because a child's peak memory starts from its parent's.
             timed("-c", f"from ukg.demo import generate; generate({scratch!r}, {records}, {seed})")
-        project.create_state()
+        project.begin()
         yield project
 
 

@@ -10,8 +10,8 @@ from inspection import contents, holders, members_of, tables
 from small_business import ACCOUNTS, ndjson
 from workspace import Workspace
 
+from ukg.clock import now
 from ukg.decisions import Decision, open_log
-from ukg.decisions.model import now
 
 HOOLI = {"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"}
 

@@ -5,8 +5,9 @@ import sys
 from importlib import import_module
 
 from ukg.errors import UkgError
+from ukg.terminal import complain
 
-from .app import app, complain
+from .app import app
 
 for _module in pkgutil.iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")

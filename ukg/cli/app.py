@@ -1,11 +1,9 @@
-"""What every command shares: the project folder and the terminal."""
+"""What every command shares: the application and the project folder."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
 from ukg.project import Project
 
@@ -15,9 +13,6 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-# Records' text stays text: no markup, and no colouring by what it looks like.
-console = Console(markup=False, highlight=False, emoji=False)
-errors = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
 @app.callback()
@@ -35,16 +30,3 @@ def current_project(context: typer.Context) -> Project:
 
         finish_unless_busy(project)
     return project
-
-
-def printable(text: object) -> str:
-    """Without the control characters by which a record could command the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", str(text))
-
-
-def say(text: str = "", style: str | None = None) -> None:
-    console.print(printable(text), style=style, soft_wrap=True)
-
-
-def complain(text: str) -> None:
-    errors.print(printable(text), style="red", soft_wrap=True)

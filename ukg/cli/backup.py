@@ -4,9 +4,10 @@ from typing import Annotated
 import typer
 
 from ukg.project import Project
+from ukg.terminal import say, say_waiting
 
-from .app import app, current_project, say
-from .operating import operating, say_waiting
+from .app import app, current_project
+from .operating import operating
 from .run import say_outcome, with_progress
 
 

@@ -9,8 +9,9 @@ import typer
 
 from ukg.errors import UkgError
 from ukg.project import Project
+from ukg.terminal import say
 
-from .app import app, say
+from .app import app
 
 
 @app.command()

@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ukg.errors import UkgError
+from ukg.terminal import say
 
-from .app import app, current_project, say
+from .app import app, current_project
 from .operating import operating
 from .run import say_outcome, with_progress
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ukg.errors import UkgError
+from ukg.terminal import say
 
-from .app import app, current_project, say
+from .app import app, current_project
 
 if TYPE_CHECKING:
     from ukg.evaluate import Figures

@@ -8,8 +8,9 @@ from typing import Annotated
 import typer
 
 from ukg.errors import UkgError
+from ukg.terminal import printable, say
 
-from .app import app, current_project, printable, say
+from .app import app, current_project
 
 
 @app.command()

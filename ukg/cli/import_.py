@@ -3,7 +3,9 @@ from typing import Annotated
 
 import typer
 
-from .app import app, current_project, say
+from ukg.terminal import say, say_waiting
+
+from .app import app, current_project
 
 
 @app.command("import")
@@ -18,7 +20,7 @@ def import_(
 
     project = current_project(context)
     settings = load_settings(project.settings_file)
-    with hold_project(project, "an import", on_wait=lambda holder: say(f"{holder} Waiting.")):
+    with hold_project(project, "an import", say_waiting):
         imported = import_graph(project, settings, folder)
     say(f"Read {', '.join(file.name for file in imported.files)}.")
     say(

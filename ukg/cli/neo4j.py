@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from .app import app, current_project, errors, say
+from ukg.terminal import errors, say
+
+from .app import app, current_project
 
 commands = typer.Typer(help="Start or stop a local Neo4j, or bring Neo4j up to date.", no_args_is_help=True)
 app.add_typer(commands, name="neo4j")

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ukg.project import Project
-
-from .app import errors
+from ukg.terminal import say_waiting
 
 
 @contextmanager
@@ -19,7 +18,3 @@ def operating(project: Project, purpose: str) -> Iterator[None]:
     with take_project(project, purpose, say_waiting):
         yield
     apply_decisions_made_meanwhile(project)
-
-
-def say_waiting(holder: str) -> None:
-    errors.print(f"{holder} Waiting for it to finish.", soft_wrap=True)

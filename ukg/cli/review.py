@@ -11,8 +11,9 @@ import typer
 
 from ukg.errors import UkgError
 from ukg.project import Project
+from ukg.terminal import say
 
-from .app import app, current_project, say
+from .app import app, current_project
 
 if TYPE_CHECKING:
     from ukg.decisions import Desk, Verdict

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from ukg.errors import UkgError
 from ukg.project import Project
+from ukg.terminal import complain, console, printable, say
 
-from .app import complain, console, printable, say
 from .review import apply_now
 
 if TYPE_CHECKING:

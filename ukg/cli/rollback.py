@@ -1,6 +1,8 @@
 import typer
 
-from .app import app, current_project, say
+from ukg.terminal import say
+
+from .app import app, current_project
 from .operating import operating
 from .run import say_outcome, with_progress
 

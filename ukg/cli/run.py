@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ukg.project import Project
+from ukg.terminal import complain, console, errors, say
 
-from .app import app, complain, console, current_project, errors, say
+from .app import app, current_project
 
 if TYPE_CHECKING:
     from ukg.run import Options, Report, Result

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from .app import app, complain, current_project, say
+from ukg.terminal import complain, say
+
+from .app import app, current_project
 
 
 @app.command()

@@ -5,8 +5,9 @@ import typer
 from rich.cells import cell_len
 
 from ukg.errors import UkgError
+from ukg.terminal import printable, say
 
-from .app import app, current_project, printable, say
+from .app import app, current_project
 
 if TYPE_CHECKING:
     from ukg.entities import Entity, Summary, Value

@@ -2,7 +2,9 @@ from typing import Annotated
 
 import typer
 
-from .app import app, current_project, say
+from ukg.terminal import say
+
+from .app import app, current_project
 from .operating import operating
 from .run import say_outcome, with_progress
 

@@ -1,11 +1,13 @@
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import typer
 
+from ukg.clock import ago
 from ukg.project import Project
+from ukg.terminal import say
 
-from .app import app, current_project, say
+from .app import app, current_project
 
 if TYPE_CHECKING:
     from ukg.store import Graph
@@ -20,7 +22,7 @@ def status(context: typer.Context) -> None:
     attempt = project.last_attempt()
     if attempt:
         outcome = "ok" if attempt["outcome"] == "ok" else f"failed: {attempt['outcome']}"
-        _line("Last run", f"{_when(attempt['finished_at'])}, {outcome}")
+        _line("Last run", f"{_when(datetime.fromisoformat(attempt['finished_at']))}, {outcome}")
     if project.graph_file.exists():
         with read_graph(project) as graph:
             if graph.fact("needs_full_run") == "1":
@@ -43,8 +45,8 @@ def _describe(project: Project, graph: "Graph", pulled: dict[str, str]) -> None:
     sources = graph.fetch("from sources order by source")
     for source in sources:
         name = source["source"]
-        read = f", read {_ago(pulled[name])}" if name in pulled else ""
-        text = f"{source['records']:,} records{read}, changed {_ago(source['changed_at'])}"
+        read = f", read {ago(datetime.fromisoformat(pulled[name]))}" if name in pulled else ""
+        text = f"{source['records']:,} records{read}, changed {ago(source['changed_at'])}"
         _line("Sources" if source is sources[0] else "", f"{name}: {text}")
     questions = graph.fetch("select count(*) as total from review")[0]["total"]
     _line("Questions", f"{questions:,} open" + (": settle them with `ukg review`" if questions else ""))
@@ -61,17 +63,5 @@ def _line(label: str, text: str) -> None:
     say(f"{label:<13}{text}")
 
 
-def _in_utc(time: datetime | str) -> datetime:
-    return (datetime.fromisoformat(time) if isinstance(time, str) else time).replace(tzinfo=UTC)
-
-
-def _when(time: datetime | str) -> str:
-    return f"{_in_utc(time):%Y-%m-%d %H:%M} UTC, {_ago(time)}"
-
-
-def _ago(time: datetime | str) -> str:
-    seconds = (datetime.now(UTC) - _in_utc(time)).total_seconds()
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if (count := int(seconds // length)) > 0:
-            return f"{count} {unit}{'s' * (count > 1)} ago"
-    return "just now"
+def _when(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC, {ago(time)}"

@@ -3,7 +3,9 @@ from typing import Annotated
 
 import typer
 
-from .app import app, complain, current_project, errors, printable
+from ukg.terminal import complain, errors, printable
+
+from .app import app, current_project
 
 
 @app.command()

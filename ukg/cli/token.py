@@ -4,7 +4,9 @@ from typing import Annotated
 
 import typer
 
-from .app import app, current_project, errors, say
+from ukg.terminal import errors, say
+
+from .app import app, current_project
 
 token = typer.Typer(help="Give reviewers access from other machines, or take it away.", no_args_is_help=True)
 app.add_typer(token, name="token")

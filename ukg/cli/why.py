@@ -2,7 +2,9 @@ from typing import Annotated
 
 import typer
 
-from .app import app, current_project, say
+from ukg.terminal import say
+
+from .app import app, current_project
 
 
 @app.command()
@@ -13,12 +15,12 @@ def why(
     entity: Annotated[str | None, typer.Option(help="The entity type, where two share an ID.")] = None,
 ) -> None:
     """Why two records are one entity, or why not."""
-    from ukg.entities import find_record
     from ukg.explain import explain
+    from ukg.review import find_pair
     from ukg.store import read_graph
 
     with read_graph(current_project(context)) as graph:
-        explanation = explain(graph, find_record(graph, left, entity), find_record(graph, right, entity))
+        explanation = explain(graph, *find_pair(graph, left, right, entity))
     say(explanation.verdict, "bold")
     for step in explanation.chain:
         say(f"  {step}")

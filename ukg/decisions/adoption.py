@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
 
+from ukg.clock import now
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.store import current_user
@@ -14,7 +15,7 @@ from ukg.store import current_user
 from .chains import Chains
 from .desk import enter
 from .log import COLUMNS, open_log
-from .model import Decision, now
+from .model import Decision
 
 
 def adopt_decisions(project: Project, table: pl.DataFrame) -> int:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from ukg.clock import now
 from ukg.errors import UkgError
 from ukg.kinds import clean
 from ukg.project import Project
@@ -17,7 +18,7 @@ from ukg.store import Graph
 from .applied import require_log
 from .chains import Chains
 from .log import Log, open_log
-from .model import Decision, Verdict, now
+from .model import Decision, Verdict
 from .reach import entity_records, members_of
 from .successors import Successors, lines_of, records_of
 

@@ -1,17 +1,13 @@
 """A decision, as the log holds it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
 from ukg.records import RecordKey
 
 Verdict = Literal["same", "different"]
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 @dataclass(frozen=True, kw_only=True)

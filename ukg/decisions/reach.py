@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from ukg.entities.describing import among
+from ukg.entities import among
 from ukg.records import RecordKey
 from ukg.store import Graph, sql_text
 

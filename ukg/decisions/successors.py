@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ukg.entities.describing import among
+from ukg.entities import among
 from ukg.records import RecordKey
 from ukg.store import Graph, sql_text
 

@@ -1,6 +1,6 @@
 """Finding and describing single entities, for commands and pages. Nothing here needs Polars."""
 
-from .describing import describe_entity, summarise
+from .describing import among, describe_entity, summarise
 from .finding import find_entities, find_id, find_record
 from .model import Activity, Entity, Event, LostValue, Member, Neighbour, Summary, Value
 
@@ -13,6 +13,7 @@ __all__ = [
     "Neighbour",
     "Summary",
     "Value",
+    "among",
     "describe_entity",
     "find_entities",
     "find_id",

@@ -26,8 +26,7 @@ def summarise(graph: Graph, entities: list[int]) -> list[Summary]:
     )
     values: dict[int, Row] = {}
     for entity_type in {identity["entity_type"] for identity in identities}:
-        attributes = graph.settings.entities[entity_type].attributes
-        shown = [name for name in ("name", "domain", "email") if name in attributes] or attributes
+        shown = graph.settings.entities[entity_type].telling_attributes
         rows = graph.fetch(
             f"select entity, {', '.join(map(identifier, shown))} "
             f"from {identifier(f'state.{entity_type}_values')} where {among('entity', entities)}"

@@ -12,6 +12,7 @@ from .describing import among, summarise
 from .model import Summary
 
 NAMES = ("company_name", "person_name")
+MOST_WORDS = 10
 RECORDS_PER_ENTITY = 10  # how many records a search reads for each entity that it may list
 # A person's name holds the first two, and the third would list a company's staff beside it.
 UNSEARCHED = {"person": ("first_name", "last_name", "company")}
@@ -76,7 +77,7 @@ def _search(graph: Graph, text: str, types: list[str], limit: int) -> list[int]:
         found = with_id() + in_values(*NAMES, "domain")
     else:
         found = with_id() or in_values(*NAMES, "domain")
-    return found or _with_words(graph, needle.split(), types, limit)
+    return found or _with_words(graph, needle.split() or [text], types, limit)
 
 
 def _types(graph: Graph, entity_type: str | None) -> list[str]:
@@ -132,14 +133,36 @@ def _with_text(graph: Graph, text: str, types: list[str], limit: int, *kinds: st
 
 
 def _with_words(graph: Graph, words: list[str], types: list[str], limit: int) -> list[int]:
-    """Slower: it ignores accents and word order, and reads every value."""
-    attributes = dict.fromkeys(name for each in types for name in graph.settings.entities[each].attributes)
-    sql = sql_text("entities/with_words").format(values=", ".join(map(identifier, attributes)))
-    return [row["record"] for row in graph.fetch(sql, words=words, types=types, limit=limit)]
+    """Slower: it ignores accents and word order, and reads a record's further values too."""
+    rules = [graph.settings.entities[name] for name in types]
+    kinds = {name: each.attributes[name] for each in rules for name in each.telling_attributes}
+    if re.search(r"\d{4}", words[0]):
+        held = (pair for each in rules for pair in each.attributes.items())
+        kinds |= {name: kind for name, kind in held if kind in ("phone", "id")}
+    named = {f"word{place}": word for place, word in enumerate(words[:MOST_WORDS])}
+    sql = sql_text("entities/with_words").format(
+        holds=" and ".join(_holds_word(kinds, f"${word}") for word in named),
+        values=", ".join(map(identifier, kinds)),
+    )
+    return [row["record"] for row in graph.fetch(sql, types=types, limit=limit, **named)]
+
+
+def _holds_word(kinds: dict[str, str], word: str) -> str:
+    """Column by column: joining a record's values first would take several times as long."""
+
+    def holds(value: str, kind: str | None) -> str:
+        if kind == "email":  # in lower case already, and seldom with an accent
+            return f"contains({value}, {word})"
+        return f"contains(strip_accents(lower({value})), strip_accents({word}))"
+
+    further = f"len(list_filter(more_values, lambda more: {holds('more.value', None)})) > 0"
+    return f"({' or '.join(holds(identifier(name), kind) for name, kind in kinds.items())} or {further})"
 
 
 def _holding(graph: Graph, records: list[int], limit: int) -> list[Summary]:
-    rows = graph.fetch(f"select record, entity from state.members where {among('record', records)}")
+    # Not `among`, whose cost grows with the list, and which saves nothing on so narrow a table.
+    sql = "select record, entity from state.members where record in (select unnest($records::bigint[]))"
+    rows = graph.fetch(sql, records=records)
     entity_of = {row["record"]: row["entity"] for row in rows}
     entities = dict.fromkeys(entity_of[record] for record in records if record in entity_of)
     return summarise(graph, list(entities)[:limit])

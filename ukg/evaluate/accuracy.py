@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-PAIR = ("left_record", "right_record")
+from ukg.frames import PAIR
 
 
 @dataclass

@@ -6,11 +6,12 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
+from ukg.frames import PAIR
 from ukg.match import reached_scorer
 from ukg.records import RecordKey
 from ukg.store import Graph
 
-from .accuracy import PAIR, Accuracy, Labels, PairCounts, with_sides
+from .accuracy import Accuracy, Labels, PairCounts, with_sides
 from .thresholds import Costs, Trial, alone, deciding_pairs, joined, try_thresholds
 
 # Candidate recall is estimated from this many true pairs where there are more.
@@ -151,8 +152,7 @@ class Evaluation:
         ]
 
     def _describe(self, records: pl.Series) -> dict[int, Described]:
-        attributes = self.graph.settings.entities[self.entity_type].attributes
-        telling = [name for name in ("name", "domain", "email") if name in attributes] or list(attributes)[:2]
+        telling = self.graph.settings.entities[self.entity_type].telling_attributes[:3]
         rows = self.graph.rows(
             "lookup", records.to_frame("record"), ["record", "source", "source_id", *telling]
         )

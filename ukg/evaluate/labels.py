@@ -8,14 +8,14 @@ from polars import col
 
 from ukg.connectors import DataFile, key, long_ids, preview, read_columns
 from ukg.errors import UkgError
+from ukg.frames import PAIR
+from ukg.review.answers import IS_SAME, PAIR_COLUMNS
 from ukg.settings.base import nearest
 from ukg.store import Graph
 
-from .accuracy import PAIR, ClusterLabels, Labels, PairLabels
+from .accuracy import ClusterLabels, Labels, PairLabels
 
 CLUSTER_COLUMNS = ("source", "id", "cluster")
-PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id", "match")
-MATCH = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def _with_records(rows: pl.DataFrame, graph: Graph, sides: tuple[str, ...]) -> p
     return rows.filter(col("stated").is_null() | (col("stated") == col("entity_type")))
 
 
-def _without_repeats(rows: pl.DataFrame, subject: tuple[str, ...], label: str, file: Path) -> pl.DataFrame:
+def _without_repeats(rows: pl.DataFrame, subject: list[str], label: str, file: Path) -> pl.DataFrame:
     distinct = rows.unique([*subject, label], keep="first", maintain_order=True)
     if len(conflicts := distinct.filter(pl.len().over(subject) > 1).sort(*subject, "row")):
         first, second = conflicts["line"].head(2)
@@ -108,12 +108,12 @@ def _without_repeats(rows: pl.DataFrame, subject: tuple[str, ...], label: str, f
 
 
 def _cluster_labels(rows: pl.DataFrame, file: Path) -> Labels:
-    distinct = _without_repeats(rows, ("record",), "cluster", file)
+    distinct = _without_repeats(rows, ["record"], "cluster", file)
     return ClusterLabels(distinct.with_columns(cluster=col("record").min().over("cluster")))
 
 
 def _pair_labels(rows: pl.DataFrame, file: Path) -> Labels:
-    match = col("match").str.to_lowercase().replace_strict(MATCH, default=None, return_dtype=pl.Boolean)
+    match = col("match").str.to_lowercase().replace_strict(IS_SAME, default=None, return_dtype=pl.Boolean)
     if len(unclear := rows.filter(match.is_null())):
         raise UkgError(
             f"{file.name}, line {unclear['line'][0]}: `match` is `{unclear['match'][0]}`. "

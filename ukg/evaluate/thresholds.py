@@ -8,9 +8,10 @@ from polars import col
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
+from ukg.frames import PAIR
 from ukg.settings import Thresholds
 
-from .accuracy import PAIR, with_sides
+from .accuracy import with_sides
 
 CHOICES = (*(step / 100 for step in range(1, 100)), 0.995, 0.998, 0.999, 0.9999, 1.0)
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ukg.frames import PAIR
 from ukg.run import Run
 from ukg.updates import distinct
 
@@ -17,12 +18,11 @@ WEIGHTS = {"open_pipeline": 3.0, "open_tickets": 6.0, "events": 1.0}
 def list_questions(run: Run, records: pl.DataFrame | None, membership: Membership) -> pl.DataFrame:
     """Redo the questions that name one of `records`. Gives the entities that they are about now."""
     graph = run.graph
-    pairs = ["left_record", "right_record"]
-    questions = graph.rows("state.questions", columns=pairs)
+    questions = graph.rows("state.questions", columns=PAIR)
     run.report.summary.questions = len(questions)
     if records is not None:
-        is_concerned = pl.any_horizontal(pl.col(pairs).is_in(records["record"].implode()))
-        graph.delete("review", graph.rows("review", columns=pairs).filter(is_concerned))
+        is_concerned = pl.any_horizontal(pl.col(PAIR).is_in(records["record"].implode()))
+        graph.delete("review", graph.rows("review", columns=PAIR).filter(is_concerned))
         if (questions := questions.filter(is_concerned)).is_empty():
             return pl.DataFrame(schema={"entity": pl.Int64})
 
@@ -40,7 +40,7 @@ def list_questions(run: Run, records: pl.DataFrame | None, membership: Membershi
         *(f"{end}_{column}" for end in ENDS for column in ("source", "id", "rox_id", "record", "entity")),
         entity_type="left_entity_type",
         priority=priority.round(3),
-    ).sort("priority", "score", *pairs, descending=[True, True, False, False])
+    ).sort("priority", "score", *PAIR, descending=[True, True, False, False])
     if records is None:
         graph.replace("review", rows)
     else:

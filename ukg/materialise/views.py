@@ -28,6 +28,7 @@ def create_views(run: Run) -> None:
             f"drop view {identifier(gone)}",
             f"drop view {identifier(f'{gone}_ids')}",
             f"drop table {identifier(f'state.{gone}_values')}",
+            f"drop table if exists {identifier(f'state.{gone}_keys')}",
         )
     ]
     views = {name: sql_text(f"views/{name}") for name in FIXED_VIEWS} | {"lineage": _lineage(settings)}

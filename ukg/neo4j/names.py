@@ -1,7 +1,8 @@
 """What entities are called in Neo4j."""
 
-import hashlib
 import re
+
+from ukg.records import number_of
 
 # `entity_key` for a column.
 ENTITY_KEY_SQL = "(md5_number_lower(rox_id) >> 1)::bigint"
@@ -9,7 +10,7 @@ ENTITY_KEY_SQL = "(md5_number_lower(rox_id) >> 1)::bigint"
 
 def entity_key(rox_id: str) -> int:
     """A node's `ukg_key`. It is made from the rox_id, so that a node never comes to stand for another entity."""
-    return int.from_bytes(hashlib.md5(rox_id.encode(), usedforsecurity=False).digest()[8:], "little") >> 1
+    return number_of(rox_id)
 
 
 def label_of(type_name: str) -> str:

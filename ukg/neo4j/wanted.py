@@ -8,6 +8,7 @@ from ukg.frames import records_in
 from ukg.materialise.roll_ups import ROLL_UPS
 from ukg.settings import Settings
 from ukg.store import Graph
+from ukg.updates import distinct
 
 from .compare import Wanted
 from .cypher import Edges, Nodes
@@ -79,13 +80,13 @@ class WantedGraph:
         return (keys := self._keys(node_type)) is None or not keys.is_empty()
 
     def _entities_named(self, scope: Scope) -> pl.DataFrame:
-        columns = [
+        return distinct(
+            "entity",
             *scope.entities.select("entity", "successor"),
             self._members["entity"],
             self._edges["to_entity"],
             *self._activities.select("company_entity", "person_entity"),
-        ]
-        return pl.concat(columns).drop_nulls().unique().to_frame("entity")
+        )
 
     def _keys(self, node_type: str) -> pl.Series | None:
         if self._scope is None:

@@ -1,38 +1,15 @@
 """The records that a hop must not enter, by the same marks that keep groups apart in a run."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date
 
-from ukg.cluster.contradictions import EXPLANATIONS, Cause, born_apart
+from ukg.cluster.contradictions import EXPLANATIONS, Cause
+from ukg.cluster.groups import Group
 from ukg.decisions import Decision, log_file, open_log
 from ukg.project import Project
 
 from .index import Index
 from .table import numbers
-
-
-@dataclass
-class Marks:
-    """Those of some records together."""
-
-    sides: dict[tuple[int, int], set[int]] = field(default_factory=dict)  # by cause and subject
-    births: set[date] = field(default_factory=set)
-
-    def add(self, other: "Marks") -> None:
-        for subject, sides in other.sides.items():
-            self.sides.setdefault(subject, set()).update(sides)
-        self.births |= other.births
-
-    def contradiction(self, other: "Marks") -> Cause | None:
-        causes = [
-            Cause(subject[0])
-            for subject, sides in self.sides.items()
-            if subject in other.sides and len(sides | other.sides[subject]) > 1
-        ]
-        if any(born_apart(one, another) for one in self.births for another in other.births):
-            causes.append(Cause.BIRTH_DATE)
-        return min(causes, default=None)
 
 
 def recent_decisions(project: Project, index: Index) -> list[Decision]:
@@ -68,14 +45,14 @@ class Barrier:
         causes: dict[int, Cause | None] = {}
         # Within one entity, the graph has settled every contradiction that it knew of.
         if outside := {groups[record] for record in records} - inside:
-            marks, known = self._marks(inside | outside), Marks()
+            marks, known = self._marks(inside | outside), Group([])
             for group in inside:
-                known.add(marks[group])
+                known.absorb(marks[group])
             causes = {group: marks[group].contradiction(known) for group in outside}
             # Of two that contradict each other, there is no telling which is meant.
-            rivals, together = sorted(group for group in outside if causes[group] is None), Marks()
+            rivals, together = sorted(group for group in outside if causes[group] is None), Group([])
             for group in rivals:
-                together.add(marks[group])
+                together.absorb(marks[group])
             rivals = [group for group in rivals if marks[group].contradiction(together) is not None]
             for group in rivals:
                 found = (marks[group].contradiction(marks[other]) for other in rivals if other != group)
@@ -87,16 +64,16 @@ class Barrier:
                 reasons[record] = EXPLANATIONS[cause]
         return reasons
 
-    def _marks(self, groups: set[int]) -> dict[int, Marks]:
+    def _marks(self, groups: set[int]) -> dict[int, Group]:
         members = self._index.members_of(groups)
         group_of = {record: group for group in groups for record in members.get(group, [group])}
-        marks = {group: Marks() for group in groups}
+        marks = {group: Group([]) for group in groups}
         for mark in self._index.marks.where("record", list(group_of)):
-            sides = marks[group_of[mark["record"]]].sides
+            sides = marks[group_of[mark["record"]]].marks
             sides.setdefault((mark["cause"], mark["subject"]), set()).add(mark["side"])
         for record in group_of.keys() & self._opponents.keys():
             for other in self._opponents[record]:
-                marks[group_of[record]].sides.setdefault((Cause.DECISION, record ^ other), set()).add(record)
+                marks[group_of[record]].marks.setdefault((Cause.DECISION, record ^ other), set()).add(record)
         if self._index.entity_type == "person":
             for record, born in self._index.records.values("birth_date", numbers(list(group_of))).items():
                 with suppress(ValueError):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from ukg.errors import TransientError, UkgError
 from ukg.project import Project
 from ukg.settings.base import nearest
-from ukg.store import read_graph
+from ukg.store import read_graph, stamp_of
 
 from .index import Index
 from .refusals import UnknownType
@@ -31,7 +31,7 @@ class Indexes:
 
     def get(self, entity_type: str, wait: bool = False) -> tuple[Index, bool]:
         """An index, and whether it is of the latest graph."""
-        version = self._version()
+        version = stamp_of(self.project.graph_file)
         if entity_type in self._indexes:
             built_from, index = self._indexes[entity_type]
             if built_from == version:
@@ -52,15 +52,11 @@ class Indexes:
         with self._building:
             self._indexes.clear()
 
-    def _version(self) -> object:
-        with suppress(FileNotFoundError):
-            file = self.project.graph_file.stat()
-            return file.st_ino, file.st_mtime_ns, file.st_size
-        return None
-
     def _build(self, entity_type: str) -> Index:
         with self._building:
-            version = self._version()  # before the file is opened, so an index is never older than it says
+            version = stamp_of(
+                self.project.graph_file
+            )  # before the file is opened, so an index is never older than it says
             built_from, earlier = self._indexes.get(entity_type, (None, None))
             if earlier and built_from == version:
                 return earlier
@@ -87,7 +83,7 @@ class Indexes:
             return index
 
     def _refresh(self) -> None:
-        version = self._version()
+        version = stamp_of(self.project.graph_file)
         for entity_type, (built_from, _) in list(self._indexes.items()):
             if version not in (built_from, self._failed.get(entity_type)):
                 try:

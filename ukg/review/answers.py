@@ -12,17 +12,17 @@ from ukg.store import Graph
 
 from .naming import find_pair
 
-COLUMNS = ["left_source", "left_id", "right_source", "right_id", "match"]
+PAIR_COLUMNS = ["left_source", "left_id", "right_source", "right_id", "match"]
 IS_SAME = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 
 
 def read_answers(graph: Graph, file: Path, entity_type: str | None) -> list[Answer]:
     """One for each row with a `match`. A row that leaves it blank is a question not answered yet."""
-    table = read_columns(file, COLUMNS)
+    table = read_columns(file, PAIR_COLUMNS)
     if table.is_empty():
         return []
-    if missing := [column for column in COLUMNS if column not in table.columns]:
-        raise UkgError(f"{file.name} has no column `{missing[0]}`. It needs {', '.join(COLUMNS)}.")
+    if missing := [column for column in PAIR_COLUMNS if column not in table.columns]:
+        raise UkgError(f"{file.name} has no column `{missing[0]}`. It needs {', '.join(PAIR_COLUMNS)}.")
     table = table.fill_null("")
     ids = pl.concat([table["left_id"], table["right_id"]]).unique().to_frame("source_id")
     types: dict[tuple[str, str], set[str]] = {}

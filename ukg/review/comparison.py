@@ -5,14 +5,13 @@ from typing import Any
 
 import polars as pl
 
-from ukg.entities import Summary, summarise
-from ukg.entities.describing import among
+from ukg.entities import Summary, among, summarise
 from ukg.materialise.survivorship import lookup_columns, survive
 from ukg.records import RecordKey
 from ukg.store import Graph, identifier, sql_text
 
 from .differences import Cell, rows_of
-from .naming import name_columns, name_in
+from .naming import name_in
 from .queue import entities_of
 
 RELATED_SHOWN = 4
@@ -76,7 +75,8 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
         sides.append(
             Side(
                 record,
-                name=name_in(surviving, name_columns(graph, entity_type)) or str(record),
+                name=name_in(surviving, graph.settings.entities[entity_type].telling_attributes)
+                or str(record),
                 rox_id=rox_ids.get(entities.get(record)),
                 members=[RecordKey(entity_type, row["source"], row["source_id"]) for row in rows],
                 values={name: _held(name, [surviving, *rows]) for name in attributes},

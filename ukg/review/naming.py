@@ -5,8 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from ukg.decisions import Decision, Desk
-from ukg.entities import find_record
-from ukg.entities.describing import among
+from ukg.entities import among, find_record
 from ukg.errors import UkgError
 from ukg.records import RecordKey
 from ukg.store import Graph, identifier
@@ -56,12 +55,6 @@ def decisions_named(desk: Desk, left: str, right: str | None, entity_type: str |
     return found[0]
 
 
-def name_columns(graph: Graph, entity_type: str) -> list[str]:
-    """The attributes that can stand for a record, the best first."""
-    attributes = graph.settings.entities[entity_type].attributes
-    return [name for name in ("name", "domain", "email") if name in attributes] or list(attributes)
-
-
 def name_in(row: dict[str, Any], columns: list[str]) -> str | None:
     return next((row[column] for column in columns if row[column]), None)
 
@@ -71,7 +64,7 @@ def names_of(graph: Graph, records: Iterable[RecordKey]) -> dict[RecordKey, str]
     by_number = {record.number: record for record in records}
     if not by_number:
         return {}
-    columns = {entity_type: name_columns(graph, entity_type) for entity_type in graph.settings.entities}
+    columns = {name: each.telling_attributes for name, each in graph.settings.entities.items()}
     chosen = ", ".join({identifier(column) for listed in columns.values() for column in listed})
     rows = graph.fetch(f"select record, {chosen} from lookup where {among('record', by_number)}")
     keyed = ((by_number[row["record"]], row) for row in rows)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ukg.decisions import Decision, open_log, unapplied_decisions
-from ukg.entities.describing import among
+from ukg.entities import among
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.records import RecordKey

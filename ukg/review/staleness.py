@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ukg.decisions import Decision, Desk, Mark, entity_records
-from ukg.entities.describing import among
+from ukg.entities import among
 from ukg.errors import UkgError
 from ukg.records import RecordKey
 from ukg.store import Graph, sql_text

@@ -51,19 +51,63 @@ BUILT_IN: dict[str, dict[str, Kind]] = {
 
 # Columns that ukg puts beside the attributes.
 RESERVED_ATTRIBUTES = frozenset(
-    "id record entity entity_type source object source_id updated_at digest ids more_values employer_ids "
-    "work_domain parent_id rox_id provisional open_tickets open_pipeline active_users events last_seen "
-    "recent_events earlier_events".split()
+    [
+        "id",
+        "record",
+        "entity",
+        "entity_type",
+        "source",
+        "object",
+        "source_id",
+        "updated_at",
+        "digest",
+        "ids",
+        "more_values",
+        "employer_ids",
+        "work_domain",
+        "parent_id",
+        "rox_id",
+        "provisional",
+        "open_tickets",
+        "open_pipeline",
+        "active_users",
+        "events",
+        "last_seen",
+        "recent_events",
+        "earlier_events",
+        "at",
+        "is_anonymous",
+        "deleted",
+    ]
 )
 # Tables and Neo4j labels that are not entity types.
 RESERVED_TYPES = frozenset(
-    "lookup crosswalk lineage relationships matches review decisions redirects memberships runs changes "
-    "activities sources state record entity ticket opportunity".split()
+    [
+        "lookup",
+        "crosswalk",
+        "lineage",
+        "relationships",
+        "matches",
+        "review",
+        "decisions",
+        "redirects",
+        "memberships",
+        "runs",
+        "changes",
+        "activities",
+        "sources",
+        "state",
+        "shared",
+        "record",
+        "entity",
+        "ticket",
+        "opportunity",
+    ]
 )
 
 
 class Thresholds(Section):
-    review: float = Field(default=0.4, gt=0, le=1)
+    review: float = Field(default=0.4, ge=0, le=1)
     merge: float = Field(default=0.9, gt=0, le=1)
 
     @model_validator(mode="after")
@@ -79,6 +123,12 @@ class EntityType(Section):
     survivorship: dict[str, list[str] | Rule] = {}
     resolvers: dict[Name, list[str]] = {}
     fuzzy: bool = True
+
+    @property
+    def telling_attributes(self) -> list[str]:
+        """Those that can stand for a record, the best first."""
+        usual = [name for name in ("name", "domain", "email") if name in self.attributes]
+        return usual or list(self.attributes)
 
     @model_validator(mode="after")
     def check_attributes(self) -> Self:

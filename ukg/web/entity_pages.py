@@ -7,8 +7,7 @@ from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import Response
 
 from ukg.decisions import as_acts, entity_records, open_log
-from ukg.entities import describe_entity, find_entities, find_record, summarise
-from ukg.entities.describing import among
+from ukg.entities import among, describe_entity, find_entities, find_record, summarise
 from ukg.extract import record_url
 from ukg.neo4j import browser_link
 from ukg.records import RecordKey

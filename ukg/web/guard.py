@@ -13,6 +13,7 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ukg.errors import UkgError
+from ukg.local import is_loopback
 from ukg.project import Project
 from ukg.store import current_user
 
@@ -38,11 +39,6 @@ def _address(host: str) -> IPv4Address | IPv6Address | None:
     with suppress(ValueError):
         return ip_address(host)
     return None
-
-
-def is_loopback(host: str) -> bool:
-    address = _address(host)
-    return address.is_loopback if address else host == "localhost"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import threading
 from collections import OrderedDict
 from dataclasses import dataclass
 
-from ukg.entities.describing import among
+from ukg.entities import among
 from ukg.explain import unpack_evidence
 from ukg.review import Comparison, Question, compare
 from ukg.store import Graph, sql_text

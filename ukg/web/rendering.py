@@ -1,6 +1,5 @@
 """Templates, and the ways in which they write values."""
 
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -8,11 +7,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 
+from ukg.clock import ago
 from ukg.records import RecordKey
 
 from .tokens import COOKIE
 
-UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 LABELS = {"email": "E-mail", "external_id": "External ID", "shared_id": "Shared ID"}
 
 
@@ -52,14 +51,6 @@ def plural(noun: str) -> str:
 def percent(score: float) -> str:
     """A score short of certainty never reads as 100%."""
     return f"{score if score == 1 else min(score, 0.99):.0%}"
-
-
-def ago(time: datetime) -> str:
-    seconds = (datetime.now(UTC) - time.replace(tzinfo=UTC)).total_seconds()
-    if not -60 < seconds < 30 * 86400:
-        return f"{time.day} {time:%b %Y}"
-    spans = (f"{counted(int(seconds // length), unit)} ago" for unit, length in UNITS if seconds >= length)
-    return next(spans, "just now")
 
 
 _templates = Environment(

@@ -1,13 +1,14 @@
 """The question page, and the forms that decide."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, BackgroundTasks, Form
 from fastapi.responses import Response
 from pydantic import Field
 
+from ukg.clock import now
 from ukg.decisions import Answer, Contradiction, Decision, as_acts, keeping_apart, open_log
 from ukg.entities import find_record
 from ukg.errors import UkgError
@@ -108,7 +109,7 @@ def review(
         afterwards.add_task(_prepare_next, visit, queue, [*skipped, *taken], questions)
     prepared = site.preparer.prepare(graph, questions) if questions else None
     with open_log(visit.project) as log:
-        since = (datetime.now(UTC) - SITTING).replace(tzinfo=None).isoformat()
+        since = (now() - SITTING).isoformat()
         recent = "undone_at is null and via = 'review' and verdict <> 'pin' and decided_at > ?"
         settled, last = (
             log.count(recent, since),

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 import weakref
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from copy import copy
 from functools import cached_property
 from typing import Annotated
@@ -15,7 +15,7 @@ from ukg.decisions import Decision, open_log, unapplied_decisions
 from ukg.project import Project
 from ukg.records import RecordKey
 from ukg.review import Filters, Queue, Seen
-from ukg.store import Graph, read_graph
+from ukg.store import Graph, read_graph, stamp_of
 from ukg.stream.follower import Follower
 
 from .applier import Applier
@@ -38,10 +38,7 @@ class Site:
     def graph(self) -> Graph:
         """The published graph. It stays open, and so warm, until a newer one is published."""
         with self._opening:
-            version = None
-            with suppress(FileNotFoundError):
-                file = self.project.graph_file.stat()
-                version = (file.st_ino, file.st_mtime_ns, file.st_size)
+            version = stamp_of(self.project.graph_file)
             if not self._opened or self._opened[0] != version:
                 self._opened = None
                 closing = ExitStack()
