@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -13,17 +14,17 @@ import polars as pl
 
 from ukg.connectors import Extract
 from ukg.decisions import load_decisions
-from ukg.extract import load_extract
+from ukg.engine import Engine
 from ukg.guard import check_churn
 from ukg.identify import History, identify
 from ukg.match import IMAGINED_RECORDS, publish_matches
 from ukg.materialise import ActivityChanges, load_activities, materialise
-from ukg.normalise import normalise
 from ukg.project import Project
 from ukg.report import describe_inputs
 from ukg.resolution import resolve
 from ukg.run import Options, Report, Run, Runner
 from ukg.settings import Settings
+from ukg.spark import spark_engine
 from ukg.store import Draft, Graph, current_user, draft_graph
 from ukg.stream import position_of, read_streamed
 
@@ -115,21 +116,24 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
     report.summary.records = {name: sources.get(name, {}).get("records", 0) for name in plan.versions}
     is_new = {name: sources.get(name, {}).get("version") != held for name, held in plan.versions.items()}
 
-    def first_steps() -> tuple[pl.DataFrame | None, ActivityChanges]:
+    def first_steps(engine: Engine) -> tuple[pl.DataFrame | None, ActivityChanges]:
         extracts: dict[str, Extract] = {}
         within: dict[str, pl.DataFrame | None] = {}
         for name in (name for name in plan.versions if run.is_full or is_new[name]):
             if position_of(plan.versions[name]) is None:
-                extracts[name] = load_extract(project, name, plan.versions[name])
+                extracts[name] = engine.load_extract(name, plan.versions[name])
             else:
                 since = None if run.is_full else sources[name]["version"]
                 extracts[name], within[name] = read_streamed(project, plan.settings, name, since)
         whole = {name: extract for name, extract in extracts.items() if within.get(name) is None}
-        return normalise(run, extracts, within), load_activities(run, dict(whole))
+        return engine.normalise(extracts, within), load_activities(run, dict(whole))
 
-    changed, activity_changes = runner("normalise", first_steps)
-    _note_drift(run, changed, train, plan.keep_model)
-    resolution = resolve(run, runner, changed, load_decisions(run), train)
+    with _engine(run, runner) as engine:
+        changed, activity_changes = runner("normalise", partial(first_steps, engine))
+        _note_drift(run, changed, train, plan.keep_model)
+        resolution = resolve(engine, runner, changed, load_decisions(run), train)
+    if run.options.engine == "spark" and not run.is_full:
+        report.notes.append("Only what changed was matched, without Spark. `--full` rebuilds on Spark.")
     if plan.kind == "run" or run.is_full:
         describe_inputs(run)
     identified = runner(
@@ -156,6 +160,13 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
     described = pl.DataFrame(rows, ["source", "version", "records", "changed_at"], orient="row")
     graph.replace("sources", described, None if run.is_full else described.select("source"))
     _note_run(run, plan.kind, started_at)
+
+
+def _engine(run: Run, runner: Runner) -> AbstractContextManager[Engine]:
+    """A delta costs what changed, which is usually less than starting Spark does."""
+    if run.options.engine == "spark" and run.is_full:
+        return spark_engine(run, runner, DERIVED_BY)
+    return nullcontext(Engine(run))
 
 
 def _note_drift(run: Run, changed: pl.DataFrame | None, train: bool, keep_model: bool) -> None:

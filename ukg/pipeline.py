@@ -19,6 +19,7 @@ from ukg.operations import take_project
 from ukg.project import Project
 from ukg.run import Options, Report, Result, Runner, Summary, call_directly
 from ukg.settings import Settings, load_settings
+from ukg.spark import require_spark
 from ukg.store import ProjectBusy, read_graph
 from ukg.stream import logged_versions, position_of
 
@@ -87,6 +88,8 @@ def _run(
             filled = {row["source"] for row in graph.fetch("from sources where records > 0")}
             is_current = not needs_rebuild(graph, settings) and not has_unapplied_decisions(project, graph)
             is_current = is_current and graph.settings == settings
+    if options.engine == "spark":
+        require_spark(options.master or settings.spark.master)
     _require_sources(before, settings, options)
     _require_same_feeding({source: before[source] for source in filled}, settings, options)
 

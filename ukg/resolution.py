@@ -6,9 +6,10 @@ from functools import partial
 import polars as pl
 
 from ukg.cluster import QUESTIONS, Clustered, cluster, pairs_of
+from ukg.engine import Engine
 from ukg.frames import NO_RECORDS, PAIR, records_in
 from ukg.link import link
-from ukg.match import Matcher, Model, lend, load_models, match, note_employers, store_models
+from ukg.match import EMPLOYER_COLUMNS, Matcher, Model, lend, load_models, match, note_employers, store_models
 from ukg.run import Run, Runner
 
 FEW = 3000
@@ -45,10 +46,10 @@ class ForesightedMatcher(Matcher):
 
 
 def resolve(
-    run: Run, runner: Runner, changed: pl.DataFrame | None, decided: pl.DataFrame, train: bool
+    engine: Engine, runner: Runner, changed: pl.DataFrame | None, decided: pl.DataFrame, train: bool
 ) -> Resolution:
     """`changed` records are matched again; `decided` ones are only clustered again."""
-    graph = run.graph
+    run, graph = engine.run, engine.run.graph
     dirty, changed_domains = runner("link", partial(_link, run, changed))
     models = {} if train else dict(graph.derived("state.frequencies", load_models))
     unsettled = decided
@@ -59,7 +60,7 @@ def resolve(
         if own is not None and own.is_empty() and _not_of_other_types(run, unsettled, entity_type).is_empty():
             continue
         matcher, pairs, affected = runner(
-            f"match {entity_type}", partial(_match, run, entity_type, models.get(entity_type), own)
+            f"match {entity_type}", partial(_match, engine, entity_type, models.get(entity_type), own)
         )
         seeds = None
         if affected is not None:
@@ -67,9 +68,8 @@ def resolve(
             seeds = _not_of_other_types(run, unsettled, entity_type)
         clustered = runner(f"cluster {entity_type}", partial(cluster, run, matcher, pairs, seeds))
         if entity_type == "company":
-            people = note_employers(
-                graph, clustered.groups, matcher.profiles(clustered.scope), clustered.scope
-            )
+            profiles = matcher.profiles(clustered.scope, EMPLOYER_COLUMNS)
+            people = note_employers(graph, clustered.groups, profiles, clustered.scope)
             dirty = _union(dirty, people)
         models[entity_type] = matcher.model
         all_pairs.append(pairs)
@@ -108,16 +108,17 @@ def _concerns_companies(run: Run, records: pl.DataFrame) -> bool:
 
 
 def _match(
-    run: Run, entity_type: str, model: Model | None, dirty: pl.DataFrame | None
+    engine: Engine, entity_type: str, model: Model | None, dirty: pl.DataFrame | None
 ) -> tuple[Matcher, pl.DataFrame, pl.DataFrame | None]:
     """The matcher, the new pairs, and the records whose components may have changed."""
-    graph = run.graph
+    if dirty is None:
+        return *engine.match_all(entity_type, model), None
+    run, graph = engine.run, engine.run.graph
     matcher = ForesightedMatcher(graph, run.settings, entity_type, model)
-    if dirty is not None and dirty.is_empty():
+    if dirty.is_empty():
         return matcher, NO_RECORDS, dirty
     pairs, dirty = match(run, matcher, dirty, train=model is None)
-    if dirty is None:
-        return matcher, pairs, None
+    assert dirty is not None
     old = pairs_of(graph, dirty).filter(
         pl.col("score") >= run.settings.entities[entity_type].thresholds.review
     )

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 from ukg.project import Project
 from ukg.settings import Settings
@@ -29,6 +29,8 @@ class Options:
     accept: bool = False
     allow_drop: tuple[str, ...] = ()
     confirm_org: tuple[str, ...] = ()
+    engine: Literal["embedded", "spark"] = "embedded"
+    master: str | None = None  # Spark's, in place of the one in the settings
 
 
 @dataclass

@@ -36,7 +36,7 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     scope = None
     if seeds is not None:
         scope, pairs = _reach(graph, seeds, same, thresholds)
-    profiles = matcher.profiles(scope).select("record", "source", "ids", "series", "born")
+    profiles = matcher.profiles(scope, ["record", "source", "ids", "series", "born"])
     edges = pl.concat(
         [
             pairs.filter(pl.col("score") >= thresholds.review).select(

@@ -57,9 +57,11 @@ class Version:
         with self._reading():
             return pl.read_parquet(self.folder / f"{name}.parquet", columns=columns, glob=False)
 
-    def extract(self) -> Extract:
+    def extract(self, record_columns: list[str] | None = None) -> Extract:
         self.manifest()  # refuses a newer format
-        return Extract(**{part: self.frame(part) for part in PARTS})
+        return Extract(
+            **{part: self.frame(part, record_columns if part == "records" else None) for part in PARTS}
+        )
 
     def snapshot(self) -> Snapshot:
         manifest = self.manifest()

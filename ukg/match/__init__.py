@@ -3,10 +3,11 @@
 from .company import lend
 from .matcher import Matcher, reached_scorer
 from .model import IMAGINED_RECORDS, Model, load_models, store_models
-from .person import note_employers
+from .person import EMPLOYER_COLUMNS, note_employers
 from .step import match, publish_matches
 
 __all__ = [
+    "EMPLOYER_COLUMNS",
     "IMAGINED_RECORDS",
     "Matcher",
     "Model",

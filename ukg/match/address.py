@@ -6,7 +6,7 @@ import polars as pl
 
 from .comparison import Comparison, Level, at_least, both, differ, equal, held_by, larger, on_rows
 from .measures import edits, form_of, hash_of
-from .model import Model, tally
+from .model import Model, column_of, tally
 
 COLUMNS = ["street", "postcode", "city", "region", "country"]
 COUNTED = ("street", "postcode", "city", "country")
@@ -24,8 +24,8 @@ def address_profile(rows: pl.DataFrame) -> list[pl.Series]:
     ]
 
 
-def address_frequencies(profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    return (tally(name, profiles[name]) for name in COUNTED)
+def address_frequencies(profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+    return (tally(name, column_of(profiles, name)) for name in COUNTED)
 
 
 def address_counts(profiles: pl.DataFrame, model: Model) -> list[pl.Series]:

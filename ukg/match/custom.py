@@ -14,7 +14,7 @@ from ukg.store import Graph
 from .candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
 from .comparison import Comparison, Level, both, differ, held_by, larger, on_rows
 from .measures import edits, overlap, with_identifier, with_values
-from .model import Model, tally, trigram_weights
+from .model import Model, column_of, tally, trigram_weights
 from .scheme import Scheme
 
 SIMILAR = 0.6
@@ -63,12 +63,12 @@ class CustomScheme(Scheme):
             profiles = profiles.with_columns(series=numbers)
         return profiles
 
-    def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        yield tally("source", profiles["source"], fewest=1)
+    def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+        yield tally("source", column_of(profiles, "source"), fewest=1)
         for name, kind in self._custom.items():
-            yield tally(f"own:{name}", profiles[f"own:{name}"])
+            yield tally(f"own:{name}", column_of(profiles, f"own:{name}"))
             if KINDS[kind].is_typed:
-                yield trigram_weights(f"own:{name}", profiles[f"own:{name}_text"])
+                yield trigram_weights(f"own:{name}", column_of(profiles, f"own:{name}_text"))
 
     def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         columns = (f"own:{name}" for name in self._custom)

@@ -1,5 +1,7 @@
 """Scoring any pair of one entity type's records."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from ukg.frames import PAIR, records_in
@@ -33,14 +35,14 @@ class Matcher:
         self._has_all = model is None
         if model is None:
             profiles = self._make(None)
-            frequencies = pl.concat([FREQUENCIES.to_frame(), *self.scheme.frequencies(profiles)])
-            model = Model(Weights(records=len(profiles)), frequencies)
+            model = first_model(self.scheme, profiles.lazy())
             self._profiles = self.scheme.with_counts(profiles, model).rechunk()
         self.model = model
 
-    def profiles(self, records: pl.DataFrame | None) -> pl.DataFrame:
+    def profiles(self, records: pl.DataFrame | None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """Of those records that exist and are of this type."""
         known = self._known(records)
+        known = known[list(columns)] if columns else known
         return known if records is None else known.join(records, on="record", how="semi")
 
     def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -63,13 +65,24 @@ class Matcher:
         return self._profiles
 
     def _make(self, records: pl.DataFrame | None) -> pl.DataFrame:
-        attributes = self.scheme.settings.entities[self.entity_type].attributes
-        columns = ["record", "entity_type", "source", "ids", "work_domain", "more_values", *attributes]
-        where = pl.DataFrame({"entity_type": [self.entity_type]}) if records is None else records
-        rows = self.graph.rows("lookup", where, columns)
-        if records is not None:
-            rows = rows.filter(entity_type=self.entity_type)
-        return self.scheme.profiles(self.graph, rows, None if records is None else rows.select("record"))
+        return make_profiles(self.graph, self.scheme, records)
+
+
+def make_profiles(graph: Graph, scheme: Scheme, records: pl.DataFrame | None) -> pl.DataFrame:
+    """As yet without counts."""
+    attributes = scheme.settings.entities[scheme.entity_type].attributes
+    columns = ["record", "entity_type", "source", "ids", "work_domain", "more_values", *attributes]
+    where = pl.DataFrame({"entity_type": [scheme.entity_type]}) if records is None else records
+    rows = graph.rows("lookup", where, columns)
+    if records is not None:
+        rows = rows.filter(entity_type=scheme.entity_type)
+    return scheme.profiles(graph, rows, None if records is None else rows.select("record"))
+
+
+def first_model(scheme: Scheme, profiles: pl.LazyFrame) -> Model:
+    """What all of a type's profiles count up to, with the shipped weights."""
+    frequencies = pl.concat([FREQUENCIES.to_frame(), *scheme.frequencies(profiles)])
+    return Model(Weights(records=profiles.select(pl.len()).collect().item()), frequencies)
 
 
 def reached_scorer(graph: Graph, pairs: pl.DataFrame) -> pl.Series:

@@ -55,6 +55,10 @@ class Model:
         return self.frequencies.partition_by("name", as_dict=True)
 
 
+def column_of(profiles: pl.LazyFrame, name: str) -> pl.Series:
+    return profiles.select(name).collect().to_series()
+
+
 def tally(name: str, values: pl.Series, fewest: int = 3) -> pl.DataFrame:
     """Rows of `Model.frequencies` for `Model.counts`."""
     return counted(name, values.drop_nulls().alias("value").value_counts().filter(pl.col("count") >= fewest))

@@ -37,8 +37,8 @@ class Scheme(ABC):
         """Of the lookup rows, which are those of `records`."""
 
     @abstractmethod
-    def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
-        """What the model should count."""
+    def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+        """What the model should count. The profiles may be files, of which it reads a few columns at a time."""
 
     @abstractmethod
     def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:

@@ -5,12 +5,15 @@ import polars as pl
 from ukg.frames import PAIR, records_in
 from ukg.link import METHODS
 from ukg.run import Run
+from ukg.settings import Settings
 from ukg.store import sql_text
 from ukg.updates import distinct, refresh
 
 from .candidates import candidate_pairs, distinct_keys, reshaped
 from .company.lending import links_of
 from .matcher import Matcher, scheme_for
+from .model import Model
+from .scheme import Scheme
 from .scoring import SCORE, evidence_labels, packed_evidence, weigh
 
 LOWEST_KEPT = 0.05
@@ -33,26 +36,42 @@ def match(
         if dirty is None
         else _of_type(links, matcher)
     )
+    compared = compare_all(candidates, links, present, matcher)
+    if train:
+        share = training_share(len(compared))
+        train_on(compared.filter(in_sample(share)), share, matcher)
+    return kept_pairs(compared, matcher.scheme, matcher.model), dirty
+
+
+def keys_of(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+    is_fuzzy = scheme.settings.entities[scheme.entity_type].fuzzy
+    return distinct_keys(profiles, lambda ranked: scheme.keys(ranked, model) if is_fuzzy else [])
+
+
+def compare_all(
+    candidates: pl.DataFrame, links: pl.DataFrame, present: pl.DataFrame, matcher: Matcher
+) -> pl.DataFrame:
+    """Every pair once, in order, with its `method` if it is a link. `present` has their records' sources."""
     pairs = (
-        _without_unique_twins(run, candidates, present)
+        _without_unique_twins(matcher.scheme.settings, candidates, present)
         .join(links, on=PAIR, how="full", coalesce=True)
         .sort(PAIR)
     )
-    compared = matcher.compare(pairs).with_columns(method=pairs["method"])
-    if train:
-        _train(run, matcher, compared)
+    return matcher.compare(pairs).with_columns(method=pairs["method"])
 
-    floor = min(LOWEST_KEPT, run.settings.entities[matcher.entity_type].thresholds.review)
+
+def kept_pairs(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+    """Rows of state.pairs."""
+    floor = min(LOWEST_KEPT, scheme.settings.entities[scheme.entity_type].thresholds.review)
     is_link = pl.col("method").is_not_null()
-    kept = weigh(compared, matcher.scheme, matcher.model).filter(is_link | (SCORE >= floor))
-    rows = kept.select(
+    kept = weigh(compared, scheme, model).filter(is_link | (SCORE >= floor))
+    return kept.select(
         *PAIR,
         method=pl.lit(pl.Series(METHODS)).gather(pl.col("method")).fill_null("score"),
         score=pl.when(is_link).then(1.0).otherwise(SCORE),
         doubted=pl.col("doubted") & (pl.col("method") > METHODS.index("successor")).fill_null(False),
-        evidence=packed_evidence(matcher.scheme, matcher.model),
+        evidence=packed_evidence(scheme, model),
     )
-    return rows, dirty
 
 
 def _of_type(pairs: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
@@ -64,10 +83,7 @@ def _candidates(
     run: Run, matcher: Matcher, profiles: pl.DataFrame, dirty: pl.DataFrame | None
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     graph, table = run.graph, f"state.{matcher.entity_type}_keys"
-    is_fuzzy = run.settings.entities[matcher.entity_type].fuzzy
-    keys = distinct_keys(
-        profiles, lambda ranked: matcher.scheme.keys(ranked, matcher.model) if is_fuzzy else []
-    )
+    keys = keys_of(profiles, matcher.scheme, matcher.model)
     if dirty is None:
         graph.replace(table, keys)
         return candidate_pairs(keys), None
@@ -84,22 +100,28 @@ def _candidates(
     return candidate_pairs(blocks).filter(pl.any_horizontal(is_dirty)), dirty
 
 
-def _without_unique_twins(run: Run, pairs: pl.DataFrame, present: pl.DataFrame) -> pl.DataFrame:
+def _without_unique_twins(settings: Settings, pairs: pl.DataFrame, present: pl.DataFrame) -> pl.DataFrame:
     """Two records of a `unique` source can never be one, and would mislead training."""
-    for source in (name for name, settings in run.settings.sources.items() if settings.is_unique):
+    for source in (name for name, described in settings.sources.items() if described.is_unique):
         records = present.filter(source=source)["record"].implode()
         pairs = pairs.filter(~pl.all_horizontal(pl.col(PAIR).is_in(records)))
     return pairs
 
 
-def _train(run: Run, matcher: Matcher, compared: pl.DataFrame) -> None:
+def training_share(compared: int) -> float:
+    return min(1, TRAINING_PAIRS / max(compared, 1))
+
+
+def in_sample(share: float) -> pl.Expr:
+    """By the records' numbers, so that a pair stays in the sample as others come and go."""
+    return (pl.col("left_record") ^ pl.col("right_record")) % 10_000 < share * 10_000
+
+
+def train_on(sample: pl.DataFrame, share: float, matcher: Matcher) -> None:
     from .training import learn
 
-    verdicts = _of_type(run.graph.rows("state.verdicts"), matcher).sort(PAIR)
+    verdicts = _of_type(matcher.graph.rows("state.verdicts"), matcher).sort(PAIR)
     decided = matcher.compare(verdicts).with_columns(known=(verdicts["verdict"] == "same").cast(pl.Float64))
-    share = min(1, TRAINING_PAIRS / max(len(compared), 1))
-    # By the records' numbers, so that a pair stays in the sample as others come and go.
-    sample = compared.filter((pl.col("left_record") ^ pl.col("right_record")) % 10_000 < share * 10_000)
     is_sure = pl.col("method").is_not_null() & ~pl.col("doubted")
     sample = sample.join(decided.select(*PAIR, "known"), on=PAIR, how="left", maintain_order="left")
     sample = sample.with_columns(known=pl.coalesce("known", pl.when(is_sure).then(1.0)))

@@ -24,7 +24,7 @@ def normalise(
     replaced = remember_successors(run, extracts)
     parts, outdated = [lookup_schema(run.settings).to_frame()], [NO_RECORDS]
     for source, extract in extracts.items():
-        records = _with_digests(extract or Extract())
+        records = with_digests(extract or Extract())
         counts, keys = run.report.summary.records, within.get(source)
         if run.is_full:
             counts[source] = len(records)
@@ -34,7 +34,7 @@ def normalise(
             outdated.append(stored.join(records, on="digest", how="anti").select("record"))
             records = records.join(stored, on="digest", how="anti")
         parts.append(clean_records(records, source, run.settings))
-    rows = _without_rox_ids(graph, pl.concat(parts))
+    rows = without_rox_ids(graph, pl.concat(parts))
 
     if run.is_full:
         graph.replace("lookup", rows)
@@ -49,7 +49,7 @@ def _confined(source: str, keys: pl.DataFrame | None) -> pl.DataFrame:
     return keys.select(record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")))
 
 
-def _with_digests(extract: Extract) -> pl.DataFrame:
+def with_digests(extract: Extract) -> pl.DataFrame:
     """A sum over the values that a record holds, so that another record's new column changes nothing."""
     records = extract.records
     digests = [
@@ -59,7 +59,7 @@ def _with_digests(extract: Extract) -> pl.DataFrame:
     return records.with_columns(digest=pl.sum_horizontal(digests))
 
 
-def _without_rox_ids(graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
+def without_rox_ids(graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
     """A rox_id that was written back to a source would only confirm ukg's own guess, for ever."""
     ids = rows["ids"].drop_nulls().explode().struct.field("value")
     if ids.is_empty():

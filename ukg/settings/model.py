@@ -10,6 +10,7 @@ from .base import Name, Section, nearest
 from .entities import BUILT_IN, RESERVED_TYPES, EntityType
 from .exports import SHARED_TABLES, Export
 from .sources import Source
+from .spark import Spark
 
 
 class Settings(Section):
@@ -20,6 +21,7 @@ class Settings(Section):
     entities: dict[Name, EntityType] = Field(default={}, validate_default=True)
     schedule: str | None = None
     exports: list[Export] = []
+    spark: Spark = Field(default_factory=Spark)
 
     def rank(self, source: str) -> int:
         """0 for the most trusted source."""

@@ -15,7 +15,7 @@ from ..candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
 from ..comparison import both, differ, equal, larger, left, on_rows, right
 from ..custom import CustomScheme
 from ..measures import edits, hash_of, overlap, usable, with_identifier, with_values
-from ..model import Model, counted, tally, trigram_weights
+from ..model import Model, column_of, counted, tally, trigram_weights
 from .evidence import COMPARISONS, DOUBTED
 from .lending import spells
 from .names import Names, branches, relate
@@ -81,22 +81,22 @@ class CompanyScheme(CustomScheme):
         main = held.select("record", "brand", domain="value", domain_is_odd="is_odd")
         return profiles.join(main, on=["record", "domain"], how="left")
 
-    def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
         yield from super().frequencies(profiles)
         yield from address_frequencies(profiles)
-        yield tally("name", profiles["name"])
-        yield tally("word", profiles["words"].unique().str.split(" ").explode(), fewest=2)
+        yield tally("name", column_of(profiles, "name"))
+        yield tally("word", column_of(profiles, "words").unique().str.split(" ").explode(), fewest=2)
         # Namesakes show where one name has several domains that it spells, or several cities in one source.
         domains = profiles.filter(~pl.col("domain_is_odd")).select("name", rank=pl.lit(None), home="domain")
         cities = profiles.select("name", "rank", home=hashed(pl.col("city"), "city"))
-        homes = pl.concat([domains, cities], how="vertical_relaxed").drop_nulls(["name", "home"]).unique()
-        homes = homes.group_by("name", "rank").len().group_by("name").agg(pl.col("len").max())
+        places = pl.concat([domains, cities], how="vertical_relaxed").drop_nulls(["name", "home"]).unique()
+        homes = places.group_by("name", "rank").len().group_by("name").agg(pl.col("len").max()).collect()
         yield counted("homes of a name", homes.filter(pl.col("len") > 1))
-        by_length = homes.join(profiles.filter("is_one_word"), on="name", how="semi")
+        by_length = homes.join(profiles.filter("is_one_word").select("name").collect(), on="name", how="semi")
         for label, rows in (("one word", by_length), ("more words", homes.join(by_length, on="name", how="anti"))):
             yield counted(label, pl.DataFrame({"value": ["all", "repeated"], "count": [len(rows), (rows["len"] > 1).sum()]}))
-        yield trigram_weights("name", profiles["words"])
-        yield trigram_weights("domain", profiles["brand"])
+        yield trigram_weights("name", column_of(profiles, "words"))
+        yield trigram_weights("domain", column_of(profiles, "brand"))
 
     def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         names = profiles["words"].drop_nulls().unique()

@@ -6,14 +6,14 @@ from ukg.frames import hashed, records_in
 from ukg.store import Draft, Graph
 from ukg.updates import refresh
 
+EMPLOYER_COLUMNS = ["record", "domain", "domain_is_odd", "words"]  # of companies' profiles
+
 
 def note_employers(
     graph: Draft, groups: pl.DataFrame, profiles: pl.DataFrame, scope: pl.DataFrame | None
 ) -> pl.DataFrame | None:
     """Update state.employers from company groups, and give the people whose employer now looks different."""
-    members = groups.select("record", employer="group").join(
-        profiles.select("record", "domain", "domain_is_odd", name="words"), on="record"
-    )
+    members = groups.select("record", employer="group").join(profiles.rename({"words": "name"}), on="record")
     rows = members.select("record", "employer")
     for column, *best_first in (("domain", "domain_is_odd"), ("name",)):
         best = members.drop_nulls(column).sort(*best_first, "record").unique("employer", keep="first")

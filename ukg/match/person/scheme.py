@@ -14,7 +14,7 @@ from ..candidates import Strength, keyed, keyed_each, trigram_keys
 from ..comparison import both, differ, equal, larger, left, on_rows, right
 from ..custom import CustomScheme
 from ..measures import edits, hash_of, overlap, with_identifier
-from ..model import Model, tally, trigram_weights
+from ..model import Model, column_of, tally, trigram_weights
 from .employers import domain_hash, name_hashes, with_workplaces
 from .evidence import COMPARISONS, DOUBTED
 from .names import Part, compare_names, name_parts
@@ -68,15 +68,15 @@ class PersonScheme(CustomScheme):
             )
         )
 
-    def frequencies(self, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
         yield from super().frequencies(profiles)
         yield from address_frequencies(profiles)
-        yield from (tally(name, profiles[name]) for name in (*COUNTED, *PLACES, "start"))
+        yield from (tally(name, column_of(profiles, name)) for name in (*COUNTED, *PLACES, "start"))
         yield tally(
             "places of a name",
-            profiles.select(name=_whole_name(), place="place").drop_nulls().unique()["name"],
+            profiles.select(name=_whole_name(), place="place").drop_nulls().unique().collect()["name"],
         )
-        yield trigram_weights("email", profiles["email_text"])
+        yield trigram_weights("email", column_of(profiles, "email_text"))
 
     def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         counts = {name: model.counts(name, profiles[name], 2) for name in (*COUNTED, *PLACES)}
