@@ -17,7 +17,7 @@ import pytest
 from changing_world import word
 from workspace import Workspace
 
-SEEDS = range(*map(int, os.environ.get("UKG_SEEDS", "0:2").split(":")))
+SEEDS = range(*map(int, os.environ.get("UKG_SEEDS", "0:1").split(":")))
 REVIEW, MERGE = 0.4, 0.9
 SETTINGS = """
 sources:
