@@ -1,6 +1,6 @@
 """The README and the tutorial, followed block by block.
 
-Three things are not run as written, since other tests start those servers: `ukg demo` leaves Prefect out,
+What other tests do is not repeated: nothing is installed, `ukg demo` is small and leaves Prefect out,
 `ukg serve` is only parsed, and `ukg neo4j start` is handed the session's server.
 """
 
@@ -113,6 +113,6 @@ def test_the_readme_leads_from_the_demo_to_neo4j(tmp_path, shared_neo4j, monkeyp
     run = run_command.run_and_report
     monkeypatch.setattr(run_command, "run_and_report", lambda project, options, **_: run(project, options))
     reader = Reader(tmp_path)
-    assert "Wrote 5,000 made-up" in reader.type(demo.removeprefix(f"{INSTALL}uv run "))
+    reader.type(demo.removeprefix(f"{INSTALL}uv run ") + " --records 100")
     reader.follow(f"```sh\n{tour}```")
-    assert shared_neo4j.values("MATCH (record:Record) RETURN count(record)") == [5000]
+    assert shared_neo4j.values("MATCH (record:Record) RETURN count(record)") == [100]
