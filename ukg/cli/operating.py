@@ -13,7 +13,7 @@ def operating(project: Project, purpose: str) -> Iterator[None]:
     from ukg.pipeline import apply_decisions_made_meanwhile
     from ukg.store import read_graph
 
-    with read_graph(project):  # holding a project that has no state would give it an empty one
+    with read_graph(project):  # refuses a project with no graph, before anything is written
         pass
     with take_project(project, purpose, say_waiting):
         yield

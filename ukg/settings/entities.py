@@ -127,7 +127,7 @@ class EntityType(Section):
     @property
     def telling_attributes(self) -> list[str]:
         """Those that can stand for a record, the best first."""
-        usual = [name for name in ("name", "domain", "email") if name in self.attributes]
+        usual: list[str] = [name for name in ("name", "domain", "email") if name in self.attributes]
         return usual or list(self.attributes)
 
     @model_validator(mode="after")
