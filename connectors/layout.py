@@ -29,6 +29,7 @@ class Layout:
     exclude: Mapping[str, Sequence[str]] = field(default_factory=dict)
     chosen: frozenset[str] = frozenset()  # the targets that the user mapped
     required: tuple[str, ...] = ()
+    steering: tuple[str, ...] = ()  # the connector's own targets that drop or merge records
 
     def wanted(self, request: Request) -> Wanted:
         names = (*(name for names in self.columns.values() for name in names), *self.exclude)
@@ -51,6 +52,11 @@ class Layout:
                     "To add an attribute, list it under `entities`."
                 )
         mapped = {target: names for target, names in columns.fields.items() if target in targets}
+        for target in sorted(mapped.keys() & self.steering & self.kinds(request).keys()):
+            raise UkgError(
+                f"ukg.yaml: sources.{request.name}: ukg reads the `{target}` of {self.name} itself, to tell "
+                "which records to take or merge. Call your attribute something else."
+            )
         if self.entity_type:
             mapped |= {f"id:{namespace}": names for namespace, names in columns.ids.items()}
         named = (*(name for names in mapped.values() for name in names), *columns.exclude)

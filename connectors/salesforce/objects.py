@@ -73,6 +73,7 @@ LEAD = {
 ACTIVITY = {"company_id": ["AccountId"], "is_closed": ["IsClosed", " Closed"]}
 OPPORTUNITY = {"name": ["Name", "Opportunity Name"], "status": ["StageName", " Stage"], "amount": ["Amount"]}
 CASE = {"name": ["Subject"], "status": ["Status"], "person_id": ["ContactId"]}
+STEERING = ("master_id", "contact_id", "is_person")
 LAYOUTS = [
     Layout(
         "Account",
@@ -83,9 +84,12 @@ LAYOUTS = [
         | _address("Billing")
         | _address("Shipping", "other_")
         | PERSON_ACCOUNT,
+        steering=STEERING,
     ),
-    Layout("Contact", "person", _common("Contact") | PERSON | CONTACT | _address("Mailing")),
-    Layout("Lead", "person", _common("Lead") | PERSON | LEAD | _address("")),
+    Layout(
+        "Contact", "person", _common("Contact") | PERSON | CONTACT | _address("Mailing"), steering=STEERING
+    ),
+    Layout("Lead", "person", _common("Lead") | PERSON | LEAD | _address(""), steering=STEERING),
     Layout("Opportunity", None, _common("Opportunity") | ACTIVITY | OPPORTUNITY),
     Layout("Case", None, _common("Case") | ACTIVITY | CASE),
 ]

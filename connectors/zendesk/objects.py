@@ -35,8 +35,8 @@ TICKET = {
     "person_id": ["requester_id"],
 }
 LAYOUTS = [
-    Layout("organizations", "company", COMMON | ORGANIZATION),
-    Layout("users", "person", COMMON | USER),
+    Layout("organizations", "company", COMMON | ORGANIZATION, steering=("deleted_at",)),
+    Layout("users", "person", COMMON | USER, steering=("role", "active")),
     Layout("tickets", None, COMMON | TICKET),
     Layout(
         "organization_memberships",

@@ -61,3 +61,16 @@ def test_an_env_file_is_read_past_a_byte_order_mark_and_refused_in_utf_16(worksp
     assert workspace.project.environment()["CRM_KEY"] == "1"
     workspace.write({".env": "CRM_KEY=1\n".encode("utf-16")})
     assert "UTF-8" in workspace.refused("run")
+
+
+@pytest.mark.parametrize(("source", "attribute"), [("zendesk", "role"), ("salesforce", "contact_id")])
+def test_an_attribute_cannot_take_over_a_column_that_drops_or_merges_records(workspace, source, attribute):
+    sources = f"crm: {{type: {source}, path: crm, fields: {{{attribute}: Own}}}}"
+    workspace.write(
+        {
+            "ukg.yaml": f"sources: {{{sources}}}\nentities: {{person: {{attributes: {{{attribute}: text}}}}}}",
+            "crm/users.csv": "id,Own\n1,Office administrator\n",
+            "crm/Contact.csv": "Id,Own\na,X\nb,X\n",
+        }
+    )
+    assert f"reads the `{attribute}`" in workspace.refused("run")
