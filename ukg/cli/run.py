@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -29,16 +29,26 @@ def run(
     confirm_org: Annotated[
         Sources, typer.Option(metavar="SOURCE", help="Go ahead although it is another org.")
     ] = None,
+    engine: Annotated[
+        Literal["embedded", "spark"], typer.Option(help="Where a full run normalises and matches.")
+    ] = "embedded",
+    master: Annotated[
+        str | None, typer.Option(metavar="URL", help="Spark's master, in place of the one in ukg.yaml.")
+    ] = None,
 ) -> None:
     """Pull every source, and bring the graph up to date."""
     from ukg.run import Options
 
+    if master is not None and engine != "spark":
+        raise typer.BadParameter("it needs --engine spark", param_hint="--master")
     options = Options(
         full=full,
         dry_run=dry_run,
         accept=accept,
         allow_drop=tuple(allow_drop or ()),
         confirm_org=tuple(confirm_org or ()),
+        engine=engine,
+        master=master,
     )
     run_and_report(current_project(context), options)
 
