@@ -1,8 +1,9 @@
 """Column operations that several steps share."""
 
 import zlib
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import duckdb
 import polars as pl
@@ -12,6 +13,9 @@ from ukg.store import connect
 
 PAIR = ["left_record", "right_record"]
 NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
+MOST_THREADS = 4  # each holds a batch in memory
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 
 _engine: duckdb.DuckDBPyConnection = connect()
 
@@ -64,6 +68,14 @@ def records_in(*frames: pl.DataFrame) -> pl.DataFrame:
     """The distinct records that the frames name, in any of their columns."""
     columns = [column.alias("record") for frame in frames for column in frame]
     return pl.concat([NO_RECORDS["record"], *columns]).drop_nulls().unique().to_frame()
+
+
+def in_threads(work: Callable[[Given], Made], items: Sequence[Given]) -> list[Made]:
+    """In order. Most of a step is many small operations, each of which keeps only one core busy."""
+    if len(items) < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), MOST_THREADS)) as pool:
+        return list(pool.map(work, items))
 
 
 def on_distinct(values: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:

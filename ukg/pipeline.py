@@ -4,7 +4,8 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
@@ -13,7 +14,7 @@ from ukg.decisions import has_unapplied_decisions
 from ukg.delivery import RETRIES, deliver, prune, publish
 from ukg.erasures import require_erasures
 from ukg.errors import UkgError
-from ukg.extract import finish_loads, pull
+from ukg.extract import Pulled, finish_loads, pull
 from ukg.local import write_private
 from ukg.operations import take_project
 from ukg.project import Project
@@ -93,16 +94,19 @@ def _run(
     _require_sources(before, settings, options)
     _require_same_feeding({source: before[source] for source in filled}, settings, options)
 
-    logged, versions = logged_versions(project, settings, before), {}
-    for source in settings.sources:
-        if source in logged:
-            versions[source] = logged[source]
-            continue
-        previous = before.get(source) if position_of(before.get(source)) is None else None
-        work = partial(pull, project, settings, source, previous, options)
-        result = runner(f"extract {source}", work, retries=RETRIES)
-        versions[source], pulled[source] = result.version, now().isoformat()
+    logged = logged_versions(project, settings, before)
+    pulls: dict[str, Callable[[], Pulled]] = {
+        source: partial(
+            pull, project, settings, source, version if position_of(version) is None else None, options
+        )
+        for source in settings.sources
+        for version in [before.get(source)]
+        if source not in logged
+    }
+    for source, result in _pull_all(pulls, settings, runner):
+        logged[source], pulled[source] = result.version, now().isoformat()
         report.notes += result.notes
+    versions = {source: logged[source] for source in settings.sources}
     if is_current and versions == before and not options.full:
         _describe_unchanged(project, report)
     else:
@@ -112,6 +116,23 @@ def _run(
 
     finish_loads(project)
     deliver(project, settings, runner, report)
+
+
+def _pull_all(
+    pulls: dict[str, Callable[[], Pulled]], settings: Settings, runner: Runner
+) -> Iterator[tuple[str, Pulled]]:
+    """Each is a step of its own, in order. Files are read ahead, since one reader leaves cores idle."""
+    pool = ThreadPoolExecutor(2)
+    begun = {source: pool.submit(work) for source, work in pulls.items() if settings.sources[source].path}
+
+    def finish(source: str) -> Pulled:
+        return begun.pop(source).result() if source in begun else pulls[source]()
+
+    try:
+        for source in pulls:
+            yield source, runner(f"extract {source}", partial(finish, source), retries=RETRIES)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _require_sources(before: dict[str, str], settings: Settings, options: Options) -> None:

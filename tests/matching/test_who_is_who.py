@@ -75,6 +75,9 @@ def test_people_in_many_spellings(workspace):
         o1,Bram Oakeshott,,,,,
         p1,,,,lena.fairweather@tarnwick.com,,
         p2,Lena Fairweather,,,lena@tarnwick.com,,
+        q1,Robert Tarn,,,rtarn@pellworth.com,,
+        q2,,,,rtarn@pellworth.com,,
+        q3,Bob Tarn,,,bob.tarn@pellworth.com,,
     """
     workspace.run({"ukg.yaml": PEOPLE, "p.csv": table})
     assert_grouped_by_first_letter(workspace)

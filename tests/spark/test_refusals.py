@@ -24,7 +24,7 @@ def project(workspace, tmp_path, monkeypatch):
 
 def test_without_the_extra(workspace, monkeypatch):
     monkeypatch.setattr("ukg.spark.session.find_spec", lambda _: None)
-    assert "pip install 'ukg[spark]'" in workspace.refused("run --engine spark")
+    assert "pip install '.[spark]'" in workspace.refused("run --engine spark")
 
 
 def test_without_java(workspace, tmp_path, monkeypatch):

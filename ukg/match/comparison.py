@@ -120,5 +120,11 @@ def compare(pairs: pl.DataFrame, comparisons: Sequence[Comparison]) -> pl.DataFr
     return pairs.lazy().with_columns(outcomes).select(*names, *chances).collect(engine="in-memory")
 
 
+def compared_schema(comparisons: Sequence[Comparison]) -> dict[str, type[pl.DataType]]:
+    names = [comparison.name for comparison in comparisons]
+    chances = (f"{name}:{rival}" for name in names for rival in ("stranger", "related"))
+    return {**dict.fromkeys(names, pl.Int16), **dict.fromkeys(chances, pl.Float32)}
+
+
 def by_level(level: pl.Expr, values: Sequence[float]) -> pl.Expr:
     return pl.lit(pl.Series(values, dtype=pl.Float32)).gather(level)

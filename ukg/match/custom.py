@@ -79,7 +79,9 @@ class CustomScheme(Scheme):
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         columns = [f"own:{name}" for name in self._custom]
         for position, (column, kind) in enumerate(zip(columns, self._custom.values(), strict=True)):
-            yield keyed_each(profiles, column, Strength.STRONG if KINDS[kind].is_identifier else Strength.PLAIN)
+            yield keyed_each(
+                profiles, column, Strength.STRONG if KINDS[kind].is_identifier else Strength.PLAIN
+            )
             if position:  # each of two values may be too common for a key of its own
                 yield keyed(profiles, f"{column} and before", column, columns[position - 1])
             if KINDS[kind].is_typed:

@@ -14,7 +14,7 @@ from .custom import CustomScheme
 from .model import FREQUENCIES, Model, Weights
 from .person import PersonScheme
 from .scheme import Scheme
-from .scoring import compare_profiles, side_by_side, weigh
+from .scoring import compare_pairs, weigh
 
 SCHEMES: dict[str, type[Scheme]] = {"company": CompanyScheme, "person": PersonScheme}
 
@@ -47,8 +47,8 @@ class Matcher:
 
     def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """One row for each pair, in order. Both records must exist."""
-        batches = side_by_side(pairs, self._known(None if self._has_all else records_in(pairs.select(PAIR))))
-        return pl.concat(compare_profiles(batch, self.scheme, self.model) for batch in batches)
+        profiles = self._known(None if self._has_all else records_in(pairs.select(PAIR)))
+        return compare_pairs(pairs, profiles, self.scheme, self.model)
 
     def weigh(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return weigh(self.compare(pairs), self.scheme, self.model)

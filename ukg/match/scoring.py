@@ -1,40 +1,43 @@
 """Summing a pair's evidence. Everything here is a pure function of profiles and a frozen model."""
 
 import math
-from collections.abc import Iterator
 
 import polars as pl
 
-from ukg.frames import PAIR, spread
+from ukg.frames import PAIR, in_threads, spread
 
-from .comparison import by_level, compare, levels_of
+from .comparison import by_level, compare, compared_schema, levels_of
 from .model import Model
 from .scheme import Scheme
 
-BATCH = 400_000
+BATCH = 100_000
+SIDES = ("left", "right")
 RIVALS = ("stranger", "related")
 HIGHEST_SCORE = 0.999999  # 1 is for links
 
 
-def side_by_side(pairs: pl.DataFrame, profiles: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """The pairs in batches, in order, each with both of its profiles."""
+def compare_pairs(pairs: pl.DataFrame, profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+    """For each pair, in order: whether its values would cast doubt on a link, and the columns of `compare`."""
+    if pairs.is_empty():
+        schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(scheme.comparisons)
+        return pl.DataFrame(schema=schema)
     profiles = profiles.drop("source", "ids").rechunk()
     positions = profiles.select(pl.int_range(pl.len(), dtype=pl.UInt32))
-    rows = [spread(pairs[column], profiles["record"], positions).to_series() for column in PAIR]
-    for start in range(0, max(len(pairs), 1), BATCH):
-        sides = [
-            profiles[positions.slice(start, BATCH)].select(pl.all().name.prefix(f"{side}_"))
-            for side, positions in zip(("left", "right"), rows, strict=True)
-        ]
-        yield sides[0].hstack(sides[1])
+    rows = {
+        side: spread(pairs[f"{side}_record"], profiles["record"], positions).to_series() for side in SIDES
+    }
 
+    def compare_batch(start: int) -> pl.DataFrame:
+        one, other = (
+            profiles[rows[side].slice(start, BATCH)].select(pl.all().name.prefix(f"{side}_"))
+            for side in SIDES
+        )
+        batch = one.hstack(other).with_columns(population=pl.lit(model.population, pl.Float32))
+        described = scheme.describe(batch, model)
+        doubts = described.select(*PAIR, doubted=scheme.doubted.fill_null(False))
+        return doubts.hstack(compare(described, scheme.comparisons))
 
-def compare_profiles(pairs: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
-    """The pair, whether its values would cast doubt on a link, and the columns of `compare`."""
-    described = scheme.describe(pairs.with_columns(population=pl.lit(model.population, pl.Float32)), model)
-    return described.select(*PAIR, doubted=scheme.doubted.fill_null(False)).hstack(
-        compare(described, scheme.comparisons)
-    )
+    return pl.concat(in_threads(compare_batch, range(0, len(pairs), BATCH)))
 
 
 def priors(scheme: Scheme, model: Model) -> dict[str, float]:

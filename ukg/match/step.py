@@ -17,7 +17,7 @@ from .scheme import Scheme
 from .scoring import SCORE, evidence_labels, packed_evidence, weigh
 
 LOWEST_KEPT = 0.05
-TRAINING_PAIRS = 200_000
+TRAINING_PAIRS = 150_000
 
 
 def match(

@@ -16,6 +16,7 @@ from .scheme import SOURCE, Scheme
 from .scoring import LOG_ODDS, weigh
 
 ROUNDS = 8
+SETTLED = 0.02  # a round that moves nothing by more than this share is the last
 IMAGINED_PAIRS = 60
 IMAGINED_CASES = 2  # even of a rare level, or one doubtful pair would teach that it is common
 IMAGINED_DUPLICATES = 10
@@ -37,10 +38,19 @@ def learn(sample: pl.DataFrame, share: float, decided: pl.DataFrame, scheme: Sch
         chance = weighed.select(pl.coalesce("known", 1 / (1 + (-LOG_ODDS).exp()))).to_series().to_numpy()
         duplicates = (2 * chance.sum() / share + IMAGINED_RECORDS) / model.population
         same = _same(sample, chance, scheme) | _within_sources(sample, chance, scheme, model)
-        weights = Weights(records=weights.records, duplicates=_steady(duplicates), same=same)
+        before, weights = weights, Weights(records=weights.records, duplicates=_steady(duplicates), same=same)
+        if _is_settled(before, weights):
+            break
+    if len(decided) <= SURPRISE:
+        return weights
     return weights.model_copy(
         update={"shifts": _shifts(weigh(decided, scheme, model.with_weights(weights)), scheme)}
     )
+
+
+def _is_settled(before: Weights, after: Weights) -> bool:
+    old, new = ([weights.duplicates, *weights.same.values()] for weights in (before, after))
+    return len(old) == len(new) and bool(np.allclose(old, new, rtol=SETTLED, atol=0))
 
 
 def _steady(value: float) -> float:
@@ -80,8 +90,6 @@ def _within_sources(
 def _shifts(decided: pl.DataFrame, scheme: Scheme) -> dict[str, float]:
     """Logistic regression of the decisions on their levels, starting from the scores, with an elastic net."""
     levels = levels_of(scheme.comparisons)
-    if len(decided) <= SURPRISE:
-        return {}
     outcomes = decided.select(comparison.name for comparison in scheme.comparisons).fill_null(-1).to_numpy()
     rows, pieces = np.nonzero(outcomes >= 0)
     holds = csr_matrix((np.ones(len(rows)), (rows, outcomes[rows, pieces])), (len(decided), len(levels)))

@@ -6,7 +6,7 @@ import polars as pl
 
 from ukg import kinds
 from ukg.connectors import long_ids
-from ukg.frames import record_numbers
+from ukg.frames import in_threads, record_numbers
 from ukg.kinds.email import work_domain
 from ukg.settings import Settings
 
@@ -14,6 +14,7 @@ MORE_VALUE = pl.Struct(
     {"attribute": pl.String, "position": pl.Int32, "value": pl.String, "raw_value": pl.String}
 )
 ID = pl.Struct({"namespace": pl.String, "value": pl.String})
+BATCH = 100_000
 KEPT_AS_EXTRACTED = [
     "entity_type",
     "object",
@@ -50,14 +51,16 @@ def _clean_domains(domains: tuple[str, ...], region: str) -> tuple[str, ...]:
 def clean_records(records: pl.DataFrame, source: str, settings: Settings) -> pl.DataFrame:
     """`records` are an extract's, with their `digest`."""
     schema = lookup_schema(settings)
-    parts = [schema.to_frame()]
-    for (entity_type,), raw in records.partition_by("entity_type", as_dict=True).items():
-        cleaned = _clean_type(raw, str(entity_type), settings).with_columns(
+
+    def clean(raw: pl.DataFrame) -> pl.DataFrame:
+        cleaned = _clean_type(raw, raw["entity_type"][0], settings).with_columns(
             record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")),
             source=pl.lit(source),
         )
-        parts.append(cleaned.match_to_schema(schema, missing_columns="insert"))
-    return pl.concat(parts)
+        return cleaned.match_to_schema(schema, missing_columns="insert")
+
+    batches = [batch for raw in records.partition_by("entity_type") for batch in raw.iter_slices(BATCH)]
+    return pl.concat([schema.to_frame(), *in_threads(clean, batches)])
 
 
 def _clean_type(raw: pl.DataFrame, entity_type: str, settings: Settings) -> pl.DataFrame:

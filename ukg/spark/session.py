@@ -32,7 +32,7 @@ def require_spark(master: str) -> None:
     """What can be told at once, before any source is pulled."""
     if not find_spec("pyspark"):
         raise UkgError(
-            f"--engine spark needs PySpark. {UNCHANGED} Install it with `pip install 'ukg[spark]'`."
+            f"--engine spark needs PySpark. {UNCHANGED} Install it with `pip install '.[spark]'`."
         )
     home = os.environ.get("JAVA_HOME")
     if not shutil.which(f"{home}/bin/java" if home else "java"):

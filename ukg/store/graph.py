@@ -63,7 +63,10 @@ class Graph:
             parameters = {}
             for name, value in bindings.items():
                 if hasattr(value, "to_arrow"):
-                    cursor.register(name, value.to_arrow())
+                    import polars as pl
+
+                    # The newest layout is Polars' own, so no text is copied.
+                    cursor.register(name, value.to_arrow(compat_level=pl.CompatLevel.newest()))
                 else:
                     parameters[name] = value
             yield cursor, parameters

@@ -92,7 +92,13 @@ DOMAIN = Comparison(
     "domain",
     both("domain"),
     [
-        Level("same domain", same_domain, held_by(0.015 * unspelled), 0.45 * unspelled.sqrt() * of_a_branch, same=0.88),
+        Level(
+            "same domain",
+            same_domain,
+            held_by(0.015 * unspelled),
+            0.45 * unspelled.sqrt() * of_a_branch,
+            same=0.88,
+        ),
         Level(
             "domains one slip apart",
             pl.col("domain_slip"),
@@ -102,7 +108,9 @@ DOMAIN = Comparison(
         Level(
             "same brand on two country domains",
             pl.col("same_brand") & pl.col("abroad"),
-            at_least(held_by(0.1), 0.06, ~nameless), 0.2, same=0.1,
+            at_least(held_by(0.1), 0.06, ~nameless),
+            0.2,
+            same=0.1,
         ),
         Level(
             "same brand on different domains",

@@ -93,8 +93,14 @@ class CompanyScheme(CustomScheme):
         homes = places.group_by("name", "rank").len().group_by("name").agg(pl.col("len").max()).collect()
         yield counted("homes of a name", homes.filter(pl.col("len") > 1))
         by_length = homes.join(profiles.filter("is_one_word").select("name").collect(), on="name", how="semi")
-        for label, rows in (("one word", by_length), ("more words", homes.join(by_length, on="name", how="anti"))):
-            yield counted(label, pl.DataFrame({"value": ["all", "repeated"], "count": [len(rows), (rows["len"] > 1).sum()]}))
+        for label, rows in (
+            ("one word", by_length),
+            ("more words", homes.join(by_length, on="name", how="anti")),
+        ):
+            yield counted(
+                label,
+                pl.DataFrame({"value": ["all", "repeated"], "count": [len(rows), (rows["len"] > 1).sum()]}),
+            )
         yield trigram_weights("name", column_of(profiles, "words"))
         yield trigram_weights("domain", column_of(profiles, "brand"))
 
@@ -110,7 +116,9 @@ class CompanyScheme(CustomScheme):
         own_records = 2 * len(self.settings.sources) + 4
         namesakes = (
             0.001
-            + pl.when("is_one_word").then(_unseen_namesakes(model, "one word")).otherwise(_unseen_namesakes(model, "more words"))
+            + pl.when("is_one_word")
+            .then(_unseen_namesakes(model, "one word"))
+            .otherwise(_unseen_namesakes(model, "more words"))
             + pl.col("by_words")
             + 0.3 * (pl.lit(model.counts("homes of a name", profiles["name"])) - 1)
             + 0.1 * (pl.lit(model.counts("name", profiles["name"])) - own_records).clip(0)
@@ -232,7 +240,9 @@ def _names(pairs: pl.DataFrame, model: Model) -> list[pl.Series]:
     has_both = (left("name").is_null() & left("brand").is_not_null()) | (
         right("name").is_null() & right("brand").is_not_null()
     )
-    longer_names = pl.when(pl.coalesce(left("is_one_word"), right("is_one_word"))).then(larger("word_count") - 1)
+    longer_names = pl.when(pl.coalesce(left("is_one_word"), right("is_one_word"))).then(
+        larger("word_count") - 1
+    )
     names = pairs.select(
         pl.when(equal("name"))
         .then(Names.EQUAL.value)

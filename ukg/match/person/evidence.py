@@ -65,7 +65,7 @@ EMAIL = Comparison(
     both("email"),
     [
         Level(
-            "same e-mail address", same_email, held_by(0.005 * larger("email_holders") ** 3), 0.0007, same=0.7
+            "same e-mail address", same_email, held_by(0.001 * larger("email_holders") ** 3), 0.0007, same=0.7
         ),
         Level("e-mail addresses one slip apart", pl.col("email_slip"), held_by(0.05), 0.02),
         Level(

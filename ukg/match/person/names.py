@@ -36,7 +36,9 @@ def _nicknames() -> pl.DataFrame:
     )
     siblings = pairs.join(pairs, on="one").select(one="other", other="other_right")
     siblings = siblings.filter(pl.col("one").str.head(2) == pl.col("other").str.head(2))
-    return pl.concat([pairs, pairs.select(one="other", other="one"), siblings]).unique()
+    initials = pairs.select(one=pl.col("one").str.head(1), other="other")  # R. may be Bob
+    forwards = pl.concat([pairs, initials])
+    return pl.concat([forwards, forwards.select(one="other", other="one"), siblings]).unique()
 
 
 def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
@@ -202,7 +204,9 @@ def _relate(ones: pl.Series, others: pl.Series, is_given: bool) -> pl.Series:
         pl.when(is_latin[0] != is_latin[1])
         .then(None)
         .when((shorter == 1) & is_latin[0])
-        .then(pl.when(is_start).then(Part.INITIAL.value).otherwise(Part.DIFFERENT.value))
+        .then(
+            pl.when(is_start | pl.col("is_nickname")).then(Part.INITIAL.value).otherwise(Part.DIFFERENT.value)
+        )
         .when(pl.col("is_nickname") | is_start & (shorter >= 3) & (longer - shorter >= 3) & is_given)
         .then(Part.NICKNAME.value)
         .when(is_near & ~(one.is_in(known) & other.is_in(known)))
