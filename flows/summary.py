@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ukg.run import Summary
-
-CHANGES = ("total", "new", "merged", "split", "dropped")
+from ukg.run import CHANGES, Summary
 
 
 def summary_markdown(summary: Summary) -> str:

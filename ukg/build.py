@@ -6,12 +6,13 @@ import uuid
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache, partial
 from importlib.metadata import version
 
 import polars as pl
 
+from ukg.clock import now
 from ukg.connectors import Extract
 from ukg.decisions import load_decisions
 from ukg.engine import Engine
@@ -57,10 +58,6 @@ class Plan:
     options: Options = Options()
     keep_model: bool = False  # even in a full run, or after drift
     reverts_to: History | None = None  # in a rollback, the IDs to return to
-
-
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
 
 
 @cache

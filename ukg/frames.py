@@ -78,6 +78,11 @@ def in_threads(work: Callable[[Given], Made], items: Sequence[Given]) -> list[Ma
         return list(pool.map(work, items))
 
 
+def batch_size(rows: int) -> int:
+    """For work that has a cost for each batch: a few at once hold only a small part of a large table."""
+    return max(200_000, rows // 12 + 1)
+
+
 def on_distinct(values: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """`convert(values)`, doing the work once for each distinct value."""
     distinct = values.drop_nulls().unique()

@@ -1,7 +1,6 @@
 """A run: pull every source, build the graph, and hand it on. `flows/` runs the same steps as tasks."""
 
 import json
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -9,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
-from ukg.build import Plan, build, needs_rebuild, now, stored_versions
+from ukg.build import Plan, build, needs_rebuild, stored_versions
+from ukg.clock import now
 from ukg.decisions import has_unapplied_decisions
 from ukg.delivery import RETRIES, deliver, prune, publish
 from ukg.erasures import require_erasures
@@ -23,6 +23,7 @@ from ukg.settings import Settings, load_settings
 from ukg.spark import require_spark
 from ukg.store import ProjectBusy, read_graph
 from ukg.stream import logged_versions, position_of
+from ukg.terminal import say_waiting
 
 
 def run_pipeline(project: Project, options: Options = Options(), runner: Runner = call_directly) -> Report:
@@ -36,7 +37,7 @@ def run_pipeline(project: Project, options: Options = Options(), runner: Runner 
     timed = _timed(runner, report)
     outcome = "it was interrupted"
     try:
-        with take_project(project, "a run", on_wait=_say_waiting):
+        with take_project(project, "a run", on_wait=say_waiting):
             try:
                 _run(project, settings, options, timed, report, pulled)
             finally:
@@ -191,10 +192,6 @@ def _plan_for_decisions(project: Project) -> Plan | None:
 def apply_decisions_made_meanwhile(project: Project) -> None:
     with suppress(UkgError, OSError):  # they stay in the log, and the next run applies them or says why not
         apply_decisions(project)
-
-
-def _say_waiting(message: str) -> None:
-    print(f"{message} Waiting for it to finish.", file=sys.stderr)
 
 
 def _timed(runner: Runner, report: Report) -> Runner:

@@ -10,6 +10,7 @@ from ukg.settings import Settings
 from ukg.store import Draft
 
 Result = TypeVar("Result")
+CHANGES = ("total", "new", "merged", "split", "dropped")  # what a summary counts of each entity type
 
 
 class Runner(Protocol):

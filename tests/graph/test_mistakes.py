@@ -74,3 +74,12 @@ def test_an_attribute_cannot_take_over_a_column_that_drops_or_merges_records(wor
         }
     )
     assert f"reads the `{attribute}`" in workspace.refused("run")
+
+
+def test_a_misspelt_source_is_not_taken_for_a_shared_id(workspace):
+    settings = """
+        sources:
+          billing: {type: file, path: b.csv, entity: company}
+          desk: {type: file, path: d.csv, entity: company, ids: {biling: account}}
+    """
+    assert "Did you mean `billing`?" in workspace.write({"ukg.yaml": settings}).refused("run")

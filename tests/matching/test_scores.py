@@ -69,7 +69,8 @@ def test_a_value_that_often_differs_within_an_entity_comes_to_count_less(workspa
     workspace.run({"ukg.yaml": settings, "p.csv": people(300, lambda word: f"{word}ton")})
     steady = weights(workspace, "person")["same"]["different places"]
     workspace.run({"p.csv": people(300, lambda word: f"port {word[::-1]}")}, "--full")
-    assert steady < 0.05 < 0.5 < weights(workspace, "person")["same"]["different places"]
+    assert steady < 0.05
+    assert weights(workspace, "person")["same"]["different places"] > 0.5
 
 
 def test_many_decisions_teach_the_model_and_a_few_do_not(workspace):

@@ -143,6 +143,8 @@ def test_a_rox_id_that_was_written_back_links_nothing(workspace):
     issued = workspace.rox_id("c:1")
     workspace.run({"c.csv": f"id,name,rox\n1,Alder Works,{issued}\n2,Birchmoor,{issued}"})
     assert workspace.groups() == [["c:1"], ["c:2"]]
+    workspace.run({"c.csv": f"id,name,rox\n1,Alder Works,{issued.upper()}\n2,Birchmoor,{issued.upper()}"})
+    assert workspace.groups() == [["c:1"], ["c:2"]]
 
 
 def test_a_wrong_link_does_not_pull_in_the_company_that_the_record_resembles(workspace):

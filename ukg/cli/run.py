@@ -11,7 +11,6 @@ from .app import app, current_project
 if TYPE_CHECKING:
     from ukg.run import Options, Report, Result
 
-CHANGES = ("total", "new", "merged", "split", "dropped")
 Sources = list[str] | None
 
 
@@ -97,6 +96,7 @@ def _print_report(project: Project, report: "Report", is_dry: bool) -> None:
     from rich.table import Table
 
     from ukg import neo4j
+    from ukg.run import CHANGES
 
     summary = report.summary
     seconds = sum(summary.seconds.values())

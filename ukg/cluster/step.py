@@ -91,7 +91,8 @@ def _reach(
     graph: Graph, seeds: pl.DataFrame, same: pl.DataFrame, thresholds: Thresholds
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The seeds' whole components, and the pairs in them."""
-    reached, frontier, found = seeds, seeds, []
+    reached = frontier = seeds
+    found: list[pl.DataFrame] = []
     while not found or len(frontier):
         pairs = pairs_of(graph, frontier).filter(pl.col("score") >= thresholds.review)
         decided = same.filter(pl.any_horizontal(pl.col(PAIR).is_in(frontier["record"].implode())))

@@ -63,7 +63,7 @@ def _person_label(names: pl.Series) -> pl.Series:
 
 def _count_unlike(named: pl.DataFrame, is_company: bool) -> pl.DataFrame:
     """Take each value's first name, strike out those like it, and go on with the rest."""
-    rounds = []
+    rounds: list[pl.DataFrame] = []
     remaining = named
     while len(rounds) < MAX_HOLDERS - 1:
         rounds.append(remaining.select("value").unique())

@@ -93,7 +93,7 @@ def candidate_pairs(keys: pl.DataFrame) -> pl.DataFrame:
     built_starts, built_sizes = starts[fits & (sizes > 1)], sizes[fits & (sizes > 1)]
 
     packed = []
-    for size in np.flatnonzero(np.bincount(built_sizes)):
+    for size in np.flatnonzero(np.bincount(built_sizes)).tolist():
         blocks = rank[built_starts[built_sizes == size][:, None] + np.arange(size)]
         one, other = np.triu_indices(size, 1)
         packed.append(_pack(blocks[:, one].ravel(), blocks[:, other].ravel()))

@@ -88,7 +88,7 @@ def on_rows(
     if rows.is_empty():
         return measured.clear(len(pairs))
     return measured.gather(
-        rows.clear(len(pairs)).scatter(rows, pl.int_range(len(rows), dtype=rows.dtype, eager=True))
+        rows.clear(len(pairs)).scatter(rows, pl.int_range(len(rows), dtype=pl.UInt32, eager=True))
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from ukg.frames import PAIR, records_in
+from ukg.frames import PAIR, batch_size, in_threads, records_in
 from ukg.settings import Settings
 from ukg.store import Graph
 
@@ -76,7 +76,10 @@ def make_profiles(graph: Graph, scheme: Scheme, records: pl.DataFrame | None) ->
     rows = graph.rows("lookup", where, columns)
     if records is not None:
         rows = rows.filter(entity_type=scheme.entity_type)
-    return scheme.profiles(graph, rows, None if records is None else rows.select("record"))
+    if len(rows) <= batch_size(len(rows)):
+        return scheme.profiles(graph, rows, None if records is None else rows.select("record"))
+    batches = list(rows.iter_slices(batch_size(len(rows))))
+    return pl.concat(in_threads(lambda batch: scheme.profiles(graph, batch, batch.select("record")), batches))
 
 
 def first_model(scheme: Scheme, profiles: pl.LazyFrame) -> Model:

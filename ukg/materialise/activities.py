@@ -25,11 +25,10 @@ class ActivityChanges:
     usage: list[pl.DataFrame] = field(default_factory=list)  # the REFERENCES of usage that changed
 
 
-def load_activities(run: Run, extracts: dict[str, Extract | None]) -> ActivityChanges:
+def load_activities(run: Run, extracts: dict[str, Extract]) -> ActivityChanges:
     changes = ActivityChanges()
     usage = []
-    for source, given in extracts.items():
-        extract = given or Extract()
+    for source, extract in extracts.items():
         events = _with_accounts(extract)
         # Most deltas change records alone, and need not compare every activity.
         frames = (extract.activities, events, _successors(run, source))

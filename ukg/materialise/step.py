@@ -1,5 +1,6 @@
 import polars as pl
 
+from ukg.frames import batch_size, in_threads
 from ukg.identify import Identified
 from ukg.run import Run
 from ukg.updates import differing, distinct, update
@@ -73,7 +74,12 @@ def _values(
     where = None if run.is_full else members.select("record")
     lookup = graph.rows("lookup", where, lookup_columns(run.settings, entity_type))
     pins, domains = graph.rows("state.pins", where), graph.rows("state.company_domains", where)
-    values = survive(run.settings, entity_type, lookup, members, pins, domains)
+    # Ranges of entities, so that each is whole in one batch.
+    batch = (pl.col("entity").rank("min") // batch_size(len(members))).alias("batch")
+    batches = members.with_columns(batch).sort("batch").partition_by("batch", include_key=False) or [members]
+    values = pl.concat(
+        in_threads(lambda part: survive(run.settings, entity_type, lookup, part, pins, domains), batches)
+    )
     values = values.with_columns(provisional=pl.col("entity").is_in(asked["entity"].implode()))
     if entity_type == "company":
         return values.join(roll_up(graph, "company", members, membership), on="entity", maintain_order="left")

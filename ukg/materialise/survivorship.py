@@ -63,10 +63,18 @@ def survive(
 
 def _in_default_order(settings: Settings, lookup: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     """The members' rows. They are wide, so the order is found first and they are moved once."""
-    keys = lookup.select("record", "updated_at", "source_id", rank=source_rank(settings.sources))
-    order = in_trust_order(keys.with_row_index("row").join(members, on="record"), "entity")
-    return lookup[order["row"]].with_columns(
+    places = lookup.select("record").with_row_index("row").join(members, on="record")
+    keys = lookup.select("source", "updated_at", "source_id")[places["row"]]
+    order = in_trust_order(places.hstack(keys).with_columns(rank=source_rank(settings.sources)), "entity")
+    return _gathered(lookup, order["row"]).with_columns(
         order["entity"], order["rank"].alias("ukg:rank"), order["entity"].rle_id().alias("ukg:slot")
+    )
+
+
+def _gathered(lookup: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    """Many columns are empty, and need no moving."""
+    return pl.DataFrame(
+        column.gather(rows) if column.count() else column.clear(len(rows)) for column in lookup
     )
 
 

@@ -29,13 +29,18 @@ KEPT_AS_EXTRACTED = [
 def lookup_schema(settings: Settings) -> pl.Schema:
     attributes = [name for entity_type in settings.entities.values() for name in entity_type.attributes]
     return pl.Schema(
-        {"record": pl.Int64}
-        | dict.fromkeys(["entity_type", "source", "object", "source_id"], pl.String)
-        | {"updated_at": pl.Datetime("us")}
-        | dict.fromkeys([*attributes, "work_domain"], pl.String)
-        | {"ids": pl.List(ID), "employer_ids": pl.List(pl.String), "parent_id": pl.String}
-        | dict.fromkeys((f"raw_{name}" for name in attributes), pl.String)
-        | {"more_values": pl.List(MORE_VALUE), "digest": pl.UInt64}
+        {
+            "record": pl.Int64,
+            **dict.fromkeys(["entity_type", "source", "object", "source_id"], pl.String),
+            "updated_at": pl.Datetime("us"),
+            **dict.fromkeys([*attributes, "work_domain"], pl.String),
+            "ids": pl.List(ID),
+            "employer_ids": pl.List(pl.String),
+            "parent_id": pl.String,
+            **dict.fromkeys((f"raw_{name}" for name in attributes), pl.String),
+            "more_values": pl.List(MORE_VALUE),
+            "digest": pl.UInt64,
+        }
     )
 
 
@@ -65,7 +70,8 @@ def clean_records(records: pl.DataFrame, source: str, settings: Settings) -> pl.
 
 def _clean_type(raw: pl.DataFrame, entity_type: str, settings: Settings) -> pl.DataFrame:
     held = {column.name: column for column in raw if column.null_count() < len(raw)}
-    columns, more = [], []
+    columns: list[pl.Series] = []
+    more = []
     for attribute, kind in settings.entities[entity_type].attributes.items():
         if attribute not in held:
             continue

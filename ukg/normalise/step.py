@@ -11,20 +11,22 @@ from ukg.updates import distinct
 from .cleaning import clean_records, lookup_schema
 from .successors import remember_successors
 
+ISSUED = ("state.identities", "state.imported_members")
+
 
 def normalise(
-    run: Run, extracts: Mapping[str, Extract | None], within: Mapping[str, pl.DataFrame | None]
+    run: Run, extracts: Mapping[str, Extract], within: Mapping[str, pl.DataFrame | None]
 ) -> pl.DataFrame | None:
     """Bring the lookup table up to date, and give the records that came, went or changed.
 
-    `extracts` holds the sources that changed, with None for one that was dropped. An extract is the
+    `extracts` holds the sources that changed. An extract is the
     whole source, unless `within` has the keys (entity_type, source_id) to which it is confined.
     """
     graph = run.graph
     replaced = remember_successors(run, extracts)
     parts, outdated = [lookup_schema(run.settings).to_frame()], [NO_RECORDS]
     for source, extract in extracts.items():
-        records = with_digests(extract or Extract())
+        records = with_digests(extract)
         counts, keys = run.report.summary.records, within.get(source)
         if run.is_full:
             counts[source] = len(records)
@@ -64,10 +66,14 @@ def without_rox_ids(graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
     ids = rows["ids"].drop_nulls().explode().struct.field("value")
     if ids.is_empty():
         return rows
-    issued = graph.rows("state.identities", distinct("rox_id", ids), ["rox_id"])["rox_id"]
+    spellings = distinct("rox_id", ids, ids.str.to_lowercase())
+    issued = pl.concat(graph.rows(table, spellings, ["rox_id"]) for table in ISSUED)[
+        "rox_id"
+    ].str.to_lowercase()
     if issued.is_empty():
         return rows
-    kept = pl.col("ids").list.filter(~pl.element().struct.field("value").is_in(issued.implode()))
+    value = pl.element().struct.field("value").str.to_lowercase()
+    kept = pl.col("ids").list.filter(~value.is_in(issued.implode()))
     return rows.with_columns(ids=pl.when(kept.list.len() > 0).then(kept))
 
 

@@ -12,7 +12,7 @@ NAMED = ["entity_type", "source", "source_id", "successor_id", "kind"]
 LONGEST_CHAIN_LOG2 = 16
 
 
-def remember_successors(run: Run, extracts: Mapping[str, Extract | None]) -> pl.DataFrame:
+def remember_successors(run: Run, extracts: Mapping[str, Extract]) -> pl.DataFrame:
     """Update state.successors, and give the records that references must no longer be followed to."""
     sources = pl.DataFrame({"source": list(extracts)}, {"source": pl.String})
     names_any = any(extract and len(extract.successors) for extract in extracts.values())
@@ -21,15 +21,12 @@ def remember_successors(run: Run, extracts: Mapping[str, Extract | None]) -> pl.
     old = run.graph.rows("state.successors")
     named = old.select(NAMED).filter(pl.col("source").is_in(list(run.settings.sources)))
     for source, extract in extracts.items():
-        if extract is not None:
-            # A record that is back in its source, after an undelete, is its own again.
-            present = extract.records.select(
-                "entity_type", "source_id", source=pl.lit(source), kind=pl.lit("merged")
-            )
-            remembered = named.join(present, on=present.columns, how="anti") if len(named) else named
-            named = pl.concat(
-                [extract.successors.with_columns(source=pl.lit(source)).select(NAMED), remembered]
-            )
+        # A record that is back in its source, after an undelete, is its own again.
+        present = extract.records.select(
+            "entity_type", "source_id", source=pl.lit(source), kind=pl.lit("merged")
+        )
+        remembered = named.join(present, on=present.columns, how="anti") if len(named) else named
+        named = pl.concat([extract.successors.with_columns(source=pl.lit(source)).select(NAMED), remembered])
     new = _chains(named.unique(["entity_type", "source", "source_id"], keep="first"))
     changed = pl.concat([old, new]).filter(pl.struct(pl.all()).is_unique())
     if len(changed):

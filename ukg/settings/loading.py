@@ -9,6 +9,8 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
+from yaml.parser import ParserError
+from yaml.scanner import ScannerError
 
 from ukg.errors import UkgError
 
@@ -60,7 +62,9 @@ def load_settings(file: Path) -> Settings:
         return Settings.model_validate(yaml.load(file.read_bytes(), TextLoader))
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UkgError(f"{file.name}{line}: {error.problem}.") from None
+        is_layout = isinstance(error, ParserError | ScannerError)
+        remedy = " Check the indentation, and put quotes around a value with `:` or `#` in it." * is_layout
+        raise UkgError(f"{file.name}{line}: {error.problem}.{remedy}") from None
     except ValidationError as error:
         raise UkgError(
             "\n".join(f"{file.name}: {_describe(fault)}" for fault in error.errors()[:10])
@@ -74,6 +78,8 @@ def _describe(fault: ErrorDetails) -> str:
     message = fault["msg"].removeprefix("Value error, ")
     if fault["type"] == "string_pattern_mismatch":
         message = "a name holds lower-case letters, digits and underscores, and starts with a letter."
+    elif fault["type"] == "list_type":
+        message = "expected a list here, such as [one, another]."
     elif fault["type"] in ("model_type", "dict_type"):
         message = "expected keys and values here."
     return f"{place}: {message}" if place else message

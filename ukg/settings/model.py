@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator, model_validator
+from rapidfuzz.distance import OSA
 
 from .base import Name, Section, nearest
 from .entities import BUILT_IN, RESERVED_TYPES, EntityType
@@ -57,6 +58,24 @@ class Settings(Section):
                     'day, month and weekday in quotes, such as "0 * * * *" for every hour.'
                 ) from None
         return schedule
+
+    @model_validator(mode="after")
+    def check_namespaces(self) -> Self:
+        """A misspelt source would silently make a shared ID that links nothing."""
+        for name, source in self.sources.items():
+            for namespace in (each for columns in (source, *source.objects.values()) for each in columns.ids):
+                for other in self.sources if namespace not in self.sources else ():
+                    if (
+                        len(other) > 5
+                        and other.isalpha()
+                        and namespace.isalpha()
+                        and OSA.distance(namespace, other) == 1
+                    ):
+                        raise ValueError(
+                            f"sources.{name}.ids: there is no source `{namespace}`. Did you mean `{other}`? "
+                            "Give a shared ID a name less like a source's."
+                        )
+        return self
 
     @model_validator(mode="after")
     def check_exports(self) -> Self:

@@ -20,6 +20,7 @@ from ukg.extract import Version, source_folder
 from ukg.frames import PAIR
 from ukg.match import Matcher, Model
 from ukg.match.step import train_on, training_share
+from ukg.normalise.step import ISSUED
 from ukg.normalise.successors import remember_successors
 from ukg.run import Run, Runner
 
@@ -64,7 +65,8 @@ class SparkEngine(Engine):
         folder = self._folder = replace(self._folder, partitions=run.settings.spark.partitions or enough)
         for source in within:  # streamed, so they have no file yet
             folder.write(f"extract.{source}", 0, extracts[source].records)
-        folder.share(run.graph, "state.identities", "rox_id")
+        for table in ISSUED:
+            folder.share(run.graph, table, "rox_id")
         tasks = Normalising(folder, run.settings, counts)
         self._executors.shuffle(folder.partitions, tasks.clean, last=tasks.keep)
         folder.store(run.graph, "lookup", "lookup")

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ukg.errors import UkgError
+from ukg.local import LOOPBACK
 
 if TYPE_CHECKING:
     from pyspark import SparkContext
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 LOCAL = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[ *\d+ *, *\d+ *, *\d+ *\]")
 STANDALONE = re.compile(r"spark://[^/,]+:\d{1,5}(,[^/,]+:\d{1,5})*")
 MANAGED = re.compile(r"yarn|k8s://.+")
-LOOPBACK = "127.0.0.1"
 CONNECT_SECONDS = 10
 UNCHANGED = "The graph is unchanged."
 
@@ -31,9 +31,7 @@ UNCHANGED = "The graph is unchanged."
 def require_spark(master: str) -> None:
     """What can be told at once, before any source is pulled."""
     if not find_spec("pyspark"):
-        raise UkgError(
-            f"--engine spark needs PySpark. {UNCHANGED} Install it with `pip install '.[spark]'`."
-        )
+        raise UkgError(f"--engine spark needs PySpark. {UNCHANGED} Install it with `pip install '.[spark]'`.")
     home = os.environ.get("JAVA_HOME")
     if not shutil.which(f"{home}/bin/java" if home else "java"):
         raise UkgError(

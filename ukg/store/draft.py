@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 STORAGE = "storage_version 'v1.4.0'"
 # DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
 MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
+MEMORY_LIMIT = "2GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
 DECLARED_TABLES = sorted(file.name.removesuffix(".sql") for file in (SQL / "tables").iterdir())
 Made = TypeVar("Made")
 
@@ -82,6 +83,7 @@ class Draft(Graph):
     def _attach(self) -> None:
         # What does not fit in memory would otherwise go to the current folder, which is not private.
         self._connection.execute("set temp_directory = ?", [f"{self._file}.tmp"]).complete()
+        self._connection.execute("set memory_limit = ?", [MEMORY_LIMIT]).complete()
         attach(self._connection, self._file, "graph", STORAGE)
 
     @contextmanager

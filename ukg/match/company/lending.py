@@ -156,7 +156,7 @@ def spells(words: pl.Series, brands: pl.Series) -> pl.Series:
 
     def roughly(words: pl.Series, compact: pl.Series, chosen: pl.Series) -> pl.Series:
         initials = words.str.replace_all(r"(\S)\S* ?", "$1")
-        by_initials = chosen.str.starts_with(initials) & (initials.str.len_chars() >= 2)
+        by_initials = (chosen.str.strip_prefix(initials) != chosen) & (initials.str.len_chars() >= 2)
         return by_initials | (likeness(compact.str.head(8), chosen.str.head(8), fuzz.ratio) >= 75)
 
     rough = on_rows(rows, ~pl.col("plain"), ["words", "compact", "brand"], roughly)
