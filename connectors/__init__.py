@@ -1,6 +1,6 @@
 """Each connector turns a source into frames of raw records, and knows nothing of matching."""
 
-from .durable import flush, remove_finished_load, write_frame, write_json
+from .durable import remove_finished_load, write_frame, write_json
 from .extract import Extract
 from .registry import CONNECTORS
 from .request import Request, Snapshot
@@ -18,7 +18,6 @@ __all__ = [
     "Request",
     "Snapshot",
     "files_at",
-    "flush",
     "key",
     "long_ids",
     "native_object",

@@ -1,26 +1,16 @@
 """Writing files that are whole, or absent, after a crash."""
 
 import json
-import os
 import shutil
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from ukg.local import flush
+
 # The folder of a load that can be resumed, and the mark in it of one that need not be.
 LOADING, FINISHED = "loading", "finished.json"
-
-
-def flush(path: Path) -> None:
-    """Put a file, or a folder's list of files, on the disk."""
-    if os.name == "nt" and path.is_dir():
-        return
-    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -43,13 +43,7 @@ ACTIVITIES = pl.Schema(
 )
 # Events, each counted once, by company, person and day. Any of the three may be null.
 USAGE = pl.Schema(
-    {
-        "company_id": pl.String(),
-        "person_id": pl.String(),
-        "day": pl.Date(),
-        "events": pl.Int64(),
-        "last_seen": TIME,
-    }
+    {"company_id": pl.String(), "person_id": pl.String(), "day": pl.Date(), "events": pl.Int64(), "last_seen": TIME}
 )
 
 

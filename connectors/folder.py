@@ -71,9 +71,7 @@ def object_of(file: DataFile, names: Iterable[str], request: Request) -> str | N
     return None
 
 
-def files_by_object(
-    objects: Mapping[DataFile, str | None], names: Iterable[str]
-) -> dict[str, list[DataFile]]:
+def files_by_object(objects: Mapping[DataFile, str | None], names: Iterable[str]) -> dict[str, list[DataFile]]:
     """Only each object's topmost files, because a folder below may hold older exports."""
     found = {}
     for name in names:
@@ -127,9 +125,7 @@ def read_snapshot(
     stamps = _stamps(every_file)
     tables = {name: read_table(files[name], layout, request) for name, layout in layouts.items()}
     if stamps != _stamps(every_file):
-        raise TransientError(
-            f"{request.name}: a file changed while it was being read. Run again once it is whole."
-        )
+        raise TransientError(f"{request.name}: a file changed while it was being read. Run again once it is whole.")
     note_unused_names(tables.values(), request)
     objects_read = {name: group[0].name for name, group in files.items() if group}
     return Snapshot(to_extract(tables), {"files": before, "objects": objects_read})

@@ -64,9 +64,7 @@ class Api:
         self._secrets: set[str] = set()
         self._clock_offset = 0.0
         # Redirects are not followed, and a proxy never sees a request that is not encrypted.
-        self._client = httpx.Client(
-            timeout=httpx.Timeout(180, connect=15), trust_env=self.url.scheme == "https"
-        )
+        self._client = httpx.Client(timeout=httpx.Timeout(180, connect=15), trust_env=self.url.scheme == "https")
 
     def __enter__(self) -> Self:
         try:
@@ -101,9 +99,7 @@ class Api:
     def get(self, path: str, **parameters: Any) -> dict[str, Any]:
         return self.call("GET", path, json_object, params=parameters or None)
 
-    def call(
-        self, method: str, path: str, read: Callable[[httpx.Response], Result], **content: Any
-    ) -> Result:
+    def call(self, method: str, path: str, read: Callable[[httpx.Response], Result], **content: Any) -> Result:
         """`path` may be a link that the service gave. `read` may raise Passing, to have the call made again."""
         try:
             return self._send(method, path, read, content, self._authorization)
@@ -152,11 +148,7 @@ class Api:
             return read(response)
 
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(Passing),
-            wait=_wait,
-            stop=_stop,
-            sleep=Clock.sleep,
-            reraise=True,
+            retry=tenacity.retry_if_exception_type(Passing), wait=_wait, stop=_stop, sleep=Clock.sleep, reraise=True
         )
         try:
             return retrying(attempt)
@@ -245,7 +237,4 @@ def _wait(state: tenacity.RetryCallState) -> float:
 
 def _stop(state: tenacity.RetryCallState) -> bool:
     asked = _asked(state)
-    return (
-        state.attempt_number >= (ATTEMPTS if asked is None else THROTTLED_ATTEMPTS)
-        or (asked or 0) > LONGEST_WAIT
-    )
+    return state.attempt_number >= (ATTEMPTS if asked is None else THROTTLED_ATTEMPTS) or (asked or 0) > LONGEST_WAIT

@@ -79,9 +79,7 @@ class Layout:
             elif target == "deleted" and len(_present(table, names)) > 1:
                 # A warehouse copy has the source's mark and the loader's, and either counts.
                 is_marked = is_excluded(table, dict.fromkeys(names, YES))
-                targets[target] = (
-                    pl.when(is_marked).then(pl.lit("true")).otherwise(first_filled(table, names))
-                )
+                targets[target] = pl.when(is_marked).then(pl.lit("true")).otherwise(first_filled(table, names))
             elif target in GATHERED or (is_value and target in self.chosen):
                 targets[target] = gathered(table, names)
             else:
@@ -93,9 +91,7 @@ def configure(layouts: Sequence[Layout], request: Request) -> dict[str, Layout]:
     """A source's objects, with its own `fields`, `ids` and `exclude` and those under `objects`."""
     source, place = request.source, f"ukg.yaml: sources.{request.name}"
     by_key = {key(layout.name): layout.configured(request, source, strictly=False) for layout in layouts}
-    known = {
-        target for layout in by_key.values() for target in (*layout.attributes(request), *layout.columns)
-    }
+    known = {target for layout in by_key.values() for target in (*layout.attributes(request), *layout.columns)}
     for target in source.fields.keys() - known:
         raise UkgError(f"{place}.fields: unknown attribute `{target}`. {nearest(target, known)}")
     for name, columns in source.objects.items():
@@ -122,9 +118,7 @@ def gathered(table: pl.DataFrame, names: Iterable[str]) -> pl.Expr:
 def first_filled(table: pl.DataFrame, names: Iterable[str], *, keep_lists: bool = False) -> pl.Expr:
     present = {name: table[name].dtype == pl.List for name in _present(table, names)}
     if keep_lists and any(present.values()):
-        return pl.coalesce(
-            pl.col(name) if is_list else as_list(pl.col(name)) for name, is_list in present.items()
-        )
+        return pl.coalesce(pl.col(name) if is_list else as_list(pl.col(name)) for name, is_list in present.items())
     values = [pl.col(name).list.first() if is_list else pl.col(name) for name, is_list in present.items()]
     return pl.coalesce(values) if values else pl.lit(None, pl.String)
 

@@ -59,9 +59,7 @@ class Progress:
         self.positions[name] = position
         if self._folder:
             counts = {name: len(pages) for name, pages in self._pages.items()}
-            write_json(
-                self._folder / "progress.json", self._origin | {"positions": self.positions, "pages": counts}
-            )
+            write_json(self._folder / "progress.json", self._origin | {"positions": self.positions, "pages": counts})
 
     def restart(self, name: str, position: Any) -> None:
         self._pages[name] = []
@@ -78,9 +76,7 @@ class Progress:
             if saved["basis"] != self._origin["basis"] or Clock.now() - saved["started"] > RESUMABLE_FOR:
                 return False
             self._pages = {
-                name: [
-                    pl.read_parquet(folder / f"{name}.{page}.parquet", glob=False) for page in range(count)
-                ]
+                name: [pl.read_parquet(folder / f"{name}.{page}.parquet", glob=False) for page in range(count)]
                 for name, count in saved["pages"].items()
             }
         except (OSError, ValueError, pl.exceptions.PolarsError):
@@ -92,31 +88,22 @@ class Progress:
 
 def keys_of(extract: Extract, name: str) -> pl.Series:
     """The IDs of one object's records or activities."""
-    return pl.concat(
-        [part.filter(object=name)["source_id"] for part in (extract.records, extract.activities)]
-    )
+    return pl.concat([part.filter(object=name)["source_id"] for part in (extract.records, extract.activities)])
 
 
 def without(extract: Extract, ids: Mapping[str, pl.Series]) -> Extract:
     """Without these IDs of each object."""
     is_listed = pl.any_horizontal(
         pl.lit(False),
-        *(
-            (pl.col("object") == name) & pl.col("source_id").is_in(gone.implode())
-            for name, gone in ids.items()
-        ),
+        *((pl.col("object") == name) & pl.col("source_id").is_in(gone.implode()) for name, gone in ids.items()),
     )
-    return Extract(
-        extract.records.filter(~is_listed), extract.successors, extract.activities.filter(~is_listed)
-    )
+    return Extract(extract.records.filter(~is_listed), extract.successors, extract.activities.filter(~is_listed))
 
 
 def updated(previous: Extract, changed: Mapping[str, pl.Series], changes: Extract) -> Extract:
     """The previous extract, with what is now known of the changed IDs. That is nothing, if they are gone."""
     kept, key = without(previous, changed), ["entity_type", "source_id"]
-    successors = kept.successors.join(changes.successors, on=key, how="anti").join(
-        changes.records, on=key, how="anti"
-    )
+    successors = kept.successors.join(changes.successors, on=key, how="anti").join(changes.records, on=key, how="anti")
     return Extract(
         stack([kept.records, changes.records]),
         pl.concat([successors, changes.successors]),

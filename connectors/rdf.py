@@ -32,18 +32,14 @@ def pull_rdf(request: Request) -> Snapshot | None:
     rows = _select(file, request)
     wanted = table_layout(request).wanted(request)
     place = f"{request.name}: the result of `query`"
-    id_column = rows.columns[
-        replace(wanted, required=()).positions(rows.columns, place)[key(request.source.id)]
-    ]
+    id_column = rows.columns[replace(wanted, required=()).positions(rows.columns, place)[key(request.source.id)]]
     if rows[id_column].str.starts_with("_:").any():
         raise UkgError(
             f"{request.name}: `?{id_column}` is a blank node in some rows, which has no lasting ID. "
             f"Select an IRI, or add FILTER(isIRI(?{id_column}))."
         )
     gathered = rows.group_by(id_column).agg(pl.all().drop_nulls().unique().sort()).sort(id_column)
-    single = [
-        name for name in gathered.columns if name != id_column and not (gathered[name].list.len() > 1).any()
-    ]
+    single = [name for name in gathered.columns if name != id_column and not (gathered[name].list.len() > 1).any()]
     table = read_frame(gathered.with_columns(pl.col(single).list.first()), place, wanted)
     return Snapshot(table_extract(table, request), {"files": prints})
 
@@ -59,9 +55,7 @@ def _select(file: DataFile, request: Request) -> pl.DataFrame:
     query = request.source.query or ""
     _check_query(query, request)
     try:
-        solutions = _load(file).query(
-            query, use_default_graph_as_union=not re.search(r"(?i)\bFROM\s+\S*[<:]", query)
-        )
+        solutions = _load(file).query(query, use_default_graph_as_union=not re.search(r"(?i)\bFROM\s+\S*[<:]", query))
         assert isinstance(solutions, pyoxigraph.QuerySolutions)
         columns = {variable.value: pl.String for variable in solutions.variables}
         return pl.DataFrame([[text(term) for term in row] for row in solutions], schema=columns, orient="row")
@@ -83,9 +77,7 @@ def _load(file: DataFile) -> "pyoxigraph.Store":
         try:
             store.load(stream.read().removeprefix(b"\xef\xbb\xbf"), syntax)
         except (SyntaxError, ValueError) as error:
-            raise UkgError(
-                f"{file.name} is not valid {syntax.name}: {getattr(error, 'msg', error)}."
-            ) from None
+            raise UkgError(f"{file.name} is not valid {syntax.name}: {getattr(error, 'msg', error)}.") from None
     return store
 
 
@@ -103,8 +95,6 @@ def _check_query(query: str, request: Request) -> None:
         result = pyoxigraph.Store().query(harmless)
     except (SyntaxError, RuntimeError) as error:
         also = " SERVICE is not allowed, because it calls other hosts." if count else ""
-        raise UkgError(
-            f"{place} is not a SPARQL SELECT that ukg can run: {str(error)[:120]}.{also}"
-        ) from None
+        raise UkgError(f"{place} is not a SPARQL SELECT that ukg can run: {str(error)[:120]}.{also}") from None
     if not isinstance(result, pyoxigraph.QuerySolutions):
         raise UkgError(f"{place} must be a SELECT.")

@@ -33,17 +33,11 @@ def rows_of(table: pl.DataFrame, layout: Layout, request: Request, *, in_order: 
     """One row for each ID: its newest, or its last if the table is `in_order` of change."""
     rows = layout.select(table, request)
     if len(nameless := rows.filter(pl.col("source_id").is_null() & ~pl.col(EXCLUDED))):
-        refuse(
-            nameless, f"the row has no `{layout.columns['source_id'][0]}`. Give it one, or remove the row."
-        )
+        refuse(nameless, f"the row has no `{layout.columns['source_id'][0]}`. Give it one, or remove the row.")
     rows = rows.drop_nulls("source_id")
     for column in _id_columns(rows, layout, request):
-        if (
-            request.source.url and column != "source_id"
-        ):  # One bad value in a live source must not stop every pull.
-            rows = rows.with_columns(
-                each(rows, column, lambda id: pl.when(~id.str.contains(ROUNDED)).then(id))
-            )
+        if request.source.url and column != "source_id":  # One bad value in a live source must not stop every pull.
+            rows = rows.with_columns(each(rows, column, lambda id: pl.when(~id.str.contains(ROUNDED)).then(id)))
         else:
             check_ids(rows, column)
     rows = rows.with_columns(
@@ -59,9 +53,7 @@ def _id_columns(rows: pl.DataFrame, layout: Layout, request: Request) -> list[st
     return [
         name
         for name in rows.columns
-        if (
-            kinds[name] == "id" if name in kinds else name.startswith("id:") or name.endswith(("_id", "_ids"))
-        )
+        if (kinds[name] == "id" if name in kinds else name.startswith("id:") or name.endswith(("_id", "_ids")))
     ]
 
 
@@ -78,11 +70,7 @@ def newest(rows: pl.DataFrame) -> pl.DataFrame:
     is_repeated = pl.col("source_id").is_duplicated()
     latest = (
         rows.filter(is_repeated)
-        .unique(
-            [column for column in rows.columns if column not in (FILE, LINE)],
-            keep="first",
-            maintain_order=True,
-        )
+        .unique([column for column in rows.columns if column not in (FILE, LINE)], keep="first", maintain_order=True)
         .filter(pl.col("updated_at").eq_missing(pl.col("updated_at").max().over("source_id")))
     )
     if len(rivals := latest.filter(is_repeated)):
@@ -120,9 +108,7 @@ def records_of(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataF
 
 
 def activities_of(rows: pl.DataFrame, layout: Layout, activity_type: str) -> pl.DataFrame:
-    rows = rows.filter(~pl.col(GONE)).with_columns(
-        activity_type=pl.lit(activity_type), object=pl.lit(layout.name)
-    )
+    rows = rows.filter(~pl.col(GONE)).with_columns(activity_type=pl.lit(activity_type), object=pl.lit(layout.name))
     return rows.select(_conformed(rows, ACTIVITIES))
 
 
@@ -146,6 +132,4 @@ def all_records(frames: Iterable[pl.DataFrame], request: Request) -> pl.DataFram
 
 
 def _conformed(rows: pl.DataFrame, schema: pl.Schema) -> list[pl.Expr]:
-    return [
-        (pl.col(name) if name in rows else pl.lit(None, dtype)).alias(name) for name, dtype in schema.items()
-    ]
+    return [(pl.col(name) if name in rows else pl.lit(None, dtype)).alias(name) for name, dtype in schema.items()]

@@ -68,10 +68,7 @@ def _from_sqlite(request: Request, path: Path, query: str) -> Batches:
             cursor = connection.execute(f"select * from ({query}\n)")
             columns = [column[0] for column in cursor.description]
             for rows in _fetched(cursor):
-                yield (
-                    columns,
-                    [json.dumps(dict(zip(columns, row, strict=True)), default=bytes.hex) for row in rows],
-                )
+                yield (columns, [json.dumps(dict(zip(columns, row, strict=True)), default=bytes.hex) for row in rows])
     except sqlite3.Error as error:
         raise _failure(request, error, may_pass="locked" in str(error)) from None
 
@@ -81,9 +78,7 @@ def _from_duckdb(request: Request, path: Path, query: str) -> Batches:
         with connect() as connection:
             attach(connection, path, "source", "read_only")
             connection.execute("use source; set timezone = 'UTC'").complete()
-            if [statement.type for statement in connection.extract_statements(query)] != [
-                duckdb.StatementType.SELECT
-            ]:
+            if [statement.type for statement in connection.extract_statements(query)] != [duckdb.StatementType.SELECT]:
                 raise UkgError(f"ukg.yaml: sources.{request.name}.query must be one SELECT.")
             columns = connection.sql(query).columns
             for rows in _fetched(connection.execute(f"select to_json(ukg_row) from ({query}\n) as ukg_row")):
@@ -102,9 +97,7 @@ def _from_postgres(request: Request, query: str) -> Batches:
         ) from None
     url = request.source.url or ""
     if not url.startswith(("postgresql://", "postgres://")):
-        raise UkgError(
-            f"ukg.yaml: sources.{request.name}.url must look like postgresql://user@host/database."
-        )
+        raise UkgError(f"ukg.yaml: sources.{request.name}.url must look like postgresql://user@host/database.")
     try:
         given: dict[str, Any] = conninfo_to_dict(url)
         host = str(given.get("host") or request.environment.get("PGHOST", "/"))
@@ -116,9 +109,7 @@ def _from_postgres(request: Request, query: str) -> Batches:
         with psycopg.connect(**(options | given)) as connection:
             connection.read_only = True
             # A prepared statement is one statement, so the query cannot end the read-only transaction.
-            described = connection.execute(
-                f"select * from ({query}\n) as ukg_row limit 0".encode(), prepare=True
-            )
+            described = connection.execute(f"select * from ({query}\n) as ukg_row limit 0".encode(), prepare=True)
             columns = [column.name for column in described.description or ()]
             with connection.cursor("rows") as cursor:
                 cursor.execute(f"select to_json(ukg_row)::text from ({query}\n) as ukg_row".encode())

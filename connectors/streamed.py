@@ -71,9 +71,7 @@ def streamed_usage(memory: Memory, deleted: pl.DataFrame, request: Request) -> E
     """Of a `usage` source, without the `deleted` records (entity_type, source_id)."""
     layouts = layouts_for(request)
     tables = {
-        name: deleted.filter(entity_type=layouts[name].entity_type).select(
-            "source_id", pl.lit(True).alias(GONE)
-        )
+        name: deleted.filter(entity_type=layouts[name].entity_type).select("source_id", pl.lit(True).alias(GONE))
         for name in ("accounts", "users")
     }
     return to_extract(memory, tables, layouts, request)
@@ -84,9 +82,7 @@ def _subjects_of_events(lines: Sequence[str], request: Request) -> pl.DataFrame:
     batch = read_lines(lines, PLACE, replace(reader.wanted, names=(*reader.wanted.names, *DELETED)))
     envelopes = reader._envelopes(batch)
     marks = batch.select(FILE, LINE, deleted=first_filled(batch, DELETED))
-    is_company = pl.col("group_id").is_not_null() & (
-        (pl.col("type") == "group") | pl.col("user_id").is_null()
-    )
+    is_company = pl.col("group_id").is_not_null() & ((pl.col("type") == "group") | pl.col("user_id").is_null())
     return envelopes.select(
         entity_type=pl.when(is_company).then(pl.lit("company")).otherwise(pl.lit("person")),
         source_id=pl.when(is_company).then("group_id").otherwise("user_id"),

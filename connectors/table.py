@@ -21,23 +21,8 @@ ADDRESS = {
 USUAL_NAMES = {
     "company": ADDRESS
     | {
-        "name": [
-            "Company Name",
-            "Company",
-            "Account Name",
-            "Organization Name",
-            "Organization",
-            "Organisation",
-        ],
-        "domain": [
-            "Domains",
-            "Domain Name",
-            "Domain Names",
-            "Company Domain",
-            "Website",
-            "Website URL",
-            "Homepage",
-        ],
+        "name": ["Company Name", "Company", "Account Name", "Organization Name", "Organization", "Organisation"],
+        "domain": ["Domains", "Domain Name", "Domain Names", "Company Domain", "Website", "Website URL", "Homepage"],
     },
     "person": ADDRESS
     | {

@@ -11,10 +11,7 @@ from .request import Request
 from .tables import FILE, refuse
 
 NOTHING = r"(?i)^(n/?a|nan|nat|null|none|nil|never|unknown|#n/a|\\n|[-–—?]+|0|0000-00-00.*)$"
-YES, NO = (
-    ["true", "t", "1", "1.0", "yes", "y", "wahr", "vrai"],
-    ["false", "f", "0.0", "no", "n", "falsch", "faux"],
-)
+YES, NO = (["true", "t", "1", "1.0", "yes", "y", "wahr", "vrai"], ["false", "f", "0.0", "no", "n", "falsch", "faux"])
 ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d{1,3}$"
 MONTH_FIRST_REGIONS = {"US", "PH", "PR", "GU", "AS", "VI", "MP", "FM", "MH", "PW"}
 NUMERIC_DATE = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
@@ -22,16 +19,7 @@ SERIAL_DATE = r"^[0-9]{5}$"  # days since 1900, as a spreadsheet counts them
 DAYS_BEFORE_1970 = 25_569
 ISO_FORMATS = ["%Y-%m-%dT%H:%M:%S%.fZ", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d"]
 DAYS = ["%Y-%m-%d", "%Y%m%d", "%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d"]
-CLOCKS = [
-    "",
-    " %H:%M:%S%.f",
-    " %H:%M",
-    " %I:%M %p",
-    " %I:%M:%S %p",
-    " %H:%M:%S%.f %#z",
-    " %H:%M %#z",
-    " %H%M%S",
-]
+CLOCKS = ["", " %H:%M:%S%.f", " %H:%M", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S%.f %#z", " %H:%M %#z", " %H%M%S"]
 
 
 def flags(rows: pl.DataFrame, column: str) -> pl.Series:
@@ -101,9 +89,7 @@ def iso_date(text: pl.Expr, day_first: bool) -> pl.Expr:
 
 def from_serial_date(text: pl.Expr) -> pl.Expr:
     days = pl.when(text.str.contains(SERIAL_DATE)).then(text).cast(pl.Int32, strict=False) - DAYS_BEFORE_1970
-    return pl.coalesce(
-        pl.when(days > 10_000 - DAYS_BEFORE_1970).then(days).cast(pl.Date).cast(pl.String), text
-    )
+    return pl.coalesce(pl.when(days > 10_000 - DAYS_BEFORE_1970).then(days).cast(pl.Date).cast(pl.String), text)
 
 
 def _plain(text: pl.Expr, day_first: bool) -> pl.Expr:
@@ -129,9 +115,7 @@ def _parse(text: pl.Series, formats: list[str]) -> pl.Series:
     for format in formats:
         if (left := text.set(parsed.is_not_null(), None)).null_count() == len(text):
             break
-        attempt = left.str.to_datetime(
-            format, time_unit="us", strict=False, cache=False
-        ).dt.replace_time_zone(None)
+        attempt = left.str.to_datetime(format, time_unit="us", strict=False, cache=False).dt.replace_time_zone(None)
         parsed = parsed.fill_null(attempt.set(attempt.dt.year() < 100, None))
     return parsed
 
@@ -156,13 +140,11 @@ def amounts(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
     rows = rows.with_columns(bare=pl.when(~pl.col(column).str.contains(NOTHING) | (text == "0")).then(bare))
     decimal = request.source.decimal or _decimal_mark(rows, request)
     mark, grouping = (r"\.", ",") if decimal == "." else (",", r"\.")
-    shape = rf"^[-+]?([0-9]*|[0-9]{{1,3}}({grouping}[0-9]{{2,3}})*{grouping}[0-9]{{3}})({mark}[0-9]*)?([eE][-+]?[0-9]+)?$"
+    shape = (
+        rf"^[-+]?([0-9]*|[0-9]{{1,3}}({grouping}[0-9]{{2,3}})*{grouping}[0-9]{{3}})({mark}[0-9]*)?([eE][-+]?[0-9]+)?$"
+    )
     number = rows["bare"].str.replace_all(grouping, "").str.replace(mark, ".").cast(pl.Float64, strict=False)
-    if len(
-        odd := rows.filter(
-            ~pl.col("bare").str.contains(shape) | (pl.col("bare").is_not_null() & number.is_null())
-        )
-    ):
+    if len(odd := rows.filter(~pl.col("bare").str.contains(shape) | (pl.col("bare").is_not_null() & number.is_null()))):
         refuse(odd, f"`{odd[column][0][:40]}` is not an amount with `{decimal}` as its decimal mark.")
     return number.alias(column)
 

@@ -33,9 +33,7 @@ def run_flow(folder: str, options: Options, runner: Runner = call_directly) -> R
     call = Call(TaskRunner(runner))
     with ExitStack() as stack:
         running = prefect_api(project)
-        api = running or runner(
-            "start Prefect", lambda: stack.enter_context(local_prefect(project, with_ui=False))
-        )
+        api = running or runner("start Prefect", lambda: stack.enter_context(local_prefect(project, with_ui=False)))
         stack.enter_context(connected_to(api))
         stack.callback(current_call.reset, current_call.set(call))
         state = ukg_run(str(project.folder), options, return_state=True)

@@ -14,6 +14,4 @@ os.environ.update(
 for _name in ("PREFECT_LOGGING_LEVEL", "PREFECT_LOGGING_ROOT_LEVEL", "PREFECT_LOGGING_INTERNAL_LEVEL"):
     os.environ.setdefault(_name, "CRITICAL")
 # The local server's password must not travel through a proxy.
-os.environ["no_proxy"] = ",".join(
-    filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), LOOPBACK])
-)
+os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy", os.environ.get("NO_PROXY")), LOOPBACK]))

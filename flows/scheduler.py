@@ -32,9 +32,7 @@ def deployment_of(project: Project, cron: str | None) -> RunnerDeployment:
         cron=cron,
         parameters={"folder": str(project.folder)},
         # A run that falls due during another is skipped, so that none pile up.
-        concurrency_limit=ConcurrencyLimitConfig(
-            limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
-        ),
+        concurrency_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
         entrypoint_type=EntrypointType.MODULE_PATH,
     )
 

@@ -7,9 +7,7 @@ from ukg.run import CHANGES, Summary
 
 def summary_markdown(summary: Summary) -> str:
     records = [(name, count, summary.dangling_links.get(name, 0)) for name, count in summary.records.items()]
-    entities = [
-        (name, *(counts.get(change, 0) for change in CHANGES)) for name, counts in summary.entities.items()
-    ]
+    entities = [(name, *(counts.get(change, 0) for change in CHANGES)) for name, counts in summary.entities.items()]
     seconds = [(name, round(taken, 1)) for name, taken in summary.seconds.items()]
     return "\n\n".join(
         [

@@ -126,10 +126,7 @@ class World:
             case "Contact":
                 return self._person() | {"AccountId": to(0.8, "Account"), "MasterRecordId": to(0.12, name)}
             case "Lead":
-                return self._person() | {
-                    "Company": some(0.6, *self.firms),
-                    "ConvertedContactId": to(0.3, "Contact"),
-                }
+                return self._person() | {"Company": some(0.6, *self.firms), "ConvertedContactId": to(0.3, "Contact")}
             case "Case":
                 status = self.random.choice(["New", "Closed"])
                 return {"AccountId": to(0.8, "Account"), "ContactId": to(0.6, "Contact"), "Status": status}

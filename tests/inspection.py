@@ -18,25 +18,12 @@ FLEETING = ("*.lock", "writer.txt", "*-shm", "*-wal", "digests.json", "last_run.
 def contents(folder):
     """Each lasting file's bytes."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return {
-        str(path.relative_to(folder)): path.read_bytes()
-        for path in files
-        if not any(map(path.match, FLEETING))
-    }
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files if not any(map(path.match, FLEETING))}
 
 
 def tables(workspace, *, without=()):
     """What users read of the graph, but for its history."""
-    names = [
-        "crosswalk",
-        "company",
-        "person",
-        "lineage",
-        "relationships",
-        "activities",
-        "review",
-        "redirects",
-    ]
+    names = ["crosswalk", "company", "person", "lineage", "relationships", "activities", "review", "redirects"]
     return {
         name: sorted(json.dumps(row, default=str) for row in workspace.sql(f"from {name}"))
         for name in names
@@ -63,18 +50,11 @@ def _decoded(path):
         with connect() as connection:
             attach(connection, path, "graph", "read_only")
             names = connection.execute("select schema_name, table_name from duckdb_tables()").fetchall()
-            return str(
-                [connection.execute(f'from graph.{schema}."{name}"').fetchall() for schema, name in names]
-            )
+            return str([connection.execute(f'from graph.{schema}."{name}"').fetchall() for schema, name in names])
     if path.suffix in (".sqlite", ".db"):
         with closing(sqlite3.connect(path)) as connection:
             names = connection.execute("select name from sqlite_master where type = 'table'").fetchall()
-            cells = [
-                cell
-                for (name,) in names
-                for row in connection.execute(f'select * from "{name}"')
-                for cell in row
-            ]
+            cells = [cell for (name,) in names for row in connection.execute(f'select * from "{name}"') for cell in row]
         return str([_decoded_cell(cell) for cell in cells])
     return ""
 

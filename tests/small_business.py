@@ -48,29 +48,15 @@ ORGANIZATIONS = [
     {"id": 2, "name": "Initech Software", "domain_names": ["initechsoftware.com"]},
 ]
 USERS = [
-    {
-        "id": 11,
-        "name": "Maria Okafor",
-        "email": "maria@acmerockets.com",
-        "organization_id": 1,
-        "role": "end-user",
-    },
-    {
-        "id": 12,
-        "name": "Peter Gibbons",
-        "email": "peter@initechsoftware.com",
-        "organization_id": 2,
-        "role": "end-user",
-    },
+    {"id": 11, "name": "Maria Okafor", "email": "maria@acmerockets.com", "organization_id": 1, "role": "end-user"},
+    {"id": 12, "name": "Peter Gibbons", "email": "peter@initechsoftware.com", "organization_id": 2, "role": "end-user"},
 ]
 TICKETS = [
     {"id": 21, "subject": "Launch failed", "status": "open", "requester_id": 11, "organization_id": 1},
     {"id": 22, "subject": "Printer jam", "status": "solved", "requester_id": 12, "organization_id": 2},
 ]
 # V1 names Globex's ID but agrees with it on nothing, so it is asked about and joins no entity.
-VENDOR = (
-    "id,name,domain,account\nV1,Umbrella Pharma,umbrellapharma.com,A3\nV2,Wayne Metals,waynemetals.com,\n"
-)
+VENDOR = "id,name,domain,account\nV1,Umbrella Pharma,umbrellapharma.com,A3\nV2,Wayne Metals,waynemetals.com,\n"
 
 FILES = {
     "ukg.yaml": SETTINGS,
@@ -99,10 +85,7 @@ FILES = {
             "traits": {"name": "Maria Okafor", "email": "maria@acmerockets.com"},
             "timestamp": "2026-01-01T10:00:00Z",
         },
-        *(
-            track(number, day)
-            for number, day in enumerate(["2026-04-20", "2026-04-21", "2026-04-22", "2026-06-01"])
-        ),
+        *(track(number, day) for number, day in enumerate(["2026-04-20", "2026-04-21", "2026-04-22", "2026-06-01"])),
     ),
     "vendor.csv": VENDOR,
     "sites.csv": "id,street,postcode\nS1,1 Dock Road,94107\nS2,1 Dock Road,94107\n",

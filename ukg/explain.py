@@ -36,9 +36,7 @@ def unpack_evidence(packed: list[int], labels: list[str]) -> list[tuple[str, flo
 
 def explain(graph: Graph, left: RecordKey, right: RecordKey) -> Explanation:
     if left.entity_type != right.entity_type:
-        raise UkgError(
-            f"{left} is a {left.entity_type} and {right} a {right.entity_type}, so they are never compared."
-        )
+        raise UkgError(f"{left} is a {left.entity_type} and {right} a {right.entity_type}, so they are never compared.")
     if left == right:
         raise UkgError(f"Name two different records, not {left} twice.")
     one, other = sorted((left.number, right.number))
@@ -74,11 +72,7 @@ def _fellow_members(graph: Graph, record: int, entity: int | None) -> pl.DataFra
 
 def _chain(graph: Graph, members: pl.DataFrame, start: int, end: int) -> list[tuple[int, int, str]]:
     """The fewest merging pairs that lead from one member to the other."""
-    decided = (
-        graph.rows("state.verdicts")
-        .filter(verdict="same")
-        .select(*PAIR, method=pl.lit("decision"), score=1.0)
-    )
+    decided = graph.rows("state.verdicts").filter(verdict="same").select(*PAIR, method=pl.lit("decision"), score=1.0)
     pairs = pl.concat([decided, pairs_of(graph, members).drop("doubted").sort("score", descending=True)])
     entity_type = graph.rows("lookup", members.head(1), ["entity_type"]).item()
     merges = pl.col("score") >= graph.settings.entities[entity_type].thresholds.merge

@@ -100,9 +100,7 @@ def spread(values: pl.Series, distinct: pl.Series, results: pl.DataFrame) -> pl.
 
 def hashed(values: pl.Expr, purpose: str) -> pl.Expr:
     """Null where the value is. Hashes may differ between Polars versions, so a new one rebuilds the graph."""
-    return pl.when(values.is_not_null()).then(
-        values.hash(zlib.crc32(purpose.encode())).reinterpret(signed=True)
-    )
+    return pl.when(values.is_not_null()).then(values.hash(zlib.crc32(purpose.encode())).reinterpret(signed=True))
 
 
 def likeness(left: pl.Series, right: pl.Series, scorer: Callable[..., Any], **options: Any) -> pl.Series:
@@ -120,7 +118,4 @@ def pairs_within(members: pl.DataFrame, block: str) -> pl.DataFrame:
 
 
 def ordered_pair(one: str, other: str) -> list[pl.Expr]:
-    return [
-        pl.min_horizontal(one, other).alias("left_record"),
-        pl.max_horizontal(one, other).alias("right_record"),
-    ]
+    return [pl.min_horizontal(one, other).alias("left_record"), pl.max_horizontal(one, other).alias("right_record")]

@@ -32,16 +32,11 @@ def check_churn(run: Run, identified: Identified) -> None:
             f"entities ({count / identified.existing:.0%})."
         )
         if run.options.dry_run:
-            run.report.preview += [
-                *_preview(run, before, identified, churn),
-                *_updates(run, before, identified),
-            ]
+            run.report.preview += [*_preview(run, before, identified, churn), *_updates(run, before, identified)]
             run.report.notes += [f"{warning} It will need --accept."] if stops else []
         elif stops:
             run.report.preview += _preview(run, before, identified, unexplained)
-            remedy = (
-                "Nothing was changed. Check the sources and ukg.yaml, or go ahead with `ukg run --accept`."
-            )
+            remedy = "Nothing was changed. Check the sources and ukg.yaml, or go ahead with `ukg run --accept`."
             raise UkgError("\n".join([warning, *run.report.preview, remedy]))
 
 
@@ -69,9 +64,7 @@ def _preview(run: Run, before: Graph, identified: Identified, churn: pl.DataFram
         rows = churn.filter(change=change)
         if not rows.is_empty():
             yield f"{rows['entity'].n_unique():,} would be {change}:"
-        for entity, other, entity_type in (
-            rows.select("entity", "other_entity", "entity_type").head(EXAMPLES).rows()
-        ):
+        for entity, other, entity_type in rows.select("entity", "other_entity", "entity_type").head(EXAMPLES).rows():
             old = _label(before, identified.old_members, entity, entity_type)
             survivor = change == "merged" and _label(before, identified.old_members, other, entity_type)
             new = other and (survivor or _label(run.graph, identified.members, other, entity_type))
@@ -103,9 +96,7 @@ def _values(graph: Graph, entity: int, entity_type: str) -> dict[str, str]:
     """The entity's surviving values. A graph that has had no run holds none."""
     if entity_type not in stored_types(graph):
         return {}
-    rows = graph.fetch(
-        f"from {identifier(f'state.{entity_type}_values')} where entity = $entity", entity=entity
-    )
+    rows = graph.fetch(f"from {identifier(f'state.{entity_type}_values')} where entity = $entity", entity=entity)
     return {name: value for row in rows for name, value in row.items() if value and f"{name}:record" in row}
 
 

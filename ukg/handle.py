@@ -64,27 +64,18 @@ class Handle:
             if ":" not in reference:
                 raise UkgError(f"No entity has the rox_id `{reference}`. Write a record as source:id.")
             record = find_record(graph, reference, entity_type)
-            for member in graph.fetch(
-                "select entity from state.members where record = $record", record=record.number
-            ):
+            for member in graph.fetch("select entity from state.members where record = $record", record=record.number):
                 return describe_entity(graph, member["entity"], limit)
             raise UkgError(f"{record} is a reference record that has joined no entity.")
 
     def run(
-        self,
-        *,
-        full: bool = False,
-        dry_run: bool = False,
-        accept: bool = False,
-        allow_drop: str | Iterable[str] = (),
+        self, *, full: bool = False, dry_run: bool = False, accept: bool = False, allow_drop: str | Iterable[str] = ()
     ) -> Report:
         """As `ukg run`. With `failures` in the report, the graph is stored but an export or Neo4j is behind."""
         from ukg.pipeline import run_pipeline
 
         sources = (allow_drop,) if isinstance(allow_drop, str) else tuple(allow_drop)
-        report = run_pipeline(
-            self._project, Options(full=full, dry_run=dry_run, accept=accept, allow_drop=sources)
-        )
+        report = run_pipeline(self._project, Options(full=full, dry_run=dry_run, accept=accept, allow_drop=sources))
         self._indexes.catch_up()
         return report
 

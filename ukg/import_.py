@@ -76,9 +76,7 @@ def _read(file: Path | None, required: list[str]) -> pl.DataFrame:
     table = table.with_columns(pl.col(required).str.strip_chars().replace("", None))
     for column in required:
         if len(blank := table[column].is_null().arg_true()):
-            raise _refusal(
-                f"Row {blank[0] + 1} of {file.name} has no {column}. Fill it in or remove the row."
-            )
+            raise _refusal(f"Row {blank[0] + 1} of {file.name} has no {column}. Fill it in or remove the row.")
     return table
 
 
@@ -94,9 +92,7 @@ def _crosswalk(table: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     table = table.with_columns(source_id=source_id.otherwise("source_id")).select(*KEY, "rox_id").unique()
     # Without types, a Zendesk organization and user may share an ID, which only the run can tell.
     single_typed = [name for name, source in settings.sources.items() if source.entity]
-    allowed = (
-        pl.when(pl.col("entity_type").is_null() & ~pl.col("source").is_in(single_typed)).then(2).otherwise(1)
-    )
+    allowed = pl.when(pl.col("entity_type").is_null() & ~pl.col("source").is_in(single_typed)).then(2).otherwise(1)
     _refuse_any(
         table.filter(pl.len().over(KEY) > allowed),
         "The crosswalk gives {source}:{source_id} more than one rox_id. Keep one row for each record.",
@@ -125,9 +121,7 @@ def _followed(redirects: pl.DataFrame) -> pl.DataFrame:
 def _check_agreement(graph: Graph, crosswalk: pl.DataFrame, redirects: pl.DataFrame) -> None:
     """The files must agree with each other, and leave every ID of this graph meaning what it does."""
     identities = graph.rows("state.identities")
-    held = graph.rows("state.members", columns=["entity", "source", "source_id"]).join(
-        identities, on="entity"
-    )
+    held = graph.rows("state.members", columns=["entity", "source", "source_id"]).join(identities, on="entity")
     types = pl.concat([rows.select("rox_id", "entity_type") for rows in (crosswalk, identities)]).drop_nulls()
     _refuse_any(
         types.unique().filter(pl.col("rox_id").is_duplicated()),
@@ -144,9 +138,7 @@ def _check_agreement(graph: Graph, crosswalk: pl.DataFrame, redirects: pl.DataFr
     )
     confirmed = held.join(crosswalk, on=CROSSWALK, how="semi")
     _refuse_any(
-        held.join(crosswalk, on="rox_id", how="semi")
-        .join(confirmed, on="rox_id", how="anti")
-        .select(CROSSWALK),
+        held.join(crosswalk, on="rox_id", how="semi").join(confirmed, on="rox_id", how="anti").select(CROSSWALK),
         "{rox_id} is the ID of {source}:{source_id} here, and the crosswalk gives it to other records only. "
         "Import into a new project, or remove its rows.",
     )

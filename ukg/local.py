@@ -37,3 +37,12 @@ def write_private(file: Path, content: str) -> None:
         os.replace(draft, file)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Put a file, or a folder's list of files, on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

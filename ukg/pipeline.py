@@ -73,12 +73,7 @@ def apply_decisions(project: Project) -> Report | None:
 
 
 def _run(
-    project: Project,
-    settings: Settings,
-    options: Options,
-    runner: Runner,
-    report: Report,
-    pulled: dict[str, str],
+    project: Project, settings: Settings, options: Options, runner: Runner, report: Report, pulled: dict[str, str]
 ) -> None:
     before: dict[str, str] = {}
     filled: set[str] = set()
@@ -97,9 +92,7 @@ def _run(
 
     logged = logged_versions(project, settings, before)
     pulls: dict[str, Callable[[], Pulled]] = {
-        source: partial(
-            pull, project, settings, source, version if position_of(version) is None else None, options
-        )
+        source: partial(pull, project, settings, source, version if position_of(version) is None else None, options)
         for source in settings.sources
         for version in [before.get(source)]
         if source not in logged
@@ -169,9 +162,7 @@ def _describe_unchanged(project: Project, report: Report) -> None:
             seconds=report.summary.seconds,
         )
         totals = "select entity_type, count(*) as total from state.identities where is_live group by all order by all"
-        report.summary.entities = {
-            row["entity_type"]: Counter(total=row["total"]) for row in graph.fetch(totals)
-        }
+        report.summary.entities = {row["entity_type"]: Counter(total=row["total"]) for row in graph.fetch(totals)}
     report.notes.append("Nothing has changed since the last run.")
 
 

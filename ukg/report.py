@@ -37,9 +37,7 @@ def _ignored(run: Run) -> list[tuple[str, str, int]]:
         ]
     ).filter(pl.col("unusable").str.strip_chars() != "")
     domains = graph.rows("state.company_domains", columns=["domain"])
-    shared = graph.rows(
-        "state.shared_values", pl.DataFrame({"holders": [MAX_HOLDERS]}, {"holders": pl.Int32})
-    )
+    shared = graph.rows("state.shared_values", pl.DataFrame({"holders": [MAX_HOLDERS]}, {"holders": pl.Int32}))
     counted = [
         (raw.group_by(text="unusable").len(), "a placeholder"),
         (
@@ -70,9 +68,5 @@ def _dangling(run: Run) -> dict[str, int]:
     )
     dangling = targets.join(lookup.select(target="record"), on="target", how="anti")
     return dict(
-        dangling.join(lookup.select("record", "source"), on="record")
-        .group_by("source")
-        .len()
-        .sort("source")
-        .rows()
+        dangling.join(lookup.select("record", "source"), on="record").group_by("source").len().sort("source").rows()
     )

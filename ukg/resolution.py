@@ -14,13 +14,7 @@ from ukg.run import Run, Runner
 
 FEW = 3000
 GROUPS = pl.Schema(
-    {
-        "record": pl.Int64,
-        "group": pl.Int64,
-        "method": pl.String,
-        "score": pl.Float64,
-        "entity_type": pl.String,
-    }
+    {"record": pl.Int64, "group": pl.Int64, "method": pl.String, "score": pl.Float64, "entity_type": pl.String}
 )
 
 
@@ -36,9 +30,7 @@ class ForesightedMatcher(Matcher):
 
     def _make(self, records: pl.DataFrame | None) -> pl.DataFrame:
         if records is not None and self._profiles is not None and len(records) < FEW:
-            entities = self.graph.rows(
-                "state.members", records_in(records, self._profiles[["record"]]), ["entity"]
-            )
+            entities = self.graph.rows("state.members", records_in(records, self._profiles[["record"]]), ["entity"])
             mates = self.graph.rows("state.members", entities, ["record"])
             if len(mates) < FEW:
                 records = records_in(records, mates).join(self._profiles, on="record", how="anti")
@@ -82,9 +74,7 @@ def resolve(
     if scope is None:
         graph.replace("state.pairs", pl.concat(all_pairs))
     questions = pl.concat(result.questions for result in results)
-    graph.replace(
-        "state.questions", questions, None if scope is None else scope.rename({"record": "left_record"})
-    )
+    graph.replace("state.questions", questions, None if scope is None else scope.rename({"record": "left_record"}))
     return Resolution(pl.concat(result.groups for result in results), scope, changed_domains)
 
 
@@ -119,9 +109,7 @@ def _match(
         return matcher, NO_RECORDS, dirty
     pairs, dirty = match(run, matcher, dirty, train=model is None)
     assert dirty is not None
-    old = pairs_of(graph, dirty).filter(
-        pl.col("score") >= run.settings.entities[entity_type].thresholds.review
-    )
+    old = pairs_of(graph, dirty).filter(pl.col("score") >= run.settings.entities[entity_type].thresholds.review)
     for side in PAIR:
         graph.delete("state.pairs", dirty.rename({"record": side}))
     graph.append("state.pairs", pairs)
@@ -130,7 +118,5 @@ def _match(
 
 def _not_of_other_types(run: Run, records: pl.DataFrame, entity_type: str) -> pl.DataFrame:
     """A record that is gone has no type any more, so every type clears up after it."""
-    others = run.graph.rows("lookup", records, ["record", "entity_type"]).filter(
-        pl.col("entity_type") != entity_type
-    )
+    others = run.graph.rows("lookup", records, ["record", "entity_type"]).filter(pl.col("entity_type") != entity_type)
     return records.join(others, on="record", how="anti")

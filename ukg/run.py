@@ -40,9 +40,7 @@ class Summary:
 
     run: int = 0
     records: dict[str, int] = field(default_factory=dict)  # by source
-    entities: dict[str, Counter[str]] = field(
-        default_factory=dict
-    )  # by type: total, new, merged, split, dropped
+    entities: dict[str, Counter[str]] = field(default_factory=dict)  # by type: total, new, merged, split, dropped
     questions: int = 0
     dangling_links: dict[str, int] = field(default_factory=dict)  # by source
     seconds: dict[str, float] = field(default_factory=dict)  # by step

@@ -56,9 +56,7 @@ def _pull_object(api: Api, layout: Layout, progress: Progress, *, may_describe_a
                 f"Grant access again, or run with `--allow-drop {request.name}`."
             )
         if name == "Account" and not request.cursor:
-            raise UkgError(
-                f"{request.name}: the integration user cannot read Account. Check `url` and its access."
-            )
+            raise UkgError(f"{request.name}: the integration user cannot read Account. Check `url` and its access.")
         request.note(f"{name} is hidden from the integration user, so it was left out.")
         progress.restart(name, {})
         return True

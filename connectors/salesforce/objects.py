@@ -78,17 +78,10 @@ LAYOUTS = [
     Layout(
         "Account",
         "company",
-        _common("Account")
-        | MERGED
-        | ACCOUNT
-        | _address("Billing")
-        | _address("Shipping", "other_")
-        | PERSON_ACCOUNT,
+        _common("Account") | MERGED | ACCOUNT | _address("Billing") | _address("Shipping", "other_") | PERSON_ACCOUNT,
         steering=STEERING,
     ),
-    Layout(
-        "Contact", "person", _common("Contact") | PERSON | CONTACT | _address("Mailing"), steering=STEERING
-    ),
+    Layout("Contact", "person", _common("Contact") | PERSON | CONTACT | _address("Mailing"), steering=STEERING),
     Layout("Lead", "person", _common("Lead") | PERSON | LEAD | _address(""), steering=STEERING),
     Layout("Opportunity", None, _common("Opportunity") | ACTIVITY | OPPORTUNITY),
     Layout("Case", None, _common("Case") | ACTIVITY | CASE),
@@ -108,9 +101,7 @@ def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
 
 
 def rows_for(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
-    columns = {key(name) for target in ID_COLUMNS for name in layout.columns.get(target, ())} & set(
-        table.columns
-    )
+    columns = {key(name) for target in ID_COLUMNS for name in layout.columns.get(target, ())} & set(table.columns)
     table = table.with_columns(each(table, column, _stored_id) for column in columns)
     return rows_of(table, layout, request, in_order=request.source.url is not None)
 
@@ -164,9 +155,7 @@ def _with_suffix(people: pl.DataFrame) -> pl.DataFrame:
     if not people["suffix"].count() or people.schema.get("name") == pl.List:
         return people
     parts = [part for part in ("first_name", "last_name", "suffix") if people.schema.get(part) == pl.String]
-    name = pl.when(pl.col("suffix").is_not_null()).then(
-        pl.concat_str(parts, separator=" ", ignore_nulls=True)
-    )
+    name = pl.when(pl.col("suffix").is_not_null()).then(pl.concat_str(parts, separator=" ", ignore_nulls=True))
     return people.with_columns(name=pl.coalesce("name", name) if "name" in people else name)
 
 

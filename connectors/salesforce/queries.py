@@ -68,12 +68,7 @@ class Query:
 
     def start_job(self) -> dict[str, Any]:
         """The place before the job's first page."""
-        job = {
-            "operation": self.operation,
-            "query": self.soql,
-            "columnDelimiter": "COMMA",
-            "lineEnding": "LF",
-        }
+        job = {"operation": self.operation, "query": self.soql, "columnDelimiter": "COMMA", "lineEnding": "LF"}
         return {"id": self.api.call("POST", f"{DATA}/jobs/query", json_object, json=job)["id"], "rows": 0}
 
     def job_pages(self, place: dict[str, Any]) -> Iterator[tuple[pl.DataFrame, dict[str, Any]]]:
@@ -81,14 +76,10 @@ class Query:
         path = f"{DATA}/jobs/query/{place['id']}"
         expected = self._await(path).get("numberRecordsProcessed")
         while place.get("locator") != "null":
-            parameters = {"maxRecords": BULK_PAGE} | (
-                {"locator": place["locator"]} if "locator" in place else {}
-            )
+            parameters = {"maxRecords": BULK_PAGE} | ({"locator": place["locator"]} if "locator" in place else {})
             page, locator = self.api.call("GET", f"{path}/results", self._read_page, params=parameters)
             if locator == place.get("locator"):
-                raise JobFailed(
-                    f"{self.api.request.name}: the Bulk job for {self.name} repeats a page. Run again."
-                )
+                raise JobFailed(f"{self.api.request.name}: the Bulk job for {self.name} repeats a page. Run again.")
             place = place | {"locator": locator, "rows": place["rows"] + len(page)}
             yield page, place
         if expected not in (None, place["rows"]):
@@ -106,9 +97,7 @@ class Query:
                     f"{job.get('errorMessage') or 'it gave no reason'}. Nothing was changed. Run again."
                 )
             if Clock.now() > deadline:
-                raise TransientError(
-                    f"{self.api.request.name}: the Bulk job for {self.name} is not done. Run again."
-                )
+                raise TransientError(f"{self.api.request.name}: the Bulk job for {self.name} is not done. Run again.")
             Clock.sleep(pause)
             pause = min(pause * 1.5, 15)
         return job

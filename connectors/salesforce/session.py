@@ -29,10 +29,7 @@ class Session:
                 "https://example.my.salesforce.com. Setup shows it under My Domain."
             )
         if api.request.has_credential("PRIVATE_KEY"):
-            grant = {
-                "grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer",
-                "assertion": _assertion(api),
-            }
+            grant = {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": _assertion(api)}
         else:
             grant = {
                 "grant_type": "client_credentials",

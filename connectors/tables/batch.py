@@ -55,9 +55,7 @@ class Wanted:
         self.check_identified(found, header, place)
         for name in self.required:
             if key(name) not in found and key(name.split(".")[0]) not in found:
-                raise UkgError(
-                    f"{place} has no column `{name}`, which ukg.yaml names. {_offer(name, header)}"
-                )
+                raise UkgError(f"{place} has no column `{name}`, which ukg.yaml names. {_offer(name, header)}")
         for name, positions in found.items():
             exact = [position for position in positions if header[position].strip() in self.names]
             if len(positions) > 1 and len(exact) != 1:
@@ -105,9 +103,7 @@ def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     frames = list(frames)
     lists = {name for frame in frames for name, dtype in frame.schema.items() if dtype == pl.List}
     lifted = [
-        frame.with_columns(
-            as_list(pl.col(name)).alias(name) for name in lists if frame.schema.get(name) == pl.String
-        )
+        frame.with_columns(as_list(pl.col(name)).alias(name) for name in lists if frame.schema.get(name) == pl.String)
         for frame in frames
     ]
     return pl.concat(lifted or [pl.DataFrame(schema={FILE: pl.String, LINE: pl.Int64})], how="diagonal")

@@ -95,18 +95,14 @@ def _read_flawless(block: str, separator: str, grid: Grid, lines_before: int) ->
             pa.py_buffer(data),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
             pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(kept, pa.string()), include_columns=list(kept)
-            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(kept, pa.string()), include_columns=list(kept)),
         )
     except pa.ArrowInvalid:
         return None
     codes = np.frombuffer(data, np.uint8)
     line_ends = np.flatnonzero(codes == ord("\n"))
     ends_row = (
-        np.searchsorted(np.flatnonzero(codes == ord('"')), line_ends) % 2 == 0
-        if '"' in block
-        else line_ends >= 0
+        np.searchsorted(np.flatnonzero(codes == ord('"')), line_ends) % 2 == 0 if '"' in block else line_ends >= 0
     )
     first_lines = np.concatenate([[0], np.flatnonzero(ends_row)[:-1] + 1]) + 1 + lines_before
     return table.rename_columns(list(kept.values())).append_column(LINE, pa.array(first_lines))
@@ -114,9 +110,7 @@ def _read_flawless(block: str, separator: str, grid: Grid, lines_before: int) ->
 
 def _strict_rows(lines: Iterable[str], separator: str, grid: Grid, lines_before: int) -> Iterator[Row]:
     last = ""
-    reader = csv.reader(
-        (last := text for text in lines), delimiter=separator, strict=True, skipinitialspace=True
-    )
+    reader = csv.reader((last := text for text in lines), delimiter=separator, strict=True, skipinitialspace=True)
     line, has_short_rows = lines_before + 1, False
     try:
         for cells in reader:
@@ -131,9 +125,7 @@ def _strict_rows(lines: Iterable[str], separator: str, grid: Grid, lines_before:
             line = lines_before + reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
-            problem = (
-                f"a value is longer than {MAX_FIELD:,} characters. Look for a quote that is never closed."
-            )
+            problem = f"a value is longer than {MAX_FIELD:,} characters. Look for a quote that is never closed."
         elif "end of data" in str(error):
             problem = "a quote opens here and is never closed. Close it, or export the file again."
         else:

@@ -92,9 +92,7 @@ class DataFile:
         # ASCII reads the same in every encoding, so the sample is the first part that is more than that.
         with self.open() as stream:
             sample = stream.read(ENCODING_SAMPLE)
-            if (
-                b"\x00" not in sample[:4]
-            ):  # as it is in UTF-16, whose lines cannot be found before it is decoded
+            if b"\x00" not in sample[:4]:  # as it is in UTF-16, whose lines cannot be found before it is decoded
                 while (sample := sample + stream.readline(MAX_LINE)) and sample.isascii():
                     sample = stream.read(ENCODING_SAMPLE)
         # Not the library's favourite, which for `1 €` in UTF-8 is `1 â‚¬`, but the first that fits at all.
@@ -117,12 +115,7 @@ def check_unzipped_size(name: str, size: int, packed_size: int) -> None:
 
 class _Limited(io.RawIOBase):
     def __init__(self, stream: io.BufferedIOBase, file: DataFile) -> None:
-        self._stream, self._name, self._packed_size, self._size = (
-            stream,
-            file.name,
-            file.path.stat().st_size,
-            0,
-        )
+        self._stream, self._name, self._packed_size, self._size = (stream, file.name, file.path.stat().st_size, 0)
 
     def readable(self) -> bool:
         return True

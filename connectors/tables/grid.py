@@ -52,9 +52,7 @@ class Grid:
         """Without empty rows, or the header again where files were joined."""
         frame = finish(frame, self.file)
         is_header = (pl.col(name).eq_missing(self.header[at].strip()) for name, at in self.positions.items())
-        return frame.filter(
-            ~pl.all_horizontal(is_header), pl.any_horizontal(pl.col(self.positions).is_not_null())
-        )
+        return frame.filter(~pl.all_horizontal(is_header), pl.any_horizontal(pl.col(self.positions).is_not_null()))
 
     def _batch(self, rows: list[Row]) -> pl.DataFrame:
         width = len(self.header)
@@ -71,9 +69,7 @@ class Grid:
                 "Put double quotes around any value that holds the separator."
             )
         if any(map(str.strip, self.header[len(cells) :])):
-            self.wanted.note(
-                f"{self.file}: some rows are shorter than the header; the rest was read as blank."
-            )
+            self.wanted.note(f"{self.file}: some rows are shorter than the header; the rest was read as blank.")
         return line, [*cells, *[""] * (width - len(cells))]
 
     def _end_of_records(self, rows: list[Row]) -> int:
@@ -96,9 +92,7 @@ class Grid:
         return end
 
     def _id(self, cells: Sequence[str]) -> str:
-        at = next(
-            self.positions[key(name)] for name in self.wanted.identifying if key(name) in self.positions
-        )
+        at = next(self.positions[key(name)] for name in self.wanted.identifying if key(name) in self.positions)
         return cells[at].strip() if at < len(cells) else ""
 
     def _is_total(self, cells: Sequence[str], filled: list[str]) -> bool:
@@ -109,6 +103,4 @@ class Grid:
         """Then a lone cell of full width may be a record."""
         is_full_width = len(rows[-1][1]) in (0, len(self.header))
         records = (cells for _, cells in rows[:1000] if sum(bool(cell.strip()) for cell in cells) > 1)
-        return is_full_width and any(
-            " " in self._id(cells) and not TOTAL.match(cells[0]) for cells in records
-        )
+        return is_full_width and any(" " in self._id(cells) and not TOTAL.match(cells[0]) for cells in records)

@@ -177,14 +177,10 @@ def _extract(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
     single = [path for path in paths if None not in path]
     together = f"json_extract_string(json, [{', '.join(map(_literal, single))}])"
     selected = (
-        f"json_extract_string(json, {_literal(path)})"
-        if None in path
-        else f"{together}[{single.index(path) + 1}]"
+        f"json_extract_string(json, {_literal(path)})" if None in path else f"{together}[{single.index(path) + 1}]"
         for path in paths
     )
-    values = select(
-        f"select {', '.join(f'{sql} as v{at}' for at, sql in enumerate(selected))} from rows", lines
-    )
+    values = select(f"select {', '.join(f'{sql} as v{at}' for at, sql in enumerate(selected))} from rows", lines)
     has_nul = lines["json"].str.contains(r"\u0000", literal=True).any()
     columns: dict[str, list[pl.Expr]] = {}
     listed = {key(_dotted(path)) for path in paths if None in path}
@@ -192,9 +188,7 @@ def _extract(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
         name = key(_dotted(path))
         value: pl.Expr
         if None in path:
-            value = pl.when(column.list.len() > 0).then(
-                column.list.eval(_scalar(pl.element(), types[path], has_nul))
-            )
+            value = pl.when(column.list.len() > 0).then(column.list.eval(_scalar(pl.element(), types[path], has_nul)))
         else:
             value = (
                 as_list(_scalar(column, types[path], has_nul))

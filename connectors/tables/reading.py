@@ -78,17 +78,13 @@ def _read_workbook(file: DataFile, wanted: Wanted, sheet: str | None) -> Iterato
         sheets = {name: _cells(workbook, name) for name in ([sheet] if sheet else workbook.sheet_names)}
     except fastexcel.FastExcelError as error:
         cause = str(error).splitlines()[0]
-        raise UkgError(
-            f"{file.name} is not a readable workbook ({cause}). Save it again, or as CSV."
-        ) from None
+        raise UkgError(f"{file.name} is not a readable workbook ({cause}). Save it again, or as CSV.") from None
     if not sheets:
         raise UkgError(f"{file.name} has no sheets. Save it again, or as CSV.")
     headers = {name: _find_header(cells, wanted) for name, cells in sheets.items()}
     best = max(headers, key=lambda name: headers[name][0])
     if len(rivals := [name for name in headers if headers[name][0] == headers[best][0]]) > 1:
-        raise UkgError(
-            f"{file.name} has several sheets that fit: {', '.join(rivals)}. Choose one with `sheet:`."
-        )
+        raise UkgError(f"{file.name} has several sheets that fit: {', '.join(rivals)}. Choose one with `sheet:`.")
     if len(sheets) > 1:
         wanted.note(f"{file.name}: read the sheet `{best}` alone.")
     cells, at = sheets[best], headers[best][1]
@@ -107,11 +103,7 @@ def _cells(workbook: fastexcel.ExcelReader, sheet: str) -> pl.DataFrame:
         cells = cells.with_columns(
             pl.when(numbers[name].is_not_null(), pl.col(name).str.contains(TOO_LONG))
             .then(
-                pl.format(
-                    "{}E+{}",
-                    pl.col(name).str.replace(TOO_LONG, "${1}.${2}"),
-                    pl.col(name).str.len_chars() - 1,
-                )
+                pl.format("{}E+{}", pl.col(name).str.replace(TOO_LONG, "${1}.${2}"), pl.col(name).str.len_chars() - 1)
             )
             .otherwise(name)
             .alias(name)

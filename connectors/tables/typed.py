@@ -43,7 +43,5 @@ def _text(value: pl.Expr, dtype: pl.DataType | DataTypeClass) -> pl.Expr:
     if dtype.is_float():
         # Beyond 15 digits a float is not the number that was stored, and its exponent says so.
         text = value.fill_nan(None).cast(pl.String)
-        return text.str.replace(r"^(-?\d{1,15})\.0$", "${1}").str.replace(
-            r"^(\d)(\d{15})\.0$", "${1}.${2}e+15"
-        )
+        return text.str.replace(r"^(-?\d{1,15})\.0$", "${1}").str.replace(r"^(\d)(\d{15})\.0$", "${1}.${2}e+15")
     return value.dt.to_string() if dtype == pl.Duration else value.cast(pl.String)

@@ -7,15 +7,7 @@ import polars as pl
 
 from ukg.errors import UkgError
 
-from ..folder import (
-    check_objects,
-    digest_of,
-    files_by_object,
-    fingerprints,
-    object_of,
-    read_table,
-    source_files,
-)
+from ..folder import check_objects, digest_of, files_by_object, fingerprints, object_of, read_table, source_files
 from ..request import Request, Snapshot
 from ..rows import rows_of
 from ..tables import DataFile, read_file, stack
@@ -38,9 +30,7 @@ def pull_usage(request: Request) -> Snapshot | None:
     event_files = [file for file in objects if objects[file] not in TABLES]
     check_objects(tables, request)
     if not objects and not request.cursor:
-        raise UkgError(
-            f"{request.name}: there is no file of events, accounts or users at {request.source.path}."
-        )
+        raise UkgError(f"{request.name}: there is no file of events, accounts or users at {request.source.path}.")
     prints, read = fingerprints(objects, request), request.cursor.get("files", {})
     if prints == read and not request.afresh:
         return None
@@ -55,10 +45,7 @@ def pull_usage(request: Request) -> Snapshot | None:
             reader = EventReader(layouts, request, objects[file])
             batches = _regrouped(read_file(file, reader.wanted, request.source))
             history.add(reader.events(batch) for batch in batches)
-    rows = {
-        name: rows_of(read_table(tables[name], layouts[name], request), layouts[name], request)
-        for name in TABLES
-    }
+    rows = {name: rows_of(read_table(tables[name], layouts[name], request), layouts[name], request) for name in TABLES}
     cursor = {
         "files": prints,
         "objects": {name: files[0].name for name, files in tables.items() if files},

@@ -77,9 +77,7 @@ class EventReader:
         kept = batch.with_columns(kept=~is_dropped.otherwise(is_excluded(batch, by_envelope)))["kept"]
         if not kept.all():
             batch, envelopes = batch.filter(kept), envelopes.filter(kept)
-        return Events(
-            envelopes, {name: self._traits(batch, envelopes, self.layouts[name]) for name in DESCRIBING}
-        )
+        return Events(envelopes, {name: self._traits(batch, envelopes, self.layouts[name]) for name in DESCRIBING})
 
     def _may_be_trait(self, name: str) -> bool:
         """A table holds traits as plain columns, beside those of the envelope."""
@@ -90,9 +88,7 @@ class EventReader:
         layout = self.layouts["events"]
         columns = {target: first_filled(batch, layout.columns[target]) for target in ENVELOPE}
         if "message_id" in layout.chosen and len(parts := layout.columns["message_id"]) > 1:
-            joined = pl.concat_str(
-                [first_filled(batch, [part]).fill_null("") for part in parts], separator="\n"
-            )
+            joined = pl.concat_str([first_filled(batch, [part]).fill_null("") for part in parts], separator="\n")
             columns["message_id"] = joined
         rows = batch.select(FILE, LINE, **columns)
         for column in ID_COLUMNS:
@@ -123,9 +119,7 @@ class EventReader:
         own = [f"traits.{name}" for name in names]
         own += [name for name in names if self._may_be_trait(name)]
         anywhere = [
-            name
-            for name in names
-            if target in layout.chosen and "." in name and not key(name).startswith("traits")
+            name for name in names if target in layout.chosen and "." in name and not key(name).startswith("traits")
         ]
         if layout.name == "users":
             anywhere += [f"context.traits.{name}" for name in names]
@@ -142,9 +136,7 @@ class EventReader:
                     for name in dict.fromkeys(map(key, own + anywhere))
                     if name in batch.columns
                 )
-                traits[target] = masked.select(
-                    first_filled(masked, own + anywhere, keep_lists=True)
-                ).to_series()
+                traits[target] = masked.select(first_filled(masked, own + anywhere, keep_lists=True)).to_series()
         for name, values in layout.exclude.items():
             if own := [n for n in self._trait_names(layout, EXCLUDING + name)[0] if key(n) in batch.columns]:
                 verdict = pl.when(is_excluded(batch, dict.fromkeys(own, values))).then(pl.lit("yes"))

@@ -28,9 +28,7 @@ SCHEMAS: dict[str, Mapping[str, pl.DataType | type[pl.DataType]]] = {
 
 class History:
     def __init__(self, memory: Mapping[str, pl.DataFrame]) -> None:
-        self.frames = {
-            name: memory.get(name, pl.DataFrame(schema=schema)) for name, schema in SCHEMAS.items()
-        }
+        self.frames = {name: memory.get(name, pl.DataFrame(schema=schema)) for name, schema in SCHEMAS.items()}
         self._counted: Keys = self.frames.pop("counted")["key"].to_numpy()
 
     def add(self, batches: Iterable[Events]) -> None:
@@ -95,9 +93,7 @@ def _keys(events: pl.DataFrame, unnamed: Keys) -> tuple[Keys, Keys]:
         order = order[np.argsort(keys[order])]
         contents = keys[order]
         earlier = np.searchsorted(unnamed, contents, "right") - np.searchsorted(unnamed, contents)
-        keys[order] += (earlier + np.arange(len(order)) - np.searchsorted(contents, contents)).astype(
-            np.uint64
-        )
+        keys[order] += (earlier + np.arange(len(order)) - np.searchsorted(contents, contents)).astype(np.uint64)
         unnamed = np.insert(unnamed, np.searchsorted(unnamed, contents), contents)
     return keys, unnamed
 
@@ -122,11 +118,7 @@ def _latest_traits(traits: pl.DataFrame) -> pl.DataFrame:
     repeated = traits.filter(is_repeated).sort("at", maintain_order=True).with_row_index("@row")
 
     def is_latest(name: str) -> pl.Expr:
-        return pl.col("@row") == pl.when(pl.col(name).is_not_null()).then("@row").max().over(
-            "id", "is_anonymous"
-        )
+        return pl.col("@row") == pl.when(pl.col(name).is_not_null()).then("@row").max().over("id", "is_anonymous")
 
     latest = repeated.with_columns(pl.when(is_latest(name)).then(name) for name in names).drop("@row")
-    return pl.concat(
-        [traits.filter(~is_repeated), latest.filter(pl.any_horizontal(pl.col(names).is_not_null()))]
-    )
+    return pl.concat([traits.filter(~is_repeated), latest.filter(pl.any_horizontal(pl.col(names).is_not_null()))])

@@ -31,10 +31,7 @@ def to_extract(
     users = _rows(actors["person_id"], traits.drop_nulls("id"), tables.get("users"))
     employers = _employers(actors, memory["joined"], users, accounts.filter(GONE)["source_id"])
     users = users.drop("employer_ids", strict=False).join(employers, on="source_id", how="left")
-    records = [
-        records_of(accounts, layouts["accounts"], request),
-        records_of(users, layouts["users"], request),
-    ]
+    records = [records_of(accounts, layouts["accounts"], request), records_of(users, layouts["users"], request)]
 
     aliases = memory["aliases"].rename({"previous_id": "source_id"}).join(users, on="source_id", how="semi")
     aliases = aliases.filter(pl.col("source_id").is_unique())
@@ -67,9 +64,7 @@ def _rows(seen: pl.Series, traits: pl.DataFrame, table: pl.DataFrame | None) -> 
     return stack([rows, bare]).with_columns(is_gone.fill_null(False).alias(GONE))
 
 
-def _employers(
-    actors: pl.DataFrame, joined: pl.DataFrame, users: pl.DataFrame, gone: pl.Series
-) -> pl.DataFrame:
+def _employers(actors: pl.DataFrame, joined: pl.DataFrame, users: pl.DataFrame, gone: pl.Series) -> pl.DataFrame:
     """The table's accounts first, then groups from the latest joined, then those only seen in events."""
     stated = users.select("source_id", "employer_ids" if "employer_ids" in users else pl.lit(None, pl.String))
     stated.columns = ["person_id", "company_id"]
@@ -89,9 +84,7 @@ def _employers(
     )
 
 
-def _usage(
-    actors: pl.DataFrame, days: pl.DataFrame, users: pl.DataFrame, accounts: pl.DataFrame
-) -> pl.DataFrame:
+def _usage(actors: pl.DataFrame, days: pl.DataFrame, users: pl.DataFrame, accounts: pl.DataFrame) -> pl.DataFrame:
     """An event that names no group counts for its user's, if the user has exactly one."""
     only_employer = pl.when(pl.col("employer_ids").list.len() == 1).then(pl.col("employer_ids").list.first())
     actors = (
@@ -103,8 +96,6 @@ def _usage(
     )
     # Actors that turned out to be one are counted under one of their numbers.
     numbers = actors.select("actor", kept=pl.col("actor").min().over("person_id", "company_id"))
-    renumbered = days["actor"].replace_strict(
-        numbers["actor"], numbers["kept"], default=None, return_dtype=pl.UInt32
-    )
+    renumbered = days["actor"].replace_strict(numbers["actor"], numbers["kept"], default=None, return_dtype=pl.UInt32)
     days = by_day(days.with_columns(renumbered).drop_nulls("actor"))
     return days.join(actors, on="actor").select(USAGE.names()).cast(USAGE)

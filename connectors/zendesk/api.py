@@ -40,9 +40,7 @@ def pull_api(request: Request) -> Snapshot:
     employers = extract.records.filter(object="users").select("object", "source_id", "employer_ids")
     return Snapshot(
         Extract(
-            with_memberships(extract.records, memberships),
-            pl.concat([extract.successors, merges]),
-            extract.activities,
+            with_memberships(extract.records, memberships), pl.concat([extract.successors, merges]), extract.activities
         ),
         {"org": org, "positions": progress.positions},
         {"default_organizations": employers},
@@ -121,14 +119,10 @@ def _memberships(api: Api, layout: Layout) -> pl.DataFrame:
     links, link = set(), "/api/v2/organization_memberships?page[size]=100"
     while link:
         if link in links:
-            raise UkgError(
-                f"{api.request.name}: Zendesk's list of memberships goes in a circle. Run again later."
-            )
+            raise UkgError(f"{api.request.name}: Zendesk's list of memberships goes in a circle. Run again later.")
         links.add(link)
         page = api.get(link)
-        memberships += [
-            {name: row[name] for name in ("user_id", "organization_id")} for row in page[layout.name]
-        ]
+        memberships += [{name: row[name] for name in ("user_id", "organization_id")} for row in page[layout.name]]
         link = page["links"]["next"] if page["meta"]["has_more"] else ""
     return details_of(read_objects(memberships, layout.name, layout.wanted(api.request)), layout, api.request)
 

@@ -13,11 +13,7 @@ from ..tables import key
 from ..values import NOTHING, flags
 
 COMMON = {"source_id": ["id"], "updated_at": ["updated_at"], "deleted": DELETED}
-ORGANIZATION = {
-    "name": ["name"],
-    "domain": ["domain_names", "domains", "domain"],
-    "deleted_at": ["deleted_at"],
-}
+ORGANIZATION = {"name": ["name"], "domain": ["domain_names", "domains", "domain"], "deleted_at": ["deleted_at"]}
 USER = {
     "name": ["name"],
     "email": ["email", "other_emails"],
@@ -46,13 +42,7 @@ LAYOUTS = [
     Layout(
         "identities",
         None,
-        {
-            "source_id": ["user_id"],
-            "type": ["type"],
-            "value": ["value"],
-            "verified": ["verified"],
-            "deleted": DELETED,
-        },
+        {"source_id": ["user_id"], "type": ["type"], "value": ["value"], "verified": ["verified"], "deleted": DELETED},
     ),
 ]
 EXPORTED = ("organizations", "users", "tickets")
@@ -65,13 +55,9 @@ def layouts_for(request: Request) -> dict[str, Layout]:
     salesforce = [name for name, source in request.settings.sources.items() if source.type == "salesforce"]
     for name in ("organizations", "users"):
         layout = layouts[name]
-        ids = [
-            column for target, names in layout.columns.items() if target.startswith("id:") for column in names
-        ]
+        ids = [column for target, names in layout.columns.items() if target.startswith("id:") for column in names]
         if salesforce and key("external_id") not in map(key, ids):
-            layouts[name] = replace(
-                layout, columns={f"id:{salesforce[0]}": ["external_id"], **layout.columns}
-            )
+            layouts[name] = replace(layout, columns={f"id:{salesforce[0]}": ["external_id"], **layout.columns})
     return layouts
 
 
@@ -90,9 +76,7 @@ def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
 
 def _whole_ids(table: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     """Zendesk's IDs are integers, which a tool that met a blank among them writes as 7.0."""
-    columns = {key(name) for target in ID_COLUMNS for name in layout.columns.get(target, ())} & set(
-        table.columns
-    )
+    columns = {key(name) for target in ID_COLUMNS for name in layout.columns.get(target, ())} & set(table.columns)
     return table.with_columns(each(table, name, lambda id: id.str.strip_suffix(".0")) for name in columns)
 
 
@@ -125,9 +109,7 @@ def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
         records_of(organizations, layouts["organizations"], request),
         records_of(users, layouts["users"], request),
     ]
-    return Extract(
-        all_records(records, request), activities=activities_of(tickets, layouts["tickets"], "ticket")
-    )
+    return Extract(all_records(records, request), activities=activities_of(tickets, layouts["tickets"], "ticket"))
 
 
 def with_memberships(records: pl.DataFrame, memberships: pl.DataFrame) -> pl.DataFrame:
@@ -143,8 +125,6 @@ def _with_more(users: pl.DataFrame, column: str, details: pl.DataFrame, detail: 
     if details.is_empty():
         return users
     more = details.sort(detail).group_by("source_id").agg(more=detail)
-    joined = users.join(more, on="source_id", how="left", maintain_order="left").rename(
-        {column: "own"}, strict=False
-    )
+    joined = users.join(more, on="source_id", how="left", maintain_order="left").rename({column: "own"}, strict=False)
     values = gathered(joined, ["own", "more"])
     return users.with_columns(joined.select(values.alias(column)))

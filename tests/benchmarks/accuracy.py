@@ -64,9 +64,7 @@ def answer_queue(project, labels, sizes):
     for _ in range(ROUNDS):
         with read_graph(project) as graph:
             answers = {
-                name: answerable(graph, name, labels[name]).head(
-                    int(sizes[name] * QUESTIONS_PER_RECORD) - used[name]
-                )
+                name: answerable(graph, name, labels[name]).head(int(sizes[name] * QUESTIONS_PER_RECORD) - used[name])
                 for name in labels
             }
         if not any(map(len, answers.values())):
@@ -99,27 +97,14 @@ def measure(project, with_splink):
             rows.append(exact_joins(name, tables[name], labels[name]))
             if with_splink:
                 rows.append(splink(name, tables[name], labels[name]))
-    header = [
-        "Type",
-        "Method",
-        "Precision",
-        "Recall",
-        "F1",
-        "Candidate recall",
-        "Questions per 100",
-        "F1 answered",
-    ]
+    header = ["Type", "Method", "Precision", "Recall", "F1", "Candidate recall", "Questions per 100", "F1 answered"]
     print_table(header, rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "folders", nargs="*", type=Path, help="labelled projects, which are copied and left alone"
-    )
-    parser.add_argument(
-        "--generate", type=int, metavar="RECORDS", help="measure a generated sample of this size"
-    )
+    parser.add_argument("folders", nargs="*", type=Path, help="labelled projects, which are copied and left alone")
+    parser.add_argument("--generate", type=int, metavar="RECORDS", help="measure a generated sample of this size")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--no-splink", action="store_true")
     options = parser.parse_args()
@@ -129,9 +114,7 @@ def main():
         if not any((folder / name).exists() for name in ("pairs.csv", "truth.csv")):
             parser.error(f"{folder} has no truth.csv or pairs.csv")
     for folder in options.folders + [None] * bool(options.generate):
-        print(
-            f"{folder.resolve().name if folder else f'{options.generate:,} generated records'}\n", flush=True
-        )
+        print(f"{folder.resolve().name if folder else f'{options.generate:,} generated records'}\n", flush=True)
         with scratch_project(folder, options.generate, options.seed) as project:
             measure(project, not options.no_splink)
 

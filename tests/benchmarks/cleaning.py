@@ -7,25 +7,8 @@ for records that an external ID ties together.
 import polars as pl
 from polars import col
 
-FREE_MAIL = [
-    "gmail.com",
-    "outlook.com",
-    "yahoo.com",
-    "hotmail.com",
-    "icloud.com",
-    "aol.com",
-    "proton.me",
-    "gmx.de",
-]
-PLATFORMS = [
-    "google.com",
-    "linkedin.com",
-    "facebook.com",
-    "github.com",
-    "yelp.com",
-    "wixsite.com",
-    "example.com",
-]
+FREE_MAIL = ["gmail.com", "outlook.com", "yahoo.com", "hotmail.com", "icloud.com", "aol.com", "proton.me", "gmx.de"]
+PLATFORMS = ["google.com", "linkedin.com", "facebook.com", "github.com", "yelp.com", "wixsite.com", "example.com"]
 JUNK_NAMES = "|my workspace|test|personal|demo|untitled|default|my team|unknown|n a|none|self|not provided"
 JUNK_MAIL = r"^(test|noemail|none|unknown|info|admin|billing|support|sales|office|accounts|it|hello)@"
 LEGAL_FORMS = (
@@ -138,9 +121,7 @@ def read_sample(folder):
         .unique("id", keep="last").join(workspace_links, on="id", how="left"),
     ]  # fmt: skip
     name = pl.concat_str("FirstName", "LastName", separator=" ", ignore_nulls=True)
-    memberships = (
-        calls.filter(type="group").select(id="userId", employer="groupId").unique("id", keep="first")
-    )
+    memberships = calls.filter(type="group").select(id="userId", employer="groupId").unique("id", keep="first")
     people = [
         salesforce("Contact").select(
             *key, link=own_id, name=name, email="Email", phone=pl.coalesce("MobilePhone", "Phone"),

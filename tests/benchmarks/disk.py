@@ -30,9 +30,7 @@ def main():
         contacts, graphs, states = pl.read_csv(file, infer_schema=False), [], []
         for run in range(1, given.runs + 1):
             is_changed = pl.int_range(pl.len()).shuffle(run) < CHANGED
-            contacts = contacts.with_columns(
-                Title=pl.when(is_changed).then(pl.lit(f"Grade {run}")).otherwise("Title")
-            )
+            contacts = contacts.with_columns(Title=pl.when(is_changed).then(pl.lit(f"Grade {run}")).otherwise("Title"))
             contacts.write_csv(file)
             run_pipeline(project)
             graphs.append(project.graph_file.stat().st_size / 1e6)

@@ -33,9 +33,9 @@ def write_events(file: Path, start: int, end: int, users: int) -> None:
         event=pl.lit("Board Shared"),
         context=pl.struct(groupId=pl.format("workspace-{}", user // 5)),
         traits=pl.when(number % 20 == 0).then(pl.struct(email=pl.format("user{}@example.com", user))),
-        timestamp=pl.from_epoch(
-            (number.hash(2) % (DAYS * 86_400)).cast(pl.Int64) + 1_780_000_000
-        ).dt.to_string("%Y-%m-%dT%H:%M:%S.000Z"),
+        timestamp=pl.from_epoch((number.hash(2) % (DAYS * 86_400)).cast(pl.Int64) + 1_780_000_000).dt.to_string(
+            "%Y-%m-%dT%H:%M:%S.000Z"
+        ),
     )
     with gzip.open(file, "wb", compresslevel=1) as stream:
         for part in events.iter_slices(100_000):
@@ -67,9 +67,7 @@ def main(count: int) -> None:
         subprocess.run([sys.executable, __file__, "measure", scratch, ""], check=True)
         # Half of these were read before.
         write_events(folder / "events/more.ndjson.gz", count - size // 10, count + size // 10, users)
-        subprocess.run(
-            [sys.executable, __file__, "measure", scratch, (folder / "version").read_text()], check=True
-        )
+        subprocess.run([sys.executable, __file__, "measure", scratch, (folder / "version").read_text()], check=True)
 
 
 if __name__ == "__main__":

@@ -23,17 +23,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 # Imported once, and not used until after the fork, when they start their threads.
-LIBRARIES = [
-    "duckdb",
-    "polars",
-    "pyarrow",
-    "pydantic",
-    "neo4j",
-    "phonenumbers",
-    "tldextract",
-    "typer",
-    "rich.table",
-]
+LIBRARIES = ["duckdb", "polars", "pyarrow", "pydantic", "neo4j", "phonenumbers", "tldextract", "typer", "rich.table"]
 FILE_EVENTS = {"open", "os.rename", "os.remove", "os.link", "os.chmod", "shutil.rmtree", "sqlite3.connect"}
 FAULTS = ("torn graphs", "lost decisions", "lost records", "changed IDs", "needed repair", "wrong in Neo4j")
 STREAMED = [{"id": f"p{number}", "name": name} for number, name in enumerate(["Ida Brandt", "Ola Nordmann"])]
@@ -81,9 +71,7 @@ def victim(folder, command, point, delay):
     counted(Graph, "_cursor", "query")
     counted(neo4j.Transaction, "run", "statement")
     counted(neo4j.Transaction, "_commit", "statement")
-    sys.addaudithook(
-        lambda event, given: event in FILE_EVENTS and str(folder) in str(given) and reach("file")
-    )
+    sys.addaudithook(lambda event, given: event in FILE_EVENTS and str(folder) in str(given) and reach("file"))
     sys.argv = ["ukg", "-C", str(folder), *command.split()]
     with open(folder.parent / "lines") as sys.stdin, open(folder.parent / "answers", "w") as sys.stdout:
         try:
@@ -110,9 +98,7 @@ class Trials:
         start.run(FILES | {"ukg.yaml": settings})
         start.run({"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"})
         start.ukg("review same salesforce:A3 zendesk:2")
-        start.write(
-            {"salesforce/Account.csv": ACCOUNTS.replace("A2,Zenith Fuel,zenithfuel", "A5,Stark,stark")}
-        )
+        start.write({"salesforce/Account.csv": ACCOUNTS.replace("A2,Zenith Fuel,zenithfuel", "A5,Stark,stark")})
         (folder / "lines").write_text(self.lines)
 
     def kill(self, name, dice):
@@ -135,16 +121,10 @@ class Trials:
         answers = (self.folder / "answers").read_text().split("\n")[:-1] if name == "stream" else []
         faults = {
             "torn graphs": left not in (old, new),
-            "lost records": any(
-                held.get(f"app:{row['id']}") != row["resolved"] for row in map(json.loads, answers)
-            ),
+            "lost records": any(held.get(f"app:{row['id']}") != row["resolved"] for row in map(json.loads, answers)),
         }
-        is_done = workspace.project.pending_file.exists() or (
-            left == new and name in ("rollback", "erase", "rename")
-        )
-        faults["needed repair"] = (
-            workspace.invoke("status" if is_done else scenario.again, self.lines).exit_code != 0
-        )
+        is_done = workspace.project.pending_file.exists() or (left == new and name in ("rollback", "erase", "rename"))
+        faults["needed repair"] = workspace.invoke("status" if is_done else scenario.again, self.lines).exit_code != 0
         faults["needed repair"] |= tables(workspace) != new
         faults["changed IDs"] = workspace.rox_ids() != rox_ids
         with open_log(workspace.project) as log:

@@ -36,11 +36,7 @@ def misspell(name, dice):
     place = dice.choice([place for place, letter in enumerate(name[:-1]) if letter.isalpha()] or [0])
     start, letter, following, end = name[:place], name[place], name[place + 1], name[place + 2 :]
     other = dice.choice(string.ascii_lowercase)
-    return (
-        start
-        + dice.choice([following, following + letter, other + following, letter + other + following])
-        + end
-    )
+    return start + dice.choice([following, following + letter, other + following, letter + other + following]) + end
 
 
 def look_ups(project, samples):
@@ -63,29 +59,12 @@ def look_ups(project, samples):
         ("e-mail", "person", people, lambda row: {"attributes": {"email": [row["email"]]}}),
         ("domain", "company", companies, lambda row: {"attributes": {"domain": [row["domain"]]}}),
         ("unknown e-mail", "person", people, lambda row: {"attributes": {"email": ["zq" + row["email"]]}}),
-        (
-            "unknown domain",
-            "company",
-            companies,
-            lambda row: {"attributes": {"domain": ["zq" + row["domain"]]}},
-        ),
-        (
-            "misspelt person",
-            "person",
-            people,
-            lambda row: {"attributes": {"name": [misspell(row["name"], dice)]}},
-        ),
-        (
-            "misspelt company",
-            "company",
-            companies,
-            lambda row: {"attributes": {"name": [misspell(row["name"], dice)]}},
-        ),
+        ("unknown domain", "company", companies, lambda row: {"attributes": {"domain": ["zq" + row["domain"]]}}),
+        ("misspelt person", "person", people, lambda row: {"attributes": {"name": [misspell(row["name"], dice)]}}),
+        ("misspelt company", "company", companies, lambda row: {"attributes": {"name": [misspell(row["name"], dice)]}}),
     ]
     requests = [
-        (sort, entity_type, body(row), row["rox_id"])
-        for sort, entity_type, rows, body in sorts
-        for row in rows
+        (sort, entity_type, body(row), row["rox_id"]) for sort, entity_type, rows, body in sorts for row in rows
     ]
     dice.shuffle(requests)
     return records, requests
@@ -115,9 +94,7 @@ def measure(client, requests, title):
 def during_a_run(client, project, requests):
     with subprocess.Popen([sys.executable, "-c", RUN, project.folder]) as run:
         measure(
-            client,
-            itertools.takewhile(lambda _: run.poll() is None, itertools.cycle(requests)),
-            "During a full run",
+            client, itertools.takewhile(lambda _: run.poll() is None, itertools.cycle(requests)), "During a full run"
         )
     if run.returncode:
         sys.exit("The run failed.")

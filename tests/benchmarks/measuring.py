@@ -21,9 +21,7 @@ class Cost:
 
 def timed(*arguments):
     """Run Python with these arguments in a process of its own, away from any Neo4j or Prefect server."""
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("NEO4J_", "PREFECT_API_"))
-    }
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("NEO4J_", "PREFECT_API_"))}
     with tempfile.TemporaryFile("w+") as output:
         started = time.perf_counter()
         command = [sys.executable, *map(str, arguments)]
@@ -63,19 +61,14 @@ def scratch_project(folder=None, records=None, seed=1):
 
 
 def add_sample_options(parser, records):
-    parser.add_argument(
-        "--records", type=int, default=records, help=f"the sample's size (default {records:,})"
-    )
+    parser.add_argument("--records", type=int, default=records, help=f"the sample's size (default {records:,})")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sample", type=Path, help="a generated folder to copy, instead of generating one")
 
 
 def print_table(header, rows):
     """As Markdown, for pasting into the docs."""
-    cells = [
-        header,
-        *([f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows),
-    ]
+    cells = [header, *([f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)]
     widths = [max(len(row[column]) for row in cells) for column in range(len(header))]
     cells.insert(1, ["-" * width for width in widths])
     for row in cells:

@@ -98,9 +98,7 @@ def main():
         project, port = Project(Path(scratch)), free_port()
         shutil.copy(options.project.settings_file, project.settings_file)
         shutil.copytree(
-            options.project.state,
-            project.state,
-            ignore=shutil.ignore_patterns("previous*", "prefect", "neo4j"),
+            options.project.state, project.state, ignore=shutil.ignore_patterns("previous*", "prefect", "neo4j")
         )
         records, addresses = pages(project, options.samples)
         server = subprocess.Popen([sys.executable, "-c", SERVER, scratch, LOOPBACK, str(port)])

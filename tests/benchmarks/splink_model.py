@@ -80,9 +80,7 @@ def _rules(choices, table, count):
 def trained(entity_type, table):
     """A linker over the table, whose `unique_id` is the row number."""
     logging.getLogger("splink").setLevel(logging.ERROR)
-    connection = duckdb.connect(
-        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    )
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
     connection.execute("set enable_progress_bar = false").complete()
     rows = table.drop("source", "id").with_row_index("unique_id").to_arrow()
     connection.from_arrow(rows).create("records")
@@ -102,9 +100,7 @@ def trained(entity_type, table):
     linker.training.estimate_probability_two_random_records_match(training[:1], recall=0.6)
     linker.training.estimate_u_using_random_sampling(seed=1)
     for rule in training:
-        linker.training.estimate_parameters_using_expectation_maximisation(
-            rule, estimate_without_term_frequencies=True
-        )
+        linker.training.estimate_parameters_using_expectation_maximisation(rule, estimate_without_term_frequencies=True)
     return linker
 
 

@@ -47,9 +47,7 @@ def lines_for(project, source, amount):
             pl.DataFrame({"entity_type": ["company" if is_company else "person"]}),
             ["name", "domain" if is_company else "email", "phone", "city"],
         ).drop_nulls("name")
-    rows = known.sample(
-        amount, with_replacement=amount > len(known), shuffle=True, seed=next(serial)
-    ).to_dicts()
+    rows = known.sample(amount, with_replacement=amount > len(known), shuffle=True, seed=next(serial)).to_dicts()
     for row, other in zip(rows[::2], rows[1::2], strict=False):
         words = [row["name"].split()[0], other["name"].split()[-1]]
         handle = "".join(filter(str.isalpha, "".join(words))).lower()
@@ -57,9 +55,7 @@ def lines_for(project, source, amount):
         row.update({"domain": f"{handle}.com"} if is_company else {"email": f"{handle}@gmail.com"})
     ids = [f"s{next(serial)}" for _ in rows]
     if source == "events":
-        objects = (
-            {"type": "identify", "userId": id, "traits": row} for id, row in zip(ids, rows, strict=True)
-        )
+        objects = ({"type": "identify", "userId": id, "traits": row} for id, row in zip(ids, rows, strict=True))
     else:
         objects = ({"id": id} | row for id, row in zip(ids, rows, strict=True))
     return list(zip(ids, (json.dumps(each).encode() + b"\n" for each in objects), strict=True))
@@ -155,9 +151,7 @@ def measure(project, options):
         print_table(header, [latency(project, source, options.seconds, False) for source in options.sources])
     if "neo4j" in options.only:
         with following_neo4j(project):
-            print_table(
-                header, [latency(project, source, options.seconds, True) for source in options.sources]
-            )
+            print_table(header, [latency(project, source, options.seconds, True) for source in options.sources])
     if "rate" in options.only:
         rows = [sustained(project, source, options.amount) for source in options.sources]
         print_table(["As fast as it takes", "Records", "A second", "GB held"], rows)

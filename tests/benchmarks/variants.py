@@ -42,24 +42,19 @@ def _write_calls(calls, file):
 
 
 def some_ids(folder, share):
-    return (
-        pl.read_csv(folder / "truth.csv", infer_schema=False)["id"].sample(fraction=share, seed=1).implode()
-    )
+    return pl.read_csv(folder / "truth.csv", infer_schema=False)["id"].sample(fraction=share, seed=1).implode()
 
 
 def rename(folder, ids):
     """Change these records' names, so that each has to be matched again."""
     for file, (key, name) in RECORD_FILES.items():
-        renamed = (
-            pl.when(col(key).cast(pl.String).is_in(ids)).then(col(name) + "s").otherwise(name).alias(name)
-        )
+        renamed = pl.when(col(key).cast(pl.String).is_in(ids)).then(col(name) + "s").otherwise(name).alias(name)
         _rewrite(folder / "extracts" / file, lambda rows, renamed=renamed: rows.with_columns(renamed))
     calls = _calls(folder).filter(col("type") != "track", pl.coalesce("groupId", "userId").is_in(ids))
     later = col("line").str.replace('"m-', '"n-').str.replace('"timestamp":"....', '"timestamp":"2027')
     renamed = later.str.replace(r'"name":(?:null|"([^"]*)")', '"name":"${1}s"')
     _write_calls(
-        calls.with_columns(renamed).unique(["type", "groupId", "userId"]),
-        folder / "extracts/usage/events-2.ndjson",
+        calls.with_columns(renamed).unique(["type", "groupId", "userId"]), folder / "extracts/usage/events-2.ndjson"
     )
 
 
@@ -79,9 +74,7 @@ def write_namesake_accounts(folder, accounts):
     (folder / "usage").mkdir()
     people.select(id="company", name=pl.lit("My Workspace")).write_csv(folder / "usage/accounts.csv")
     name, email = pl.format("{} {}", "first", "last"), pl.coalesce("work_mail", "private_mail")
-    people.select(id="person", account_id="company", name=name, email=email).write_csv(
-        folder / "usage/users.csv"
-    )
+    people.select(id="person", account_id="company", name=name, email=email).write_csv(folder / "usage/users.csv")
     (folder / "ukg.yaml").write_text("sources:\n  usage: {type: usage, path: usage}\n")
     return 2 * accounts
 

@@ -51,9 +51,7 @@ def test_a_scheduled_run_picks_up_a_change_and_sigterm_stops_everything(workspac
         workspace.write({"salesforce/Account.csv": ACCOUNTS.replace("Zenith Fuel", "Zenith Energy")})
         assert "already running" in workspace.refused(f"serve --port {free_port()}")
         api = wait_for(lambda: prefect_api(workspace.project))
-        with httpx.Client(
-            base_url=api.url, auth=tuple(api.auth_string.split(":")), trust_env=False
-        ) as prefect:
+        with httpx.Client(base_url=api.url, auth=tuple(api.auth_string.split(":")), trust_env=False) as prefect:
             completed = {"flow_runs": {"state": {"type": {"any_": ["COMPLETED"]}}}}
             runs = wait_for(lambda: prefect.post("/flow_runs/filter", json=completed).json())
         assert runs[0]["auto_scheduled"]

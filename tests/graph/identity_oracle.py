@@ -43,25 +43,19 @@ class Oracle:
 
         won = defaultdict(list)
         for id in holders:
-            best = min(
-                holders[id], key=lambda r, id=id: self.split_order(r, id, holders, speaks_for, group_of)
-            )
+            best = min(holders[id], key=lambda r, id=id: self.split_order(r, id, holders, speaks_for, group_of))
             won[speaks_for[best]].append(id)
 
         id_of, retired = {}, {}
         for group in groups:
             if won[group]:
-                kept = min(
-                    won[group], key=lambda id: self.merge_order(id, group, won, holders, speaks_for, masters)
-                )
+                kept = min(won[group], key=lambda id: self.merge_order(id, group, won, holders, speaks_for, masters))
             else:
                 kept = len(self.issued) + 1
                 self.issued[kept] = self.run
             id_of |= dict.fromkeys(group, kept)
             retired |= {id: kept for id in won[group] if id != kept}
-        self.leads_to = {
-            old: retired.get(new, new) for old, new in self.leads_to.items() if old not in holders
-        }
+        self.leads_to = {old: retired.get(new, new) for old, new in self.leads_to.items() if old not in holders}
         self.leads_to |= retired
         for record in {*self.id_of, *id_of}:
             if self.id_of.get(record) != id_of.get(record):

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import polars as pl
 
+from ukg.connectors import Extract
 from ukg.identify import identify
 from ukg.materialise import load_activities, materialise
 from ukg.records import RecordKey
@@ -14,9 +15,7 @@ from ukg.settings import Settings
 
 SOURCES = ["crm", "desk", "usage"]
 SETTINGS = {"sources": {name: {"type": "usage", "path": name} for name in SOURCES}}
-MORE = pl.List(
-    pl.Struct({"attribute": pl.String, "position": pl.Int32, "value": pl.String, "raw_value": pl.String})
-)
+MORE = pl.List(pl.Struct({"attribute": pl.String, "position": pl.Int32, "value": pl.String, "raw_value": pl.String}))
 
 
 @dataclass
@@ -78,7 +77,7 @@ class Stage:
         scope = None if full else self.frame([(one.number,) for one in scope], record=pl.Int64)
 
         run = Run(None, self.settings, Options(), self.graph, self.number, full, Report())
-        activities = load_activities(run, extracts if full else dict.fromkeys(self.extracts) | extracts)
+        activities = load_activities(run, extracts if full else dict.fromkeys(self.extracts, Extract()) | extracts)
         materialise(run, identify(run, groups, scope), scope, domains, activities)
         self.records, self.extracts, self.questions = dict(records), extracts, questions
         return run.report.summary
@@ -100,9 +99,7 @@ class Stage:
         return pl.DataFrame(rows, schema=schema, orient="row")
 
     def store_inputs(self, records, successors, questions):
-        attributes = list(
-            dict.fromkeys(name for rules in self.settings.entities.values() for name in rules.attributes)
-        )
+        attributes = list(dict.fromkeys(name for rules in self.settings.entities.values() for name in rules.attributes))
         texts = ["entity_type", "source", "object", "source_id", "work_domain", *attributes]
         texts += [f"raw_{name}" for name in attributes]
         schema = dict.fromkeys(texts, pl.String) | {
@@ -110,14 +107,9 @@ class Stage:
             "updated_at": pl.Datetime("us"),
             "more_values": MORE,
         }
-        rows = [
-            vars(one) | vars(record) | record.values | {"record": one.number}
-            for one, record in records.items()
-        ]
+        rows = [vars(one) | vars(record) | record.values | {"record": one.number} for one, record in records.items()]
         self.dice.shuffle(rows)
-        self.graph.replace(
-            "lookup", pl.DataFrame([{n: row.get(n) for n in schema} for row in rows], schema=schema)
-        )
+        self.graph.replace("lookup", pl.DataFrame([{n: row.get(n) for n in schema} for row in rows], schema=schema))
         edge = {"company": "SUBSIDIARY_OF", "person": "WORKS_AT"}
         tables = {
             "affiliations": [

@@ -67,14 +67,7 @@ def sound(workspace):
 
 @pytest.mark.parametrize(
     "text",
-    [
-        HALDEN,
-        HALDEN[:-3],
-        "001Ab00000XyZ9q",
-        "halden robotics",
-        "https://www.HaldenRobotics.com/",
-        "halden support",
-    ],
+    [HALDEN, HALDEN[:-3], "001Ab00000XyZ9q", "halden robotics", "https://www.HaldenRobotics.com/", "halden support"],
 )
 def test_search_puts_the_company_first(saas, text):
     with read_graph(saas.project) as graph:
@@ -126,9 +119,7 @@ def test_show(saas):
 
 def test_status_is_light(saas):
     script = "import sys, ukg.cli; ukg.cli.app(['status'], standalone_mode=False); assert 'polars' not in sys.modules"
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=saas.folder, capture_output=True, text=True, check=True
-    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=saas.folder, capture_output=True, text=True, check=True)
     for text in ("ok", "3 company, 2 person", "salesforce: 5 records, read", "0 open", "not configured"):
         assert text in done.stdout
 
@@ -151,9 +142,7 @@ def test_every_table_exports_in_every_format(saas, tmp_path):
     for format in ("csv", "ndjson", "parquet"):
         saas.ukg(f"export --to {tmp_path / format} --format {format}")
         assert len(list((tmp_path / format).iterdir())) == 17
-    assert (
-        (tmp_path / "csv/review.csv").read_bytes() == (tmp_path / "ndjson/review.ndjson").read_bytes() == b""
-    )
+    assert (tmp_path / "csv/review.csv").read_bytes() == (tmp_path / "ndjson/review.ndjson").read_bytes() == b""
     assert pl.read_parquet(tmp_path / "parquet/review.parquet").is_empty()
     assert saas.ukg("export lookup") == (tmp_path / "csv/lookup.csv").read_text()
     assert "crosswalk" in saas.refused("export crosswlk")
@@ -163,20 +152,7 @@ def test_every_table_exports_in_every_format(saas, tmp_path):
 
 
 def test_csv_runs_no_formula_and_reads_back_exactly(workspace):
-    ids = [
-        "=1+1",
-        "+A1",
-        "-2+3",
-        "@SUM(1)",
-        "＝1",
-        "'=1",
-        "''+1",
-        "'plain",
-        "+14155550142",
-        "-5",
-        "007",
-        'a,"b"',
-    ]
+    ids = ["=1+1", "+A1", "-2+3", "@SUM(1)", "＝1", "'=1", "''+1", "'plain", "+14155550142", "-5", "007", 'a,"b"']
     rows = [{"id": id, "name": f"=HYPERLINK({number})"} for number, id in enumerate(ids)]
     settings = "sources: {crm: {type: file, path: crm.ndjson, entity: company, unique: true}}"
     workspace.run({"ukg.yaml": settings, "crm.ndjson": "\n".join(map(json.dumps, rows))})
@@ -248,9 +224,7 @@ def test_a_foreign_crosswalk(workspace, has_run):
 
 
 def test_an_imported_id_waits_for_its_record(workspace):
-    workspace.write(
-        TWO_FILES | {"old/crosswalk.ndjson": '{"source": "desk", "source_id": 10, "rox_id": "Q"}\n'}
-    )
+    workspace.write(TWO_FILES | {"old/crosswalk.ndjson": '{"source": "desk", "source_id": 10, "rox_id": "Q"}\n'})
     workspace.ukg(f"import {workspace.folder / 'old'}")
     workspace.run()
     assert "dropped" in workspace.refused("show Q")
@@ -273,10 +247,7 @@ def test_a_bad_import_changes_nothing(workspace):
         ("other records only", {"crosswalk.csv": head + f"crm,007,{live}\n"}),
         ("circle", {"redirects.csv": "old_rox_id,rox_id\nA,B\nB,C\nC,A\n"}),
         ("no record has", {"redirects.csv": "old_rox_id,rox_id\nA,B\n"}),
-        (
-            "would lose",
-            {"crosswalk.csv": head + "crm,007,A\n", "redirects.csv": f"old_rox_id,rox_id\n{live},A\n"},
-        ),
+        ("would lose", {"crosswalk.csv": head + "crm,007,A\n", "redirects.csv": f"old_rox_id,rox_id\n{live},A\n"}),
         ("decisions", {"crosswalk.csv": head + "crm,007,A\n", "decisions.csv": "verdict\nmaybe\n"}),
     ]
     for number, (cause, files) in enumerate(refusals):

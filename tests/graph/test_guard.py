@@ -33,9 +33,7 @@ def test_an_allowed_drop_and_decisions_do_not_count(workspace):
     workspace.run(options="--allow-drop crm")
     rows = [f"box,crm,{n},crm,{n + 1},same" for n in range(0, 240, 2)]
     header = "entity_type,left_source,left_id,right_source,right_id,verdict"
-    workspace.write({"old/decisions.csv": "\n".join([header, *rows])}).ukg(
-        f"import {workspace.folder / 'old'}"
-    )
+    workspace.write({"old/decisions.csv": "\n".join([header, *rows])}).ukg(f"import {workspace.folder / 'old'}")
     workspace.run()
     assert len(workspace.groups()) == 160
 
@@ -43,12 +41,7 @@ def test_an_allowed_drop_and_decisions_do_not_count(workspace):
 def test_a_dry_run_shows_examples(workspace):
     workspace.run(boxes(4))
     shown = workspace.run({"crm.csv": "id,label,code\n0,Box 0,c0\n1,Box 1,c0\n2,Crate,c2\n"}, "--dry-run")
-    for line in (
-        "Box 1 (crm:1) into Box 0 (crm:0)",
-        "1 would be dropped",
-        "Box 3 (crm:3)",
-        "label: Box 2 -> Crate",
-    ):
+    for line in ("Box 1 (crm:1) into Box 0 (crm:0)", "1 would be dropped", "Box 3 (crm:3)", "label: Box 2 -> Crate"):
         assert line in shown
     assert len(workspace.groups()) == 4
 
@@ -57,7 +50,5 @@ def test_a_type_that_leaves_the_settings_takes_its_tables(workspace):
     workspace.run(boxes(4))
     settings = "sources: {crm: {type: file, path: crm.csv, entity: company, fields: {name: label}}}"
     workspace.run({"ukg.yaml": settings}, "--allow-drop crm")
-    assert not workspace.sql(
-        "from information_schema.tables where table_name in ('box', 'box_ids', 'box_values')"
-    )
+    assert not workspace.sql("from information_schema.tables where table_name in ('box', 'box_ids', 'box_values')")
     assert {row["entity_type"] for row in workspace.sql("from crosswalk")} == {"company"}

@@ -79,9 +79,7 @@ def test_stories(new_stage, full):
             assert len(set(names[title].values())) == len(names[title]), title
         stored = stage.redirects()
         for title, name_of in names.items():
-            assert {name_of[old]: name_of[stored[old]] for old in name_of if old in stored} == redirects[
-                title
-            ], title
+            assert {name_of[old]: name_of[stored[old]] for old in name_of if old in stored} == redirects[title], title
         assert not offenders(stage.graph)
 
 
@@ -125,9 +123,7 @@ def test_any_history_gives_the_oracles_ids(new_stage):
         for record, rox_id in rox_ids.items():
             assert translation.setdefault(oracle.id_of[record], rox_id) == rox_id, oracle.periods[record]
         assert len(set(translation.values())) == len(translation)
-        assert stage.redirects() == {
-            translation[old]: translation[new] for old, new in oracle.redirects().items()
-        }
+        assert stage.redirects() == {translation[old]: translation[new] for old, new in oracle.redirects().items()}
         assert summary.entities["company"]["total"] == len(members)
     assert not offenders(stage.graph)
     assert len(oracle.redirects()) > 100 and len(masters) > 20
@@ -167,14 +163,7 @@ def test_the_feed_and_the_summary_say_what_happened(new_stage):
     first = read_changes(stage.graph, 0, 3) + read_changes(stage.graph, 3, 100)
     assert [(change.cursor, change.change) for change in first] == [(n, "created") for n in range(1, 6)]
 
-    records = {
-        a: Record(1),
-        b: Record(1),
-        c: Record(3),
-        d: Record(6),
-        f: Record(5, {"name": "F"}),
-        g: Record(7),
-    }
+    records = {a: Record(1), b: Record(1), c: Record(3), d: Record(6), f: Record(5, {"name": "F"}), g: Record(7)}
     summary = stage.run(records)
     new = stage.rox_ids()
     assert summary.entities["company"] == {"total": 5, "new": 1, "merged": 1, "split": 1, "dropped": 1}

@@ -27,21 +27,13 @@ def extract(activities=(), usage=()):
 
 def survivors(stage, record):
     rows = stage.graph.fetch("from lineage where rox_id = $id", id=stage.rox_ids()[record])
-    return {
-        row["attribute"]: (row["value"], f"{row['source']}:{row['source_id']}", row["rule"]) for row in rows
-    }
+    return {row["attribute"]: (row["value"], f"{row['source']}:{row['source_id']}", row["rule"]) for row in rows}
 
 
 def edges(stage):
     names = {rox_id: str(record) for record, rox_id in sorted(stage.rox_ids().items(), reverse=True)}
     return {
-        (
-            names.get(row["from_id"], row["from_id"]),
-            row["type"],
-            names[row["to_id"]],
-            row["source"],
-            row["is_primary"],
-        )
+        (names.get(row["from_id"], row["from_id"]), row["type"], names[row["to_id"]], row["source"], row["is_primary"])
         for row in stage.graph.fetch("from relationships")
     }
 
@@ -54,12 +46,8 @@ def test_each_rule_picks_its_value(new_stage):
             key("crm:2"): Record(1, {"name": "B", "email": "c@x.io", "city": "Oslo", "region": "N"}, day(1)),
             key("crm:3"): Record(1, {"region": "S", "street": "1 Elm St", "phone": "+1"}, day(2)),
             key("crm:1"): Record(1, {"name": "A"}, day(1)),
-            key("desk:1"): Record(
-                1, {"name": "C", "city": "Bergen", "phone": "+2", "raw_phone": "(2)"}, day(3)
-            ),
-            key("usage:1"): Record(
-                1, {"email": "u@x.io", "city": "Bergen", "street": "1 Elm Street", "phone": "+3"}
-            ),
+            key("desk:1"): Record(1, {"name": "C", "city": "Bergen", "phone": "+2", "raw_phone": "(2)"}, day(3)),
+            key("usage:1"): Record(1, {"email": "u@x.io", "city": "Bergen", "street": "1 Elm Street", "phone": "+3"}),
         }
     )
     assert survivors(stage, key("crm:1")) == {
@@ -70,12 +58,8 @@ def test_each_rule_picks_its_value(new_stage):
         "street": ("1 Elm Street", "usage:1", "most_complete"),
         "city": ("Bergen", "desk:1", "most_frequent"),
     }
-    assert stage.graph.fetch("select raw_value from lineage where attribute = 'phone'") == [
-        {"raw_value": "(2)"}
-    ]
-    assert stage.graph.fetch("select crm, desk, usage from company_ids") == [
-        {"crm": "3", "desk": "1", "usage": "1"}
-    ]
+    assert stage.graph.fetch("select raw_value from lineage where attribute = 'phone'") == [{"raw_value": "(2)"}]
+    assert stage.graph.fetch("select crm, desk, usage from company_ids") == [{"crm": "3", "desk": "1", "usage": "1"}]
 
 
 def test_domains_and_pins(new_stage):
@@ -113,13 +97,8 @@ def test_a_persons_names_come_from_one_record(new_stage):
         }
     )
     assert [
-        tuple(row.values())
-        for row in stage.graph.fetch("select name, first_name, last_name from person order by 1")
-    ] == [
-        ("Ida Vale", "Ida", "Vale"),
-        ("Pip Okonedo", "Pip", "Okonedo"),
-        ("Wrenn", None, "Wrenn"),
-    ]
+        tuple(row.values()) for row in stage.graph.fetch("select name, first_name, last_name from person order by 1")
+    ] == [("Ida Vale", "Ida", "Vale"), ("Pip Okonedo", "Pip", "Okonedo"), ("Wrenn", None, "Wrenn")]
 
 
 def test_edges(new_stage):
@@ -184,24 +163,14 @@ def test_roll_ups_follow_successors_and_order_the_queue(new_stage):
         extracts={"crm": extract(crm), "usage": extract(usage=usage)},
     )
     (company,) = stage.graph.fetch("from company where rox_id = $id", id=stage.rox_ids()[key("crm:a")])
-    expected = {
-        "open_tickets": 1,
-        "open_pipeline": 120.5,
-        "active_users": 1,
-        "events": 15,
-        "last_seen": day(100),
-    }
-    assert (
-        expected | {"recent_events": 3, "earlier_events": 4, "provisional": True}
-    ).items() <= company.items()
+    expected = {"open_tickets": 1, "open_pipeline": 120.5, "active_users": 1, "events": 15, "last_seen": day(100)}
+    assert (expected | {"recent_events": 3, "earlier_events": 4, "provisional": True}).items() <= company.items()
     assert {edge[:3] for edge in edges(stage)} == {
         *((f"opportunity:crm:{n}", "CONCERNS", "crm:a") for n in "123"),
         ("ticket:crm:1", "CONCERNS", "crm:a"),
         ("ticket:crm:1", "RAISED_BY", "crm:p"),
     }
-    queue = stage.graph.fetch(
-        "select left_id, right_rox_id is null as is_outside from review order by priority desc"
-    )
+    queue = stage.graph.fetch("select left_id, right_rox_id is null as is_outside from review order by priority desc")
     assert queue == [{"left_id": "a", "is_outside": False}, {"left_id": "c", "is_outside": True}]
     assert summary.questions == 2
 
@@ -306,6 +275,4 @@ def test_a_type_of_the_users_own_may_use_any_names(new_stage):
     assert stage.graph.fetch('select * exclude (rox_id, provisional) from "table"') == [
         {name: name.upper() for name in attributes}
     ]
-    assert survivors(stage, key("crm:1", "table")) == {
-        n: (n.upper(), "crm:1", "source_order") for n in attributes
-    }
+    assert survivors(stage, key("crm:1", "table")) == {n: (n.upper(), "crm:1", "source_order") for n in attributes}

@@ -6,9 +6,7 @@ COMPANIES = {"crm.csv": "id,name\n1,Halden\n"}
 CRM = "crm: {type: file, path: crm.csv, entity: company}"
 
 
-@pytest.mark.parametrize(
-    "entities", ["{shared: {attributes: {code: id}}}", "{company: {attributes: {at: text}}}"]
-)
+@pytest.mark.parametrize("entities", ["{shared: {attributes: {code: id}}}", "{company: {attributes: {at: text}}}"])
 def test_a_name_that_ukg_uses_is_refused(workspace, entities):
     workspace.write(COMPANIES | {"ukg.yaml": f"sources: {{{CRM}}}\nentities: {entities}"})
     assert "itself" in workspace.refused("run")

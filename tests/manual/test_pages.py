@@ -44,9 +44,7 @@ def test_every_link_and_anchor_resolves(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = re.findall(
-        r"^\| \[.+?\]\(docs/(.+?)\)", prose(ROOT / "README.md").split("## Manual")[1], re.MULTILINE
-    )
+    listed = re.findall(r"^\| \[.+?\]\(docs/(.+?)\)", prose(ROOT / "README.md").split("## Manual")[1], re.MULTILINE)
     assert sorted(listed) == [page.name for page in DOCS]
 
 

@@ -50,9 +50,7 @@ def test_cosines_are_those_of_scikit_learn():
     vectors = TfidfVectorizer(analyzer="char", ngram_range=(3, 3), binary=True).fit_transform(padded)
     expected = [vectors[row].multiply(vectors[row + 1]).sum() for row in range(5)]
     tfidf = TfIdf.of(TfIdf.fit(pl.Series(texts)))
-    assert tfidf.cosine(pl.Series(texts[:5]), pl.Series(texts[1:6])).to_list() == pytest.approx(
-        expected, abs=0.02
-    )
+    assert tfidf.cosine(pl.Series(texts[:5]), pl.Series(texts[1:6])).to_list() == pytest.approx(expected, abs=0.02)
 
 
 def people(count, second_city):
@@ -74,9 +72,7 @@ def test_a_value_that_often_differs_within_an_entity_comes_to_count_less(workspa
 
 
 def test_many_decisions_teach_the_model_and_a_few_do_not(workspace):
-    words = [
-        a + b + "qu" + b + a for a in ("bel", "dor", "fin", "gar", "hol", "kes", "lum") for b in "aeioumnrst"
-    ]
+    words = [a + b + "qu" + b + a for a in ("bel", "dor", "fin", "gar", "hol", "kes", "lum") for b in "aeioumnrst"]
     rows = (f"{word}1,{word} Works,{word}.com\n{word}2,{word} Foods,{word}.com" for word in words)
     settings = "sources: {c: {type: file, path: c.csv, entity: company}}"
     workspace.run({"ukg.yaml": settings, "c.csv": "\n".join(["id,name,domain", *rows])})

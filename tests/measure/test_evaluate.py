@@ -63,9 +63,7 @@ def test_cluster_labels(project):
 
 
 def test_only_listed_pairs_count(project):
-    project.write(
-        {"pairs.csv": PAIRS + "zendesk,1,salesforce,001Ab00000XyZ9qIAF,1\nzendesk,4,salesforce,d,true\n"}
-    )
+    project.write({"pairs.csv": PAIRS + "zendesk,1,salesforce,001Ab00000XyZ9qIAF,1\nzendesk,4,salesforce,d,true\n"})
     company = measured(project, "pairs.csv")["entities"]["company"]
     assert company["pairs"] == {"right": 1, "wrong": 0, "missed": 1}
     assert company["pairwise_answered"]["f1"] == 1
@@ -124,8 +122,4 @@ def test_a_reference_record_outside_the_graph_counts_as_unmatched(workspace):
     )
     workspace.write({"truth.csv": "source,id,cluster\ncrm,1,a\nvendor,8,a\nvendor,9,b\n"})
     arguments = f"truth.csv --report {workspace.folder}/r.html --wrong-merge-cost 9 --missed-match-cost 2"
-    assert measured(workspace, arguments)["entities"]["company"]["pairs"] == {
-        "right": 0,
-        "wrong": 0,
-        "missed": 1,
-    }
+    assert measured(workspace, arguments)["entities"]["company"]["pairs"] == {"right": 0, "wrong": 0, "missed": 1}

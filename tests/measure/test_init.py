@@ -39,10 +39,7 @@ def test_loose_tables_are_guessed_and_run(workspace):
         "billing_2026": ("company", "Customer No"),
         "signups": ("person", "uid"),
     }
-    assert (
-        not sources["billing_2026"].ids
-        and "# ids: {duns: DUNS}" in workspace.project.settings_file.read_text()
-    )
+    assert not sources["billing_2026"].ids and "# ids: {duns: DUNS}" in workspace.project.settings_file.read_text()
     assert "name from `Customer`" in output and output.count("Skipped") == 4
     workspace.run()
     assert workspace.entity("billing_2026:7")["email"] == "ap@larkfen.com"
@@ -60,23 +57,15 @@ def test_a_salesforce_report_under_another_name_is_pointed_out(workspace):
 
 
 def test_usage_tables_are_one_source(workspace):
-    files = {
-        "app/accounts.csv": "id,name\n1,Larkfen\n",
-        "app/users.csv": "id,account_id,email\n1,1,jo@larkfen.com\n",
-    }
+    files = {"app/accounts.csv": "id,name\n1,Larkfen\n", "app/users.csv": "id,account_id,email\n1,1,jo@larkfen.com\n"}
     sources, _ = initialised(workspace, files)
     assert [(source.type, source.path) for source in sources.values()] == [("usage", "app")]
 
 
 def test_awkward_names_stay_text(workspace):
     header = '"key: #id",name,"x\nschedule: y"'
-    sources, _ = initialised(
-        workspace, {"9 [a]: #b.csv": f"{header}\n1,Larkfen,z\n", "顧客.csv": "id,name\n1,青葉\n"}
-    )
-    assert {source.path: source.id for source in sources.values()} == {
-        "9 [a]: #b.csv": "key: #id",
-        "顧客.csv": "id",
-    }
+    sources, _ = initialised(workspace, {"9 [a]: #b.csv": f"{header}\n1,Larkfen,z\n", "顧客.csv": "id,name\n1,青葉\n"})
+    assert {source.path: source.id for source in sources.values()} == {"9 [a]: #b.csv": "key: #id", "顧客.csv": "id"}
     workspace.run()
     assert len(workspace.rox_ids()) == 2
 

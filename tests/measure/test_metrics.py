@@ -34,12 +34,8 @@ def test_both_forms_of_labels_agree_with_the_definitions(assigned):
         counts = labels.pair_counts(groups)
         assert counts == PairCounts(len(together & true), len(together - true), len(true - together))
         b_cubed = labels.b_cubed(groups)
-        assert b_cubed.precision == pytest.approx(
-            mean(assigned.count(one) / group.count(one[0]) for one in assigned)
-        )
-        assert b_cubed.recall == pytest.approx(
-            mean(assigned.count(one) / cluster.count(one[1]) for one in assigned)
-        )
+        assert b_cubed.precision == pytest.approx(mean(assigned.count(one) / group.count(one[0]) for one in assigned))
+        assert b_cubed.recall == pytest.approx(mean(assigned.count(one) / cluster.count(one[1]) for one in assigned))
         assert sorted(labels.true_pairs(100).rows()) == sorted(true)
         assert set(labels.true_pairs(2).rows()) <= true
         for wrong, expected in ((True, together - true), (False, true - together)):
@@ -53,9 +49,7 @@ def test_a_huge_cluster_is_counted_without_listing_its_pairs():
     labels = ClusterLabels(records.with_columns(cluster=0))
     counts = labels.pair_counts(records.with_columns(group=pl.col("record") % 2))
     assert counts == PairCounts(150_000 * 149_999, 0, 150_000**2)
-    assert (
-        labels.true_pairs(1000).select((pl.col("left_record") < pl.col("right_record")).sum()).item() == 1000
-    )
+    assert labels.true_pairs(1000).select((pl.col("left_record") < pl.col("right_record")).sum()).item() == 1000
 
 
 @seeded

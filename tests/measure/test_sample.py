@@ -80,10 +80,7 @@ def test_exact_joins_do_not_solve_it(folder, entity_type, keys, limit):
     rows = cleaning.read_sample(folder)[entity_type].join(table(folder, "truth.csv"), on=["source", "id"])
     rows = rows.with_row_index("record")
     pairs = [
-        rows.drop_nulls(key).select(left_record="record", right_record=col("record").min().over(key))
-        for key in keys
+        rows.drop_nulls(key).select(left_record="record", right_record=col("record").min().over(key)) for key in keys
     ]
-    counts = ClusterLabels(rows.select("record", "cluster")).pair_counts(
-        joined(alone(rows), pl.concat(pairs))
-    )
+    counts = ClusterLabels(rows.select("record", "cluster")).pair_counts(joined(alone(rows), pl.concat(pairs)))
     assert 0.75 < counts.accuracy.f1 < limit

@@ -4,9 +4,7 @@ import pytest
 from small_business import FILES, SETTINGS
 from workspace import Workspace
 
-STREAMS = (
-    "      app: {type: file, entity: person, ids: {zendesk: desk}}\n      live: {type: usage}\n    entities:"
-)
+STREAMS = "      app: {type: file, entity: person, ids: {zendesk: desk}}\n      live: {type: usage}\n    entities:"
 
 
 @pytest.fixture(scope="session")

@@ -18,9 +18,7 @@ HOOLI = {"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"}
 
 def repack(file, members, *, sign=True):
     if sign:
-        listed = {
-            name: hashlib.sha256(held).hexdigest() for name, held in members.items() if name != "backup.json"
-        }
+        listed = {name: hashlib.sha256(held).hexdigest() for name, held in members.items() if name != "backup.json"}
         members = members | {"backup.json": json.dumps({"format": 1, "files": listed})}
     with zipfile.ZipFile(file, "w") as archive:
         for name, content in members.items():
@@ -39,9 +37,7 @@ def test_a_project_moves_with_every_id_decision_erasure_and_cursor(business, tmp
 
     moved = Workspace(tmp_path / "moved")
     moved.ukg(f"restore {file}")
-    shutil.copytree(
-        business.folder, moved.folder, ignore=shutil.ignore_patterns(".*", "ukg.yaml"), dirs_exist_ok=True
-    )
+    shutil.copytree(business.folder, moved.folder, ignore=shutil.ignore_patterns(".*", "ukg.yaml"), dirs_exist_ok=True)
 
     assert moved.project.state.stat().st_mode & 0o077 == 0
     assert "Nothing has changed" in moved.ukg("run")
@@ -75,9 +71,7 @@ def test_a_backup_is_whole_while_deciding_goes_on(business, tmp_path):
             }
             with open_log(business.project, write=True) as log:
                 log.append(
-                    Decision(
-                        verdict="different", entity_type="company", decided_by="t", decided_at=now(), **pair
-                    )
+                    Decision(verdict="different", entity_type="company", decided_by="t", decided_at=now(), **pair)
                 )
             acknowledged.append(pair)
 
@@ -159,13 +153,7 @@ def test_damaged_and_hostile_archives_are_refused_untouched(business, tmp_path):
         lambda: repack(file, members | {"ukg.yaml": b"sources: {}"}, sign=False),
         *(
             lambda name=name: repack(file, members | {name: b"x"})
-            for name in (
-                "../escaped",
-                f"{tmp_path}/escaped",
-                ".ukg/../../escaped",
-                ".env",
-                ".ukg/pending.json",
-            )
+            for name in ("../escaped", f"{tmp_path}/escaped", ".ukg/../../escaped", ".env", ".ukg/pending.json")
         ),
         lambda: repack(file, members | {".ukg/graph.duckdb": graph[: len(graph) // 2]}),
         lambda: repack(file, {name: held for name, held in members.items() if name != extract}),

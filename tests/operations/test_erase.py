@@ -31,20 +31,13 @@ def everywhere(business):
         event(4, type="track", userId="u2", groupId="g1", event="Opened"),
     )
     tickets = [
-        {
-            "id": 23,
-            "subject": "Okafor here, help",
-            "status": "open",
-            "requester_id": 11,
-            "organization_id": 1,
-        },
+        {"id": 23, "subject": "Okafor here, help", "status": "open", "requester_id": 11, "organization_id": 1},
         {"id": 24, "subject": "Call MARIA OKAFOR's desk", "status": "open", "requester_id": 12},
         {"id": 25, "subject": f"Fwd: from <{address}>", "status": "open", "requester_id": 12},
     ]
     business.run(
         {
-            "ukg.yaml": business.project.settings_file.read_text()
-            + "exports: [{to: out, format: parquet}]\n",
+            "ukg.yaml": business.project.settings_file.read_text() + "exports: [{to: out, format: parquet}]\n",
             "usage/more.ndjson": visits,
             "zendesk/tickets.ndjson": ndjson(*TICKETS, *tickets),
             "salesforce/Contact.csv": CONTACTS + 'C3,A1,Lin,Wu,lin@acmerockets.com,"Aide to Okafor, Maria"\n',
@@ -87,13 +80,9 @@ def test_she_leaves_every_file_and_neo4j_and_stays_out(everywhere, neo4j):
         assert business.rox_ids().items() <= others.items()
     assert business.rox_ids() == others
     assert business.sql("from memberships where rox_id = $id", id=rox_id) == []
-    assert (
-        business.sql("from changes where rox_id = $id order by cursor", id=rox_id)[-1]["change"] == "dropped"
-    )
+    assert business.sql("from changes where rox_id = $id order by cursor", id=rox_id)[-1]["change"] == "dropped"
     assert [row["note"] for row in business.sql("from decisions")] == ["[erased]", "Checked the register"]
-    subjects = {
-        row["source_id"]: row["name"] for row in business.sql("from activities where object = 'tickets'")
-    }
+    subjects = {row["source_id"]: row["name"] for row in business.sql("from activities where object = 'tickets'")}
     assert subjects == dict.fromkeys(["21", "23", "24", "25"], "[erased]") | {"22": "Printer jam"}
     assert (business.entity("salesforce:A1")["open_tickets"], business.entity("usage:g1")["events"]) == (2, 1)
 
@@ -129,9 +118,7 @@ def test_a_streamed_record_that_turns_out_to_be_hers_leaves(business):
 def test_only_keyed_hashes_of_keys_and_addresses_remain(business, first_run):
     business.ukg("erase salesforce:C1 --yes")
     stored = json.loads((business.project.state / "erasures.json").read_text())
-    counts = {
-        source: {mark: len(held) for mark, held in marks.items()} for source, marks in stored["marks"].items()
-    }
+    counts = {source: {mark: len(held) for mark, held in marks.items()} for source, marks in stored["marks"].items()}
     assert counts == {source: {"erased": 1} for source in ("salesforce", "zendesk", "usage")}
     assert len(stored["addresses"]) == 1
 
@@ -184,13 +171,7 @@ def test_an_id_that_is_her_address_and_a_lead_that_became_her_go_too(business):
     assert holders(business.project.state, *HERS) == []
 
 
-@pytest.mark.parametrize(
-    "point",
-    [
-        "erase.keep_only_history",
-        "erase.rewrite_database",
-    ],
-)
+@pytest.mark.parametrize("point", ["erase.keep_only_history", "erase.rewrite_database"])
 def test_the_next_command_finishes_an_erasure_that_crashed(business, crash, point):
     business.run({"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"})
     business.ukg("review different salesforce:A1 salesforce:A3 --note 'Says Maria Okafor'")
@@ -220,18 +201,13 @@ def test_refusals_change_nothing(business, command, answer, message):
 
 def test_it_shows_who_before_it_asks(business):
     shown = business.ukg("erase zendesk:11", "y\n")
-    assert (
-        "Maria Okafor\n  Addresses  maria@acmerockets.com\n  Records    salesforce:C1, usage:u1, zendesk:11"
-        in shown
-    )
+    assert "Maria Okafor\n  Addresses  maria@acmerockets.com\n  Records    salesforce:C1, usage:u1, zendesk:11" in shown
     assert "zendesk:11" not in business.rox_ids()
 
 
 def test_a_run_refuses_to_go_on_without_the_erasures(business):
     business.ukg("erase zendesk:11 --yes")
     before = tables(business)
-    business.write(
-        {".ukg/erasures.json": None, "salesforce/Contact.csv": FILES["salesforce/Contact.csv"] + "\n"}
-    )
+    business.write({".ukg/erasures.json": None, "salesforce/Contact.csv": FILES["salesforce/Contact.csv"] + "\n"})
     assert "would bring erased people back" in business.refused("run")
     assert tables(business) == before

@@ -88,9 +88,7 @@ def test_neo4j_restarted_in_a_sync_is_caught_up_by_the_next_run(business, neo4j,
 def test_of_two_runs_at_once_the_second_waits_and_finds_the_work_done(business):
     command = [sys.executable, "-m", "ukg", "-C", business.write(HOOLI).folder, "run"]
     with hold_project(business.project, "a backup"):
-        runs = [
-            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in "12"
-        ]
+        runs = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) for _ in "12"]
         for run in runs:
             assert "held by a backup" in run.stderr.readline()
     said = [run.communicate()[0] for run in runs]
@@ -155,10 +153,7 @@ def test_a_newer_or_damaged_store_is_refused_untouched(business):
             for name in ("graph.duckdb", "decisions.sqlite", "stream.sqlite", "erasures.json")
             for spoil in (cut_short, missing)
         ),
-        *(
-            (file, cut_short, "--full --allow-drop")
-            for file in (manifest, manifest.with_name("records.parquet"))
-        ),
+        *((file, cut_short, "--full --allow-drop") for file in (manifest, manifest.with_name("records.parquet"))),
     ]:
         whole = file.read_bytes()
         file.chmod(0o600)

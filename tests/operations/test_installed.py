@@ -71,10 +71,7 @@ def test_demo_run_and_serve_connect_to_nothing_but_loopback(wheel, tmp_path):
     (site / "sitecustomize.py").write_text(WATCHER)
     log, port, sockets = tmp_path / "connections", free_port(), set()
     # Nothing that the test's own process has switched off may be inherited.
-    environment = {name: os.environ[name] for name in ("PATH", "HOME")} | {
-        "PYTHONPATH": site,
-        "CONNECTIONS": log,
-    }
+    environment = {name: os.environ[name] for name in ("PATH", "HOME")} | {"PYTHONPATH": site, "CONNECTIONS": log}
 
     def start(*arguments):
         return psutil.Popen([sys.executable, "-m", "ukg", *arguments], cwd=tmp_path, env=environment)
@@ -84,17 +81,13 @@ def test_demo_run_and_serve_connect_to_nothing_but_loopback(wheel, tmp_path):
         while process.poll() is None and not until():
             with suppress(psutil.Error):
                 for each in process, *process.children(recursive=True):
-                    sockets.update(
-                        end.ip for held in each.net_connections() for end in (held.laddr, held.raddr) if end
-                    )
+                    sockets.update(end.ip for held in each.net_connections() for end in (held.laddr, held.raddr) if end)
             time.sleep(0.3)
         return process.poll()
 
     def is_serving():
         with suppress(httpx.TransportError):
-            return httpx.get(
-                f"http://127.0.0.1:{port}/review", trust_env=False, timeout=60
-            ).raise_for_status()
+            return httpx.get(f"http://127.0.0.1:{port}/review", trust_env=False, timeout=60).raise_for_status()
 
     assert watch(start("demo", "sample", "--records", "300"), until=bool) == 0
     assert watch(start("-C", "sample", "run", "--full"), until=bool) == 0
@@ -102,10 +95,7 @@ def test_demo_run_and_serve_connect_to_nothing_but_loopback(wheel, tmp_path):
         settings.write('schedule: "0 0 1 1 *"\n')
     server = start("-C", "sample", "serve", "--port", str(port))
     try:
-        assert (
-            watch(server, until=lambda: (tmp_path / "sample/.ukg/prefect/url").exists() and is_serving())
-            is None
-        )
+        assert watch(server, until=lambda: (tmp_path / "sample/.ukg/prefect/url").exists() and is_serving()) is None
     finally:
         server.send_signal(signal.SIGTERM)
         server.wait(120)

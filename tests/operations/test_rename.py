@@ -51,9 +51,7 @@ def test_ids_history_decisions_erasures_and_cursors_come_along(business, neo4j):
 
 def test_a_rollback_after_it_keeps_the_new_name(business):
     ids = business.rox_ids()
-    business.run(
-        {"salesforce/Account.csv": ACCOUNTS.replace("A2,Zenith Fuel,zenithfuel.com", "A4,Hooli,hooli.com")}
-    )
+    business.run({"salesforce/Account.csv": ACCOUNTS.replace("A2,Zenith Fuel,zenithfuel.com", "A4,Hooli,hooli.com")})
     business.ukg("source rename salesforce crm")
     business.ukg("rollback")
     assert business.rox_ids() == renamed(ids, "salesforce", "crm")

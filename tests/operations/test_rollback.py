@@ -4,9 +4,7 @@ from small_business import ACCOUNTS, CONTACTS, ORGANIZATIONS, ndjson
 
 # It merges Initech into Globex, splits Acme's help desk off, drops Zenith, adds Hooli and changes a title.
 BAD_DAY = {
-    "salesforce/Account.csv": ACCOUNTS.replace(
-        "A2,Zenith Fuel,zenithfuel.com,,A1,94107", "A4,Hooli,hooli.com,,,"
-    ),
+    "salesforce/Account.csv": ACCOUNTS.replace("A2,Zenith Fuel,zenithfuel.com,,A1,94107", "A4,Hooli,hooli.com,,,"),
     "salesforce/Contact.csv": CONTACTS.replace("Director", "Villain"),
     "zendesk/organizations.ndjson": ndjson(
         {"id": 1, "name": "Vandelay Imports", "domain_names": ["vandelayimports.com"]},
@@ -61,9 +59,7 @@ def test_rollback_gives_the_earlier_graph_and_reports_each_reversal(business, ne
         (new["zendesk:1"], old["salesforce:A1"])
     ]
     acme = old["salesforce:A1"]
-    assert [line for line in neo4j.contents() if acme not in line] == [
-        line for line in copy if acme not in line
-    ]
+    assert [line for line in neo4j.contents() if acme not in line] == [line for line in copy if acme not in line]
     assert "goes back once" in business.refused("rollback")
 
 
@@ -96,9 +92,7 @@ def test_decisions_and_streamed_records_since_the_run_stay_with_their_ids(busine
 def test_a_stream_that_began_after_the_run_stays(business):
     business.run(BAD_DAY)
     settings = business.project.settings_file
-    settings.write_text(
-        settings.read_text().replace("  live:", "  forms: {type: file, entity: company}\n  live:")
-    )
+    settings.write_text(settings.read_text().replace("  live:", "  forms: {type: file, entity: company}\n  live:"))
     business.ukg("stream forms", ndjson({"id": "f1", "name": "Stark Industries"}))
     rox_id = business.rox_id("forms:f1")
 
@@ -111,9 +105,7 @@ def test_a_stream_that_began_after_the_run_stays(business):
 def test_rollback_returns_to_the_earlier_settings(business, change):
     before, text = tables(business), business.project.settings_file.read_text()
     if change == "drop a source":
-        business.run(
-            {"ukg.yaml": text.replace("  usage: {type: usage, path: usage}\n", "")}, "--allow-drop usage"
-        )
+        business.run({"ukg.yaml": text.replace("  usage: {type: usage, path: usage}\n", "")}, "--allow-drop usage")
     else:
         more = text.replace("entities:", "  ports: {type: file, path: sites.csv, entity: port}\nentities:")
         business.run({"ukg.yaml": more + "  port:\n    attributes: {street: street}\n"})

@@ -38,60 +38,13 @@ schedule: "0 * * * *"
 exports: [{to: out, format: parquet, tables: [company]}, {to: load, data_loader: crm, field: Id__c}]
 """
 ODD = [
-    *(
-        None,
-        "",
-        " ",
-        "\x00",
-        "é" * 300,
-        "../..",
-        "a'b\"",
-        "nan",
-        "1e999",
-        -1,
-        2,
-        True,
-        "company",
-        "person",
-        "crm",
-    ),
-    *(
-        [],
-        [None],
-        [[]],
-        ["crm", "crm"],
-        [{"a": 1}],
-        {},
-        {"": ""},
-        {"a": None},
-        {"a": {"b": []}},
-        {1: 2},
-        {None: 1},
-    ),
-    *(
-        "*/0 * * * *",
-        "0 0 31 2 *",
-        "9" * 5000 + " * * * *",
-        "² * * * *",
-        "rot13",
-        "idna",
-        "undefined",
-        "http://[",
-    ),
+    *(None, "", " ", "\x00", "é" * 300, "../..", "a'b\"", "nan", "1e999", -1, 2, True, "company", "person", "crm"),
+    *([], [None], [[]], ["crm", "crm"], [{"a": 1}], {}, {"": ""}, {"a": None}, {"a": {"b": []}}, {1: 2}, {None: 1}),
+    *("*/0 * * * *", "0 0 31 2 *", "9" * 5000 + " * * * *", "² * * * *", "rot13", "idna", "undefined", "http://["),
 ]
 PIECES = [
     *(bytes([byte]) for byte in b"\x00\t\n\r :-[]{}&*!|>'\"%@?#,\\\xff\xfe"),
-    *(
-        b"<<: ",
-        b"&a ",
-        b"*a ",
-        b"*usage",
-        b"? ",
-        b"---\n",
-        b"!!python/name:os.getcwd ",
-        b'"\\ud800"',
-        b'"\\U99999999"',
-    ),
+    *(b"<<: ", b"&a ", b"*a ", b"*usage", b"? ", b"---\n", b"!!python/name:os.getcwd ", b'"\\ud800"', b'"\\U99999999"'),
 ]
 
 
@@ -148,9 +101,7 @@ def test_slips_in_the_text(tmp_path):
         'sources: {a: {type: file, entity: company, path: "\\ud800"}}',
         'sources: {a: {type: file, entity: company, "\\ud800": 1}}',
         'sources: {a: {type: file, entity: company, path: "a\\0b"}}',
-        "sources: [&a0 [x, x], "
-        + "".join(f"&a{n + 1} [*a{n}, *a{n}], " for n in range(60))
-        + "{? *a60 : 1}]",
+        "sources: [&a0 [x, x], " + "".join(f"&a{n + 1} [*a{n}, *a{n}], " for n in range(60)) + "{? *a60 : 1}]",
     ],
     ids=lambda text: ascii(text[:24]),
 )

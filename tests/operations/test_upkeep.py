@@ -30,9 +30,7 @@ def test_a_graph_that_deleted_rows_have_swollen_is_rewritten(business):
     file, ids = business.project.graph_file, business.rox_ids()
     start, sizes = file.stat().st_size, []
     for turn in range(12):
-        rows = pl.select(
-            record=pl.int_range(100_000).hash(turn).reinterpret(signed=True), person=pl.lit(turn)
-        )
+        rows = pl.select(record=pl.int_range(100_000).hash(turn).reinterpret(signed=True), person=pl.lit(turn))
         with draft_graph(business.project) as graph:
             # A row in ten stays, so DuckDB can free none of their blocks.
             graph.append("state.staff", rows)
@@ -45,9 +43,7 @@ def test_a_graph_that_deleted_rows_have_swollen_is_rewritten(business):
 
 
 def test_stopped_runs_leave_no_extracts_behind(business):
-    business.write(
-        {"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n", "sites.csv": "id,street\n"}
-    )
+    business.write({"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n", "sites.csv": "id,street\n"})
     before = contents(business.folder)
     assert "--allow-drop sites" in business.refused("run")
     assert contents(business.folder) == before

@@ -146,9 +146,7 @@ class Oracle:
 
 def scores_of(workspace):
     return {
-        tuple(sorted(f"{row[f'{side}_source']}:{row[f'{side}_id']}" for side in ("left", "right"))): row[
-            "score"
-        ]
+        tuple(sorted(f"{row[f'{side}_source']}:{row[f'{side}_id']}" for side in ("left", "right"))): row["score"]
         for row in workspace.sql("from matches")
     }
 
@@ -218,14 +216,12 @@ def test_there_is_one_question_for_a_pair_of_entities_and_never_a_settled_one(wo
 def test_row_order_hash_seeds_and_threads_change_nothing(world, tmp_path):
     oracle, workspace, _, scores = world
     other = Workspace(tmp_path).write(oracle.files(random.Random(2)))
-    script = "from workspace import *; w = Workspace(Project.at('.').folder); w.run(); w.ukg('review import decisions.csv')"
+    script = (
+        "from workspace import *; w = Workspace(Project.at('.').folder); w.run(); w.ukg('review import decisions.csv')"
+    )
     environment = {"POLARS_MAX_THREADS": "5", "PYTHONHASHSEED": "7", "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | environment, check=True)
-    assert (other.groups(), other.questions(), scores_of(other)) == (
-        workspace.groups(),
-        workspace.questions(),
-        scores,
-    )
+    assert (other.groups(), other.questions(), scores_of(other)) == (workspace.groups(), workspace.questions(), scores)
     for table in ("company", "person"):
         values = f"select * exclude (rox_id) from {table} order by all"
         assert other.sql(values) == workspace.sql(values)

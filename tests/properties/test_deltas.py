@@ -85,9 +85,7 @@ def decide(dice, worlds, workspace):
     with read_graph(project) as graph, deciding(project, graph, "a test") as desk:
         for world in dice.choices(worlds, k=len(worlds)):
             entity_type, ending = dice.choice(["company", "person"]), f"{world.number:03}"
-            own = (
-                row for row in rows if row["entity_type"] == entity_type and row["source_id"].endswith(ending)
-            )
+            own = (row for row in rows if row["entity_type"] == entity_type and row["source_id"].endswith(ending))
             one, other = dice.sample([RecordKey(**row) for row in own], 2)
             verdict = dice.choice(["same", "same", "different", "detach", "undo", "pin"])
             with suppress(UkgError):  # it contradicts others, or there is nothing to undo

@@ -31,10 +31,7 @@ def columns(*wanted):
 
 
 EXPECTED = {
-    "01-search.cypher": (
-        lambda rows: columns("type", "name")(rows),
-        [("Company", "Acme Rockets")],
-    ),
+    "01-search.cypher": (lambda rows: columns("type", "name")(rows), [("Company", "Acme Rockets")]),
     "02-company-picture.cypher": (names, ACME),
     "03-entity-records.cypher": (
         columns("source", "source_id"),
@@ -66,9 +63,7 @@ def explored(neo4j, tmp_path_factory):
 
 @pytest.mark.parametrize("name", saved_queries())
 def test_a_saved_query_gives_its_rows(explored, neo4j, name):
-    query = (
-        saved_queries()[name].replace("ROX_ID", explored.rox_id("salesforce:A1")).replace("SOURCE_ID", "A3")
-    )
+    query = saved_queries()[name].replace("ROX_ID", explored.rox_id("salesforce:A1")).replace("SOURCE_ID", "A3")
     read, expected = EXPECTED[name]
     assert read(neo4j.query(query)) == expected
 

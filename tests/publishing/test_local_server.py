@@ -70,10 +70,7 @@ def test_stop_spares_a_process_that_it_did_not_start(workspace, neo4j):
         ({}, "needs Java 17 or 21, and none was found"),
         ({"java": """echo 'java version "1.8.0_402"' >&2"""}, "is Java 8"),
         ({"java": """echo 'openjdk version "17.0.1"' >&2"""}, "`mvn` was not found"),
-        (
-            {"java": """echo 'openjdk version "17"' >&2""", "mvn": "echo '[ERROR] no route'; exit 1"},
-            "no route",
-        ),
+        ({"java": """echo 'openjdk version "17"' >&2""", "mvn": "echo '[ERROR] no route'; exit 1"}, "no route"),
     ],
 )
 def test_missing_programs_are_named(workspace, monkeypatch, tmp_path, programs, message):
@@ -118,7 +115,5 @@ def test_another_servers_password_is_not_lost(workspace):
 
 
 def test_asking_about_neo4j_or_prefect_loads_nothing_heavy():
-    code = (
-        "import sys, ukg.neo4j, ukg.serve; print({'neo4j', 'polars', 'prefect', 'duckdb'} & set(sys.modules))"
-    )
+    code = "import sys, ukg.neo4j, ukg.serve; print({'neo4j', 'polars', 'prefect', 'duckdb'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

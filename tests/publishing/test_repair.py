@@ -74,9 +74,7 @@ def test_an_interrupted_sync_is_caught_up(published, neo4j, monkeypatch, commits
 def test_a_sync_stops_if_the_database_is_wiped_under_it(published, neo4j, monkeypatch):
     neo4j.wipe()
     commit = writer.Writer.commit
-    monkeypatch.setattr(
-        writer.Writer, "commit", lambda self, **options: (commit(self, **options), neo4j.wipe())
-    )
+    monkeypatch.setattr(writer.Writer, "commit", lambda self, **options: (commit(self, **options), neo4j.wipe()))
     with pytest.raises(TransientError, match="emptied"):
         sync(published.project)
 
@@ -146,9 +144,7 @@ def test_an_old_copy_of_the_project_is_refused_until_forced(published, neo4j, tm
 
 
 def test_when_neo4j_is_down_the_run_is_kept_and_the_next_catches_up(published, neo4j):
-    published.write(
-        {".env": f"NEO4J_URI=bolt://127.0.0.1:{free_port()}\nNEO4J_USERNAME=a\nNEO4J_PASSWORD=b\n"}
-    )
+    published.write({".env": f"NEO4J_URI=bolt://127.0.0.1:{free_port()}\nNEO4J_USERNAME=a\nNEO4J_PASSWORD=b\n"})
     assert "is down" in published.write(RENAMED).refused("run")
     assert published.entity("salesforce:A2")["name"] == "Zenith Energy"
     with pytest.raises(TransientError):

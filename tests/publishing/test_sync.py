@@ -77,10 +77,7 @@ def test_entities_carry_values_and_roll_ups(published, neo4j):
     assert (acme["domain"], acme["phone"], acme["provisional"]) == ("acmerockets.com", "+14158675301", False)
     assert (acme["open_tickets"], acme["open_pipeline"], acme["active_users"]) == (1, 5000, 1)
     assert acme["last_seen"].iso_format().startswith("2026-06-01T10:00:00")
-    assert (
-        neo4j.values("MATCH (:Record)-[:RESOLVES_TO]->(site:DeliverySite) RETURN site.postcode")
-        == ["94107"] * 2
-    )
+    assert neo4j.values("MATCH (:Record)-[:RESOLVES_TO]->(site:DeliverySite) RETURN site.postcode") == ["94107"] * 2
 
 
 def organizations(**changes):
@@ -96,9 +93,7 @@ CHANGES = {
     ],
     "dropped person": [{"zendesk/users.ndjson": ndjson(USERS[0])}],
     "dropped ticket": [{"zendesk/tickets.ndjson": ndjson(TICKETS[1])}],
-    "cleared values": [
-        {"salesforce/Account.csv": ACCOUNTS.replace("+1 415 867 5301", "").replace(",A1,", ",,")}
-    ],
+    "cleared values": [{"salesforce/Account.csv": ACCOUNTS.replace("+1 415 867 5301", "").replace(",A1,", ",,")}],
     "new employer": [{"salesforce/Contact.csv": CONTACTS.replace("C1,A1", "C1,A2")}],
     "moved ticket": [{"zendesk/tickets.ndjson": ndjson(TICKETS[0] | {"organization_id": 2}, TICKETS[1])}],
     "changed reference record": [{"vendor.csv": VENDOR.replace("Umbrella Pharma", "Umbrella Labs")}],
@@ -133,9 +128,7 @@ def test_runs_that_neo4j_missed_are_caught_up_together(published, neo4j, by_delt
 def test_decisions_reach_neo4j(published, neo4j, by_deltas_only):
     published.ukg("review same vendor:V1 salesforce:A3")
     assert neo4j.values("MATCH ()-[question:FEEDBACK_REQUIRED]->() RETURN question") == []
-    assert neo4j.values("MATCH (:Record {source_id: 'V1'})-->(company) RETURN company.name") == [
-        "Globex Shipping"
-    ]
+    assert neo4j.values("MATCH (:Record {source_id: 'V1'})-->(company) RETURN company.name") == ["Globex Shipping"]
     published.ukg("review detach zendesk:1")
     assert not by_deltas_only
     assert_equals_fresh_load(published, neo4j)

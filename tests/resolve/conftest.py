@@ -100,9 +100,7 @@ def graph(known):
 
 @pytest.fixture(scope="session")
 def server(known):
-    return TestClient(
-        create_app(known.project), base_url="http://127.0.0.1:8000", client=("127.0.0.1", 50000)
-    )
+    return TestClient(create_app(known.project), base_url="http://127.0.0.1:8000", client=("127.0.0.1", 50000))
 
 
 @pytest.fixture

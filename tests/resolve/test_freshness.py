@@ -54,9 +54,7 @@ def test_a_decision_holds_before_the_graph_has_it_and_after(changing, hops):
 
 def test_an_index_that_follows_changes_answers_as_a_new_one(changing, hops, monkeypatch):
     monkeypatch.setattr(records, "RECENT_SHARE", 0.5)
-    asked = [
-        ("person", {"email": email}) for email in ("ivy@pemberton.org", "ivy@new.org", "allie@jonsson.net")
-    ]
+    asked = [("person", {"email": email}) for email in ("ivy@pemberton.org", "ivy@new.org", "allie@jonsson.net")]
     asked += [("person", {"name": name}) for name in ("Ivy Pembertn", "Allie Jonssen", "Yara Stelle")]
     asked += [("company", {"domain": domain}) for domain in ("quillmere.com", "quillmere.net")]
     with ukg.open(changing.folder) as graph:

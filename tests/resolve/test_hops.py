@@ -85,9 +85,7 @@ def test_namesakes_are_listed_and_lead_nowhere(graph, hops):
 
 
 def test_a_namesake_who_fails_a_weightier_resolver_is_somebody_else(graph, hops):
-    assert hops(graph.resolve("person", {"name": "Robert Marsh", "email": "robert@ossery.com"})) == {
-        "crm:4": 0
-    }
+    assert hops(graph.resolve("person", {"name": "Robert Marsh", "email": "robert@ossery.com"})) == {"crm:4": 0}
     # The record with no address is not ruled out by one.
     found = hops(graph.resolve("person", {"name": "Nora Castellan", "email": "nora@elsewhere.org"}))
     assert found == {"desk:6": 0}
@@ -96,9 +94,7 @@ def test_a_namesake_who_fails_a_weightier_resolver_is_somebody_else(graph, hops)
 def test_an_entitys_other_records_come_last(graph, known, hops):
     known_by_id = graph.resolve("company", ids={"billing": "b4"}, scope={"exclude": {"resolvers": "id"}})
     assert hops(known_by_id) == {"billing:b4": 0, "salesforce:quiet": 1}
-    without = graph.resolve(
-        "company", ids={"billing": "b4"}, scope={"exclude": {"resolvers": ["id", "rox_id"]}}
-    )
+    without = graph.resolve("company", ids={"billing": "b4"}, scope={"exclude": {"resolvers": ["id", "rox_id"]}})
     assert hops(without) == {"billing:b4": 0}
     assert without["entities"][0]["records"] == 2
 

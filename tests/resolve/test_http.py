@@ -109,17 +109,11 @@ def test_ids_in_every_spelling(ask, hops, known):
 @pytest.mark.parametrize(
     ("scope", "expected"),
     [
-        (
-            {"include": {"indices": ["crm", "desk"]}, "exclude": {"resolvers": ["rox_id"]}},
-            {"crm:1", "desk:1"},
-        ),
+        ({"include": {"indices": ["crm", "desk"]}, "exclude": {"resolvers": ["rox_id"]}}, {"crm:1", "desk:1"}),
         ({"include": {"indices": ["crm"]}, "exclude": {"indices": "crm"}}, set()),
         ({"include": {"resolvers": ["email"]}}, {"crm:1"}),
         ({"exclude": {"resolvers": ["name_street", "rox_id"]}}, {"crm:1", "desk:1"}),
-        (
-            {"exclude": {"attributes": {"street": ["12 larch st", "1 Elm St"]}, "resolvers": "rox_id"}},
-            {"crm:1"},
-        ),
+        ({"exclude": {"attributes": {"street": ["12 larch st", "1 Elm St"]}, "resolvers": "rox_id"}}, {"crm:1"}),
         ({"include": {"attributes": {"phone": ["2028671234"]}}}, {"crm:1", "desk:1"}),
         ({"include": {"attributes": {"phone": ["2028671234"], "city": ["tacoma"]}}}, {"crm:1"}),
         ({"include": {"attributes": {"city": ["Tacoma", "Leeds"]}}}, set()),
@@ -195,15 +189,11 @@ def test_queries_hold_the_tree_and_what_ran(ask):
     assert filters["terms"] is None
     assert '{"terms": {"phone": ["+12028671234"]}}' in json.dumps(first[0]["search"]["request"])
     ran = {
-        (query["_hop"], query["_query"]): query["search"]["response"]["hits"]["hits"]
-        for query in response["queries"]
+        (query["_hop"], query["_query"]): query["search"]["response"]["hits"]["hits"] for query in response["queries"]
     }
     for hit in response["hits"]["hits"]:
         assert {"_index": hit["_index"], "_id": hit["_id"]} in ran[hit["_hop"], hit["_query"]]
-    assert (
-        "email"
-        in ask({"terms": ["allie@jonsson.net"]}, "queries")["queries"][0]["filters"]["terms"]["tree"]["0"]
-    )
+    assert "email" in ask({"terms": ["allie@jonsson.net"]}, "queries")["queries"][0]["filters"]["terms"]["tree"]["0"]
 
 
 def test_a_limit_is_reported_only_where_it_cut_something_off(ask, hops):
@@ -227,9 +217,7 @@ def test_a_job_has_a_most_hits(ask, monkeypatch):
 
 
 def test_running_out_of_time(ask):
-    assert ask(switches="max_time_per_query=0ms")["limits_reached"] == [
-        {"limit": "max_time_per_query", "_hop": 0}
-    ]
+    assert ask(switches="max_time_per_query=0ms")["limits_reached"] == [{"limit": "max_time_per_query", "_hop": 0}]
     strict = "max_time_per_query=0ms&search.allow_partial_search_results=false"
     failed = ask(switches=strict, status=500)
     assert set(failed["error"]) == {"by", "type", "reason", "stack_trace"} and failed["hits"]["total"] == 0
@@ -278,9 +266,7 @@ def test_other_refusals(ask, server, workspace):
     for body in (b"", b"{", b"\xff\xfe\xfd", b"[" * 100_000, b'{"terms": ["\\ud800"]}', b'{"terms": [NaN]}'):
         assert server.post(f"{URL}/person", content=body).json()["status"] == 400
     assert "entity type" in server.post(URL, json=ALLIE).json()["error"]["reason"]
-    assert (
-        server.post(f"{URL}/person", json=ALLIE, headers={"origin": "http://localhost:1"}).status_code == 403
-    )
+    assert server.post(f"{URL}/person", json=ALLIE, headers={"origin": "http://localhost:1"}).status_code == 403
 
     workspace.write({"ukg.yaml": "sources: {crm: {type: file, path: crm.csv, entity: person}}"})
     early = TestClient(create_app(workspace.project), base_url="http://127.0.0.1", client=("127.0.0.1", 1))
@@ -328,17 +314,7 @@ def test_any_request_is_answered_or_clearly_refused(server):
         "\\",
         "%s",
     ]
-    texts += [
-        "Allie Jonsson",
-        "allie@jonsson.net",
-        "202 867 1234",
-        "1",
-        "001A000000BcDeF",
-        "Inc",
-        "Jr.",
-        "- II",
-        "410",
-    ]
+    texts += ["Allie Jonsson", "allie@jonsson.net", "202 867 1234", "1", "001A000000BcDeF", "Inc", "Jr.", "- II", "410"]
     texts += [
         "larkfen.com",
         "facebook.com/",
@@ -360,9 +336,7 @@ def test_any_request_is_answered_or_clearly_refused(server):
         return sometimes([sometimes(text) for text in dice.sample(texts, dice.randint(0, 3))])
 
     def some(names, make):
-        return sometimes(
-            {name: make(name) for name in dice.sample(names, dice.randint(0, min(len(names), 3)))}
-        )
+        return sometimes({name: make(name) for name in dice.sample(names, dice.randint(0, min(len(names), 3)))})
 
     def attribute(name):
         if dice.random() < 0.85:
@@ -387,15 +361,7 @@ def test_any_request_is_answered_or_clearly_refused(server):
         "company": ["name", "domain", "email", "phone", "street", "postcode"],
         "address": ["addressee", "po_box", "postcode", "street"],
     }
-    switches = [
-        "_score",
-        "_explanation",
-        "profile",
-        "_version",
-        "max_hops=0",
-        "max_docs_per_query=1",
-        "hits=%00",
-    ]
+    switches = ["_score", "_explanation", "profile", "_version", "max_hops=0", "max_docs_per_query=1", "hits=%00"]
     statuses = []
     for _ in range(250):
         entity_type = dice.choice(list(attributes))
@@ -408,8 +374,7 @@ def test_any_request_is_answered_or_clearly_refused(server):
         }
         body = json.dumps(sometimes({name: parts[name] for name in dice.sample(list(parts), 2)}))
         response = server.post(
-            f"{URL}/{entity_type}?{'&'.join(dice.sample(switches[: dice.choice([6, 6, 7])], 3))}",
-            content=body,
+            f"{URL}/{entity_type}?{'&'.join(dice.sample(switches[: dice.choice([6, 6, 7])], 3))}", content=body
         )
         assert response.status_code in (200, 400), (entity_type, body, response.text)
         assert response.status_code == 200 or response.json()["error"]["reason"].endswith((".", "?"))

@@ -41,36 +41,23 @@ def test_a_first_run_of_a_project_without_people(workspace):
     with ukg.open(workspace.folder) as graph:
         assert graph.run().summary.records == {"crm": 1}
         assert graph.resolve("company", {"name": "Haldem"})["entities"][0]["values"] == {"name": "Halden"}
-        assert (
-            graph.resolve("person", {"name": "Ida Rowntree", "email": "ida@halden.com"}, terms="x")[
-                "entities"
-            ]
-            == []
-        )
+        assert graph.resolve("person", {"name": "Ida Rowntree", "email": "ida@halden.com"}, terms="x")["entities"] == []
 
 
 def test_the_command(known, hops):
     def resolve(arguments, input=None):
         return json.loads(known.ukg(f"resolve --entity person {arguments}", input))
 
-    response = resolve(
-        "email=allie@jonsson.net email=robert@ossery.com --max-hops 1 --explain --param queries"
-    )
+    response = resolve("email=allie@jonsson.net email=robert@ossery.com --max-hops 1 --explain --param queries")
     assert hops(response) == {"crm:1": 0, "crm:4": 0, "desk:1": 1}
     assert {"_score", "_explanation"} <= set(response["hits"]["hits"][0]) and response["queries"]
-    assert hops(resolve(f"--id crm:9 --id {known.rox_id('crm:4')} --term P-1")) == {
-        "crm:4": 0,
-        "crm:7": 0,
-        "crm:9": 0,
-    }
+    assert hops(resolve(f"--id crm:9 --id {known.rox_id('crm:4')} --term P-1")) == {"crm:4": 0, "crm:7": 0, "crm:9": 0}
     assert hops(resolve("--request -", '{"ids": {"crm": ["4"]}}')) == {"crm:4": 0}
 
 
 def test_the_command_prints_no_control_character(known):
     printed = known.ukg("resolve --entity company --id billing:b3")
-    assert (
-        "\x9b" not in printed and json.loads(printed)["entities"][0]["values"]["name"] == "Pellucid\x9b Labs"
-    )
+    assert "\x9b" not in printed and json.loads(printed)["entities"][0]["values"]["name"] == "Pellucid\x9b Labs"
 
 
 def test_the_commands_refusals(known):

@@ -84,9 +84,7 @@ def test_stardogs_example_answers_its_queries(workspace):
     plain = loaded(workspace.ukg("export --format turtle"))
     assert select(plain, SCORES) == [] and select(plain, METADATA)[0][4] == "false"
 
-    workspace.ukg(
-        "export --format trig --graph http://example.com/matches --to " + str(workspace.folder / "out")
-    )
+    workspace.ukg("export --format trig --graph http://example.com/matches --to " + str(workspace.folder / "out"))
     named = loaded((workspace.folder / "out/graph.trig").read_bytes(), RdfFormat.TRIG)
     assert {quad.graph_name.value for quad in named} == {"http://example.com/matches"}
     assert len(named) == len(plain)
@@ -106,15 +104,13 @@ def test_entities_relationships_and_any_text(workspace):
     workspace.run(files)
     store = loaded(workspace.ukg("export --format turtle --scores"))
 
-    named = select(
-        store, "select ?id ?name { [] ukg:source_id ?id; ukg:resolvesTo [a ukg:Company; ukg:name ?name] }"
-    )
+    named = select(store, "select ?id ?name { [] ukg:source_id ?id; ukg:resolvesTo [a ukg:Company; ukg:name ?name] }")
     assert (source_id, workspace.entity(f"zendesk:{source_id}")["name"]) in named
     assert len(select(store, "select * { ?record a ukg:Record }")) == len(workspace.rox_ids())
     assert len(select(store, "select * { ?site a ukg:DeliverySite }")) == 1
-    assert select(
-        store, "select ?child ?parent { [] ukg:name ?child; ukg:subsidiaryOf/ukg:name ?parent }"
-    ) == [("Zenith Fuel", "Acme Rockets")]
+    assert select(store, "select ?child ?parent { [] ukg:name ?child; ukg:subsidiaryOf/ukg:name ?parent }") == [
+        ("Zenith Fuel", "Acme Rockets")
+    ]
     tickets = """select ?subject ?person ?pipeline {
         [] a ukg:Ticket; ukg:is_open true; ukg:name ?subject; ukg:concerns ?company; ukg:raisedBy ?raiser .
         ?raiser ukg:name ?person; ukg:worksAtPrimarily ?company . ?company ukg:open_pipeline ?pipeline

@@ -32,29 +32,18 @@ def test_a_merge_reaches_the_entity_the_redirect_and_the_feed(business, client):
     assert (entity["rox_id"], entity["member_count"], entity["other_names"]) == (kept, 2, ["Ossery Marine"])
     assert client.get(f"/entities/{retired}").url.path == f"/entities/{kept}"
     feed = client.get("/changes", params={"after": cursor}).json()
-    assert ("merged", retired, kept) in [
-        (c["change"], c["rox_id"], c["other_rox_id"]) for c in feed["changes"]
-    ]
-    assert client.get("/changes", params={"after": feed["cursor"]}).json() == {
-        "changes": [],
-        "cursor": feed["cursor"],
-    }
+    assert ("merged", retired, kept) in [(c["change"], c["rox_id"], c["other_rox_id"]) for c in feed["changes"]]
+    assert client.get("/changes", params={"after": feed["cursor"]}).json() == {"changes": [], "cursor": feed["cursor"]}
     assert client.post(f"/api/acts/{stored['decisions'][0]['act']}/undo").json()["applied"]
     assert business.rox_id("zendesk:1") == retired
 
 
 def test_detach_pin_search_and_the_log(business, client):
     client.post("/api/detach", json={"record": "zendesk:4"}).raise_for_status()
-    client.post(
-        "/api/pins", json={"record": "zendesk:4", "attribute": "name", "value": "Damson"}
-    ).raise_for_status()
+    client.post("/api/pins", json={"record": "zendesk:4", "attribute": "name", "value": "Damson"}).raise_for_status()
     [found] = client.get("/api/search", params={"q": "zendesk:4"}).json()
     assert (found["name"], found["rox_id"]) == ("Damson", business.rox_id("zendesk:4"))
-    assert [each["verdict"] for each in client.get("/api/decisions").json()] == [
-        "pin",
-        "different",
-        "different",
-    ]
+    assert [each["verdict"] for each in client.get("/api/decisions").json()] == ["pin", "different", "different"]
     assert len(client.get("/api/decisions", params={"before": 3}).json()) == 2
 
 
@@ -68,9 +57,7 @@ def test_the_queue_counts_decisions_that_are_not_applied_yet(business, client):
 
 
 def test_an_entity_that_is_about_to_change_is_not_shown(client):
-    client.post(
-        "/api/decisions?wait=false", json={"verdict": "same", "left": "salesforce:d", "right": "vendor:91"}
-    )
+    client.post("/api/decisions?wait=false", json={"verdict": "same", "left": "salesforce:d", "right": "vendor:91"})
     page = client.get("/review?source=vendor").text
     assert "Tarnwick LLC" not in page
     assert "One moment" in page
@@ -105,9 +92,7 @@ def test_a_run_that_changed_the_entity_makes_a_question_stale(business, client):
 
 def test_a_merge_that_would_cut_an_entity_in_two_is_refused(client):
     client.post("/api/detach", json={"record": "zendesk:4"})
-    refused = client.post(
-        "/api/decisions", json={"verdict": "same", "left": "zendesk:4", "right": "salesforce:c"}
-    )
+    refused = client.post("/api/decisions", json={"verdict": "same", "left": "zendesk:4", "right": "salesforce:c"})
     assert refused.status_code == 409
     assert "zendesk:4 and zendesk:3 are different" in refused.json()["detail"]
     page = client.get("/compare?entity_type=company&left=zendesk:4&right=salesforce:c").text

@@ -170,11 +170,7 @@ def test_searching_detaching_pinning_and_merging_by_keyboard(graphs, business, o
     def is_as_decided():
         named = graphs.neo4j.values("MATCH (company:Company {name: 'Larkfen Group'}) RETURN company.rox_id")
         is_pinned = named == [business.rox_id("salesforce:c")]
-        return (
-            is_pinned
-            and graphs.hold("zendesk:4")
-            and graphs.hold("salesforce:c", "salesforce:e", "zendesk:3")
-        )
+        return is_pinned and graphs.hold("zendesk:4") and graphs.hold("salesforce:c", "salesforce:e", "zendesk:3")
 
     eventually(is_as_decided)
     graphs.rebuild()

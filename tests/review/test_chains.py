@@ -13,9 +13,7 @@ from ukg.store import read_graph
 def is_consistent(verdicts):
     same = networkx.Graph([tuple(pair) for pair, verdict in verdicts.items() if verdict == "same"])
     chains = list(networkx.connected_components(same))
-    return not any(
-        pair <= chain for pair, verdict in verdicts.items() if verdict == "different" for chain in chains
-    )
+    return not any(pair <= chain for pair, verdict in verdicts.items() if verdict == "different" for chain in chains)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -25,8 +23,7 @@ def test_just_the_contradictory_decisions_are_refused(business, seed):
     with read_graph(business.project) as graph:
         for _ in range(50):
             answers = [
-                Answer(dice.choice(["same", "different"]), *dice.sample(records, 2))
-                for _ in range(dice.randint(1, 3))
+                Answer(dice.choice(["same", "different"]), *dice.sample(records, 2)) for _ in range(dice.randint(1, 3))
             ]
             trial, is_allowed = dict(verdicts), True
             for answer in answers:
@@ -40,9 +37,7 @@ def test_just_the_contradictory_decisions_are_refused(business, seed):
             except Contradiction as refusal:
                 assert not is_allowed
                 named = {frozenset(each.records): each.verdict for each in refusal.decisions}
-                assert any(
-                    not is_consistent(named | {frozenset(each[1:3]): each.verdict}) for each in answers
-                )
+                assert any(not is_consistent(named | {frozenset(each[1:3]): each.verdict}) for each in answers)
                 refusals += 1
             with open_log(business.project) as log:
                 stored = [(frozenset(each.records), each.verdict) for each in log.select("undone_at is null")]

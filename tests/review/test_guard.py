@@ -64,9 +64,7 @@ def test_another_address_needs_a_token_which_signs_and_can_be_revoked(business, 
     assert client.get("/decisions", headers=PAGE).url.path == "/sign-in"
     assert client.post("/sign-in", data={"token": "ukg_wrong"}).status_code == 401
     assert client.post("/sign-in", data={"token": token, "then": "//other.example"}).url.host == "192.0.2.7"
-    assert (
-        client.post("/api/decisions?wait=false", json=DECISION).json()["decisions"][0]["decided_by"] == "Ana"
-    )
+    assert client.post("/api/decisions?wait=false", json=DECISION).json()["decisions"][0]["decided_by"] == "Ana"
     assert "Ana" in business.ukg("token list")
     business.ukg("token revoke Ana")
     assert client.get("/api/status").status_code == 401
@@ -105,49 +103,9 @@ def test_record_text_stays_text_on_every_page(business, client, hostile_name):
 
 ODD = [
     *("", " ", ":", "salesforce:", "salesforce:a", "zendesk:1", "zendesk:3", "vendor:91", "salesforce:p"),
-    *(
-        "company",
-        "person",
-        "name",
-        "phone",
-        "same",
-        "different",
-        "same:0",
-        "same:9",
-        "different:all",
-        "1.0.0",
-    ),
-    *(
-        "0",
-        "1",
-        "-1",
-        "0.5",
-        "nan",
-        "1e999",
-        "9" * 30,
-        "9" * 15,
-        "x" * 3000,
-        "\0",
-        "\r\nx: y",
-        "'",
-        '"',
-        "%",
-        "\\",
-    ),
-    *(
-        "{{7*7}}",
-        "{0}",
-        "$q",
-        "../..",
-        "//other.example",
-        "/\\x",
-        "みなと",
-        "\u202e",
-        "İ",
-        "😀",
-        "www.",
-        "a@",
-    ),
+    *("company", "person", "name", "phone", "same", "different", "same:0", "same:9", "different:all", "1.0.0"),
+    *("0", "1", "-1", "0.5", "nan", "1e999", "9" * 30, "9" * 15, "x" * 3000, "\0", "\r\nx: y", "'", '"', "%", "\\"),
+    *("{{7*7}}", "{0}", "$q", "../..", "//other.example", "/\\x", "みなと", "\u202e", "İ", "😀", "www.", "a@"),
 ]
 ODD_JSON = [*ODD, None, True, 7, 1e308, [], {}, ["salesforce:a"], "\ud800"]
 QUERIES = {
@@ -164,12 +122,7 @@ QUERIES = {
 }
 PIN = {"record": "salesforce:a", "attribute": "name", "value": "Halden"}
 FORMS = {
-    "/review/answer": {
-        "entity_type": "company",
-        "left": "salesforce:a",
-        "right": "zendesk:1",
-        "answer": "same:0",
-    }
+    "/review/answer": {"entity_type": "company", "left": "salesforce:a", "right": "zendesk:1", "answer": "same:0"}
     | {"score": "0.5", "note": "", "seen": "1.999.999", "then": "/"},
     "/review/skip": {"entity_type": "company", "left": "salesforce:a", "then": "/"},
     "/undo": {"act": "1", "then": "/"},
@@ -190,9 +143,7 @@ def test_odd_requests_are_answered_or_clearly_refused(client):
 
     def spoilt(requests, values):
         path, fields = dice.choice(list(requests.items()))
-        return path, fields | {
-            name: dice.choice(values) for name in dice.choices(list(fields), k=dice.randint(1, 2))
-        }
+        return path, fields | {name: dice.choice(values) for name in dice.choices(list(fields), k=dice.randint(1, 2))}
 
     def send(method, path, headers=None, **request):
         response = client.request(method, path, headers=headers, follow_redirects=False, **request)
@@ -208,15 +159,11 @@ def test_odd_requests_are_answered_or_clearly_refused(client):
         path, form = spoilt(FORMS, ODD)
         send("POST", path, PAGE, data=form)
         path, body = spoilt(BODIES, ODD_JSON)
-        content = dice.choice(
-            [json.dumps(body)] * 6 + [dice.randbytes(20), json.dumps(body)[:-3], "[" * 100_000]
-        )
+        content = dice.choice([json.dumps(body)] * 6 + [dice.randbytes(20), json.dumps(body)[:-3], "[" * 100_000])
         send("POST", f"{path}?wait=false", {"content-type": "application/json"}, content=content)
         tail = "".join(f"%{byte:02x}" for byte in dice.choice([dice.choice(ODD).encode(), dice.randbytes(4)]))
         send("GET", dice.choice(["/entities/", "/api/entities/", "/static/", "/"]) + tail, PAGE)
         header = dice.choice(["host", "origin", "cookie", "authorization", "content-type"])
-        value = dice.choice(
-            [b"[", b"localhost:x", b"ukg_token=\xff", b"Bearer \xff", b"multipart/form-data", b""]
-        )
+        value = dice.choice([b"[", b"localhost:x", b"ukg_token=\xff", b"Bearer \xff", b"multipart/form-data", b""])
         send("POST", "/pin", {header: value}, content=dice.randbytes(20))
     assert {200, 303, 400, 401, 403, 404, 422} <= statuses

@@ -16,10 +16,7 @@ PERSON = "MasterRecordId Name FirstName LastName Email Phone MobilePhone Title "
 
 
 def address(prefix):
-    return (
-        " ".join(prefix + part for part in ("Street", "City", "State", "PostalCode", "Country", "Address"))
-        + " "
-    )
+    return " ".join(prefix + part for part in ("Street", "City", "State", "PostalCode", "Country", "Address")) + " "
 
 
 FIELDS = {
@@ -56,9 +53,7 @@ class FakeSalesforce(Loopback):
         return id
 
     def update(self, name, id, seconds_ago=0, **values):
-        stamp = datetime.fromtimestamp(self.clock.time - seconds_ago, UTC).strftime(
-            "%Y-%m-%dT%H:%M:%S.000+0000"
-        )
+        stamp = datetime.fromtimestamp(self.clock.time - seconds_ago, UTC).strftime("%Y-%m-%dT%H:%M:%S.000+0000")
         self.rows[name][id] |= values | {"SystemModstamp": stamp, "LastModifiedDate": stamp}
 
     def merge(self, name, loser, master):
@@ -78,17 +73,13 @@ class FakeSalesforce(Loopback):
         match call.path.removeprefix(DATA + "/").split("/"):
             case ["sobjects", name, "describe"] if name in self.fields:
                 types = {field: "address" for field in self.fields[name] if field.endswith("Address")} | TYPES
-                return Reply(
-                    {"fields": [{"name": f, "type": types.get(f, "string")} for f in self.fields[name]]}
-                )
+                return Reply({"fields": [{"name": f, "type": types.get(f, "string")} for f in self.fields[name]]})
             case ["query" | "queryAll" as operation]:
                 rows = self._select(call.query["q"], operation)
                 return rows if isinstance(rows, Reply) else self._page(rows[1], 0, token)
             case ["query", locator]:
                 rows, start, session = self.locators[locator]
-                return (
-                    self._page(rows, start, token) if session == token else error(401, "INVALID_SESSION_ID")
-                )
+                return self._page(rows, start, token) if session == token else error(401, "INVALID_SESSION_ID")
             case ["jobs", "query"]:
                 job = json.loads(call.body)
                 id = f"750{len(self.jobs)}"
@@ -97,9 +88,7 @@ class FakeSalesforce(Loopback):
             case ["jobs", "query", id] if id in self.jobs:
                 self.jobs[id]["polls"] += 1
                 state = "JobComplete" if self.jobs[id]["polls"] > 1 else "InProgress"
-                return Reply(
-                    {"id": id, "state": state, "numberRecordsProcessed": len(self.jobs[id]["result"][1])}
-                )
+                return Reply({"id": id, "state": state, "numberRecordsProcessed": len(self.jobs[id]["result"][1])})
             case ["jobs", "query", id, "results"]:
                 return self._results(*self.jobs[id]["result"], int(call.query.get("locator", 0)))
         return error(404, "NOT_FOUND")
@@ -110,24 +99,16 @@ class FakeSalesforce(Loopback):
         else:
             options = {"verify_exp": False}
             claims = jwt.decode(
-                form["assertion"],
-                self.public_key,
-                ["RS256"],
-                options,
-                audience="https://login.salesforce.com",
+                form["assertion"], self.public_key, ["RS256"], options, audience="https://login.salesforce.com"
             )
             is_known = (claims["iss"], claims["sub"]) == ("key", "ukg@larkfen.example")
         if not is_known:
-            return Reply(
-                {"error": "invalid_client", "error_description": f"bad {form.get('client_secret')}"}, 400
-            )
+            return Reply({"error": "invalid_client", "error_description": f"bad {form.get('client_secret')}"}, 400)
         identity = f"https://login.salesforce.com/id/{self.org}/005Ab0000000001IAA"
         return Reply({"access_token": self.new_token(), "instance_url": self.url, "id": identity})
 
     def _select(self, soql, operation):
-        fields, name, since = re.fullmatch(
-            r"SELECT (.+) FROM (\w+)(?: WHERE SystemModstamp >= (.+)Z)?", soql
-        ).groups()
+        fields, name, since = re.fullmatch(r"SELECT (.+) FROM (\w+)(?: WHERE SystemModstamp >= (.+)Z)?", soql).groups()
         fields = fields.split(", ")
         if any(field not in self.fields[name] or field.endswith("Address") for field in fields):
             return error(400, "INVALID_FIELD")
@@ -156,6 +137,4 @@ class FakeSalesforce(Loopback):
         writer.writerows([fields, *([cell(value) for value in row.values()] for row in rows[start:end])])
         locator = end if end < len(rows) else "null"
         headers = {"Sforce-Locator": locator, "Sforce-NumberOfRecords": len(rows[start:end])}
-        return Reply(
-            text.getvalue().encode(), headers=headers | {"Content-Type": "text/csv; charset=ISO-8859-1"}
-        )
+        return Reply(text.getvalue().encode(), headers=headers | {"Content-Type": "text/csv; charset=ISO-8859-1"})

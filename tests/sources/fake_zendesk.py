@@ -37,9 +37,7 @@ class FakeZendesk(Loopback):
         if object == "tickets":
             self.rows[object][id]["generated_timestamp"] = int(self.clock.time)
         if not by_system:
-            self.rows[object][id]["updated_at"] = (
-                f"{datetime.fromtimestamp(self.clock.time, UTC):%Y-%m-%dT%H:%M:%SZ}"
-            )
+            self.rows[object][id]["updated_at"] = f"{datetime.fromtimestamp(self.clock.time, UTC):%Y-%m-%dT%H:%M:%SZ}"
 
     def merge(self, loser, winner):
         self.update("organizations", loser, deleted_at="2027-01-15T08:00:00Z")
@@ -66,9 +64,7 @@ class FakeZendesk(Loopback):
                 self.exports.append(self.clock.time)
                 if int(call.query.get("start_time", 0)) > self.clock.time - 60:
                     return Reply({"error": "StartTimeTooRecent"}, 400)
-                return (
-                    self._by_time(call) if path == ["organizations.json"] else self._by_cursor(path[0], call)
-                )
+                return self._by_time(call) if path == ["organizations.json"] else self._by_cursor(path[0], call)
             case ["organization_memberships"]:
                 start = int(call.query.get("page[after]", 0))
                 end = start + self.page_size
@@ -85,11 +81,7 @@ class FakeZendesk(Loopback):
         return sorted(ids, key=self.changed.get)
 
     def _by_time(self, call):
-        ids = [
-            id
-            for id in self._visible("organizations")
-            if self.changed[id][1] >= int(call.query["start_time"])
-        ]
+        ids = [id for id in self._visible("organizations") if self.changed[id][1] >= int(call.query["start_time"])]
         page = ids[: self.page_size]
         end_time = self.changed[page[-1]][1] if page else None
         return Reply(
@@ -105,11 +97,7 @@ class FakeZendesk(Loopback):
         ids = [id for id in self._visible(object) if self.changed[id][0] > int(call.query.get("cursor", 0))]
         page = ids[: self.page_size]
         cursor = str(self.changed[page[-1]][0]) if page else None
-        body = {
-            object: [self.rows[object][id] for id in page],
-            "after_cursor": cursor,
-            "end_of_stream": page == ids,
-        }
+        body = {object: [self.rows[object][id] for id in page], "after_cursor": cursor, "end_of_stream": page == ids}
         if call.query.get("include") == "identities":
             body["identities"] = [identity for identity in self.identities if identity["user_id"] in page]
         return Reply(body | {"after_url": f"{self.url}{call.path}?cursor={cursor}"})

@@ -24,10 +24,7 @@ def filled(row):
 
 
 def content(extract):
-    return [
-        sorted(map(filled, part.to_dicts()), key=lambda row: str(sorted(row.items())))
-        for part in parts(extract)
-    ]
+    return [sorted(map(filled, part.to_dicts()), key=lambda row: str(sorted(row.items()))) for part in parts(extract)]
 
 
 def parts(extract):

@@ -53,27 +53,22 @@ def test_the_new_connector(puller, clock, monkeypatch):
     monkeypatch.setitem(KEYS, "hubspot", {"url", "objects"})
     with FakeHubSpot(clock) as hubspot:
         hubspot.on("/contacts", Reply({}, 429, {"Retry-After": 1}))
-        puller.configure(type="hubspot", url=hubspot.url).workspace.run(
-            {".env": f"CRM_TOKEN={hubspot.secret}"}
-        )
+        puller.configure(type="hubspot", url=hubspot.url).workspace.run({".env": f"CRM_TOKEN={hubspot.secret}"})
     assert puller.workspace.entity("crm:2")["name"] == "Company 2"
     assert puller.workspace.entity("crm:20", "person")["email"] == "2@larkfen.example"
     assert len(code.splitlines()) <= 50
 
 
 def test_zoominfo(puller):
-    text = "ZoomInfo Company ID,Company Name,Website,Company HQ Phone,Employees\n9101,Larkfen,l.example,+353 1 555,240\n"
+    text = (
+        "ZoomInfo Company ID,Company Name,Website,Company HQ Phone,Employees\n9101,Larkfen,l.example,+353 1 555,240\n"
+    )
     puller.configure(**documented("sources.md", "zoominfo")).pull({"crm/zoominfo.csv": text})
     assert puller.records == {"9101": {"name": "Larkfen", "domain": "l.example", "phone": "+353 1 555"}}
 
 
 EMAIL = "ines@larkfen.example"
-AMPLITUDE = {
-    "uuid": "e1",
-    "user_id": "u7",
-    "event_type": "Shared",
-    "event_time": "2026-03-02 09:15:07.120000",
-}
+AMPLITUDE = {"uuid": "e1", "user_id": "u7", "event_type": "Shared", "event_time": "2026-03-02 09:15:07.120000"}
 AMPLITUDE |= {"groups": {"company": ["w9"]}, "user_properties": {"email": EMAIL}}
 MIXPANEL = {
     "time": 1772442907,
@@ -91,39 +86,24 @@ EXPORTS = [
         "amplitude",
         {
             "crm/a.zip": zipped(
-                {
-                    "1/1_9#0.json.gz": gzip.compress(
-                        ndjson(AMPLITUDE, AMPLITUDE, AMPLITUDE | {"uuid": "e2"}).encode()
-                    )
-                }
+                {"1/1_9#0.json.gz": gzip.compress(ndjson(AMPLITUDE, AMPLITUDE, AMPLITUDE | {"uuid": "e2"}).encode())}
             )
         },
     ),
     ("mixpanel", {"crm/a.json": ndjson(*({"event": name, "properties": MIXPANEL} for name in "ABB"))}),
     (
         "posthog",
-        {
-            "crm/a.jsonl": ndjson(
-                *(POSTHOG | {"uuid": id, "properties": PROPERTIES} for id in "ABB"), ANONYMOUS
-            )
-        },
+        {"crm/a.jsonl": ndjson(*(POSTHOG | {"uuid": id, "properties": PROPERTIES} for id in "ABB"), ANONYMOUS)},
     ),
     (
         "posthog",
-        {
-            "crm/a.jsonl": ndjson(
-                *(POSTHOG | {"uuid": id, "properties": json.dumps(PROPERTIES)} for id in "ABB")
-            )
-        },
+        {"crm/a.jsonl": ndjson(*(POSTHOG | {"uuid": id, "properties": json.dumps(PROPERTIES)} for id in "ABB"))},
     ),
     (
         "posthog",
         {
             "crm/a.csv": "uuid,distinct_id,timestamp,properties\n"
-            + "".join(
-                f'{id},u7,2026-03-02,"{json.dumps(PROPERTIES).replace(chr(34), chr(34) * 2)}"\n'
-                for id in "ABB"
-            )
+            + "".join(f'{id},u7,2026-03-02,"{json.dumps(PROPERTIES).replace(chr(34), chr(34) * 2)}"\n' for id in "ABB")
         },
     ),
 ]
@@ -133,6 +113,4 @@ EXPORTS = [
 def test_other_tools_events(puller, tool, files):
     puller.configure(**documented("usage.md", tool)).pull(files)
     assert puller.records == {"w9": {}, "u7": {"email": EMAIL, "employer_ids": "w9"}}
-    assert [(*row[:2], str(row[2]), row[3]) for row in puller.extract.usage.rows()] == [
-        ("w9", "u7", "2026-03-02", 2)
-    ]
+    assert [(*row[:2], str(row[2]), row[3]) for row in puller.extract.usage.rows()] == [("w9", "u7", "2026-03-02", 2)]

@@ -39,9 +39,7 @@ def test_changed_settings_read_the_file_again_and_unmapped_columns_are_not_kept(
     assert puller.pull().records == {"1": {"name": "Larkfen"}}
 
 
-@pytest.mark.parametrize(
-    ("had", "has", "stops"), [(2, 0, True), (100, 1, False), (102, 51, False), (102, 50, True)]
-)
+@pytest.mark.parametrize(("had", "has", "stops"), [(2, 0, True), (100, 1, False), (102, 51, False), (102, 50, True)])
 def test_the_drop_guard(puller, had, has, stops):
     puller.table("a.csv", companies(had)).pull().write({"a.csv": companies(has)})
     if stops:
@@ -121,9 +119,7 @@ def test_amounts(puller, written, amounts):
 
 
 def test_warehouse_copies_in_snake_case(puller):
-    puller.configure(
-        type="salesforce", path="crm", objects={"account": {"ids": {"usage": "Workspace_Id__c"}}}
-    )
+    puller.configure(type="salesforce", path="crm", objects={"account": {"ids": {"usage": "Workspace_Id__c"}}})
     text = "id,is_deleted,master_record_id,workspace_id_c,_fivetran_deleted\na,f,,w1,f\nb,t,a,,f\nc,f,,,t\n"
     assert puller.pull({"crm/account.csv": text}).records == {"a": {"id:usage": "w1"}}
     assert puller.successors == [("b", "a", "merged")]

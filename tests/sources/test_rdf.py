@@ -12,15 +12,11 @@ PEOPLE = """
 
 def configure(puller, query, text=PEOPLE):
     query = f"PREFIX : <http://example.com/>\n{query}"
-    return puller.configure(type="rdf", path="p.ttl", entity="person", id="person", query=query).write(
-        {"p.ttl": text}
-    )
+    return puller.configure(type="rdf", path="p.ttl", entity="person", id="person", query=query).write({"p.ttl": text})
 
 
 def test_the_iri_is_the_id_and_repeated_values_are_gathered(puller):
-    query = (
-        "SELECT * { ?person a :Person ; :name ?name . OPTIONAL { ?person :email ?email ; :service ?title } }"
-    )
+    query = "SELECT * { ?person a :Person ; :name ?name . OPTIONAL { ?person :email ?email ; :service ?title } }"
     assert configure(puller, query).pull().records == {
         "http://example.com/ines": {
             "name": "Inès Valcourt",
@@ -35,10 +31,7 @@ def test_the_iri_is_the_id_and_repeated_values_are_gathered(puller):
 @pytest.mark.parametrize("keyword", ["SERVICE", "service silent", r"SERVI\u0043E", "FILTER(1<2)SeRvIcE"])
 def test_service_calls_are_refused(puller, clock, keyword):
     with FakeZendesk(clock) as server:
-        assert (
-            "SERVICE"
-            in configure(puller, f"SELECT * {{ {keyword} <{server.url}> {{ ?person ?p ?o }} }}").refused()
-        )
+        assert "SERVICE" in configure(puller, f"SELECT * {{ {keyword} <{server.url}> {{ ?person ?p ?o }} }}").refused()
         assert server.calls == []
 
 
@@ -48,11 +41,7 @@ def test_service_calls_are_refused(puller, clock, keyword):
         ("SELECT * { ?person :name ?name }", PEOPLE, "blank node"),
         ("SELECT * { ?who :name ?name }", PEOPLE, "no `person` column"),
         ("ASK { ?person :name ?name }", PEOPLE, "must be a SELECT"),
-        (
-            "SELECT * { ?person :name ?name }",
-            "\n<http://example.com/a> nonsense",
-            "p.ttl is not valid Turtle",
-        ),
+        ("SELECT * { ?person :name ?name }", "\n<http://example.com/a> nonsense", "p.ttl is not valid Turtle"),
     ],
 )
 def test_mistakes_are_named(puller, query, text, cause):

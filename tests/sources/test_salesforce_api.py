@@ -27,9 +27,7 @@ def accounts(salesforce, count):
 
 def test_a_first_pull_takes_everything_however_old(salesforce, puller):
     account = salesforce.insert("Account", Name="Larkfen", Website="larkfen.example", seconds_ago=4000 * DAY)
-    contact = salesforce.insert(
-        "Contact", AccountId=account, Email="ines@larkfen.example", Phone="1", MobilePhone="2"
-    )
+    contact = salesforce.insert("Contact", AccountId=account, Email="ines@larkfen.example", Phone="1", MobilePhone="2")
     deal = salesforce.insert("Opportunity", AccountId=account, Amount=25e6, IsClosed=False)
     assert puller.pull().records == {
         account: {"name": "Larkfen", "domain": "larkfen.example"},
@@ -38,10 +36,7 @@ def test_a_first_pull_takes_everything_however_old(salesforce, puller):
     assert puller.activities[deal].items() >= {"amount": 25e6, "is_open": True, "company_id": account}.items()
     assert puller.notes == ""
     settings = load_settings(puller.project.settings_file)
-    assert (
-        record_url(settings, "crm", "Account", account)
-        == f"{salesforce.url}/lightning/r/Account/{account}/view"
-    )
+    assert record_url(settings, "crm", "Account", account) == f"{salesforce.url}/lightning/r/Account/{account}/view"
 
 
 def test_an_unchanged_org_keeps_its_version(salesforce, puller, clock):
@@ -147,10 +142,7 @@ def test_an_interrupted_first_load_resumes_and_catches_up(salesforce, puller, bu
     salesforce.update("Account", ids[0], Name="Renamed")
     salesforce.calls.clear()
     assert puller.pull().records[ids[0]] == {"name": "Renamed"}
-    assert [call.query.get("locator") for call in salesforce.calls if "7500/results" in call.path] == [
-        "6",
-        "9",
-    ]
+    assert [call.query.get("locator") for call in salesforce.calls if "7500/results" in call.path] == ["6", "9"]
     assert sorted(puller.records) == ids
     finish_loads(puller.project)
     assert [path.name for path in (puller.project.state / "extracts/crm").iterdir()] == [puller.version]
@@ -168,9 +160,7 @@ def test_a_job_that_failed_or_expired_is_replaced(salesforce, puller, bulk):
 
 def test_missing_rows_fail_the_job(salesforce, puller, bulk):
     accounts(salesforce, 7)
-    salesforce.on(
-        "/results", lambda reply: Reply(reply.body, headers=reply.headers | {"Sforce-Locator": "null"})
-    )
+    salesforce.on("/results", lambda reply: Reply(reply.body, headers=reply.headers | {"Sforce-Locator": "null"}))
     assert "3 of the 7 rows" in puller.refused()
 
 
@@ -223,9 +213,7 @@ def test_going_from_files_to_the_api_keeps_ids(salesforce, puller):
 def test_jwt_bearer(salesforce, puller):
     key = rsa.generate_private_key(65537, 2048)
     salesforce.public_key = key.public_key()
-    pem = key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
+    pem = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     ids = accounts(salesforce, 1)
     puller.write({".env": "CRM_CLIENT_ID=key\nCRM_USERNAME=ukg@larkfen.example\nCRM_PRIVATE_KEY=key.pem\n"})
     assert "CRM_PRIVATE_KEY" in puller.refused({"key.pem": "not a key"})
@@ -241,11 +229,7 @@ def test_secrets_reach_no_log_message_or_file(salesforce, puller, caplog):
     said += puller.refused({".env": "CRM_CLIENT_ID=key\nCRM_CLIENT_SECRET=mistyped-secret\n"})
     assert "MALFORMED_QUERY" in said and "invalid_client" in said
     everything = said + caplog.text + puller.stored_bytes().decode("latin-1")
-    assert not [
-        secret
-        for secret in ("mistyped-secret", salesforce.secret, *salesforce.issued)
-        if secret in everything
-    ]
+    assert not [secret for secret in ("mistyped-secret", salesforce.secret, *salesforce.issued) if secret in everything]
 
 
 def test_tokens_go_to_the_configured_host_only(salesforce, puller, clock):
@@ -275,9 +259,7 @@ def test_incremental_pulls_equal_a_fresh_one(salesforce, puller, clock, bulk, se
         for _ in range(8):
             clock.time += dice.choice([1, 200, 900])
             account, other = dice.sample(salesforce.live("Account"), 2)
-            contact = salesforce.insert(
-                "Contact", AccountId=account, Email=f"{dice.random()}@larkfen.example"
-            )
+            contact = salesforce.insert("Contact", AccountId=account, Email=f"{dice.random()}@larkfen.example")
             name = dice.choice([name for name in ("Contact", "Lead", "Case") if salesforce.live(name)])
             chosen = dice.choice(salesforce.live(name))
             match dice.randrange(7):
@@ -290,13 +272,9 @@ def test_incremental_pulls_equal_a_fresh_one(salesforce, puller, clock, bulk, se
                 case 3:
                     del salesforce.rows[name][chosen]
                 case 4:
-                    salesforce.insert(
-                        "Lead", Company="Larkfen", ConvertedContactId=contact, ConvertedAccountId=account
-                    )
+                    salesforce.insert("Lead", Company="Larkfen", ConvertedContactId=contact, ConvertedAccountId=account)
                 case _:
-                    salesforce.insert(
-                        "Case", AccountId=account, ContactId=contact, IsClosed=dice.random() < 0.5
-                    )
+                    salesforce.insert("Case", AccountId=account, ContactId=contact, IsClosed=dice.random() < 0.5)
         salesforce.on("/services/data", dice.choice(faults), after=dice.randrange(12))
         puller.pull(allow_drop=("crm",))
     fresh = puller.afresh()

@@ -16,7 +16,9 @@ from ukg.store.graph import attach
 
 PASSWORD = "p@ss word/9"
 TABLE = "create table customers (id bigint, name text, duns text, updated_at timestamp)"
-ROWS = "insert into customers values (9007199254740993, 'NA', '007', '2026-03-02 09:15:07'), (2, '100% Søren', null, null)"
+ROWS = (
+    "insert into customers values (9007199254740993, 'NA', '007', '2026-03-02 09:15:07'), (2, '100% Søren', null, null)"
+)
 RECORDS = {"9007199254740993": {"name": "NA", "id:duns": "007"}, "2": {"name": "100% Søren"}}
 QUERY = "select * from customers where name like '%' -- all of them\n;"
 
@@ -24,10 +26,7 @@ QUERY = "select * from customers where name like '%' -- all of them\n;"
 @pytest.fixture(scope="module")
 def postgres():
     """The address of a cluster of its own, on loopback."""
-    programs = [
-        *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")),
-        *filter(None, [shutil.which("initdb")]),
-    ]
+    programs = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), *filter(None, [shutil.which("initdb")])]
     require(programs, "PostgreSQL")
     user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
@@ -42,18 +41,7 @@ def postgres():
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
         probe.close()
-        run(
-            "initdb",
-            "-U",
-            "ukg",
-            "--pwfile=password",
-            "-A",
-            "scram-sha-256",
-            "-E",
-            "UTF8",
-            "--locale=C",
-            "-N",
-        )
+        run("initdb", "-U", "ukg", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--locale=C", "-N")
         run("pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k ''", "-w", "start")
         try:
             url = f"postgresql://ukg@127.0.0.1:{port}/postgres"
@@ -95,9 +83,7 @@ def test_mistakes_are_named_and_nothing_can_be_written(database):
     assert "no `id` column" in database("select name from customers").refused()
     assert "no column `Tier`" in database(QUERY, fields={"industry": "Tier"}).refused()
     database("delete from customers returning *").refused()
-    database(
-        "select 1 as id) x; commit; delete from customers; commit; select * from (select 1 as id"
-    ).refused()
+    database("select 1 as id) x; commit; delete from customers; commit; select * from (select 1 as id").refused()
     assert len(database(QUERY).pull().records) == 2
 
 

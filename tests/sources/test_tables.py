@@ -15,10 +15,7 @@ from ukg.connectors.tables import LINE, Wanted, delimited, json_shapes, read_obj
 from ukg.errors import UkgError
 
 PLAIN = "id,name,domain\n007,Søren & Müller,sm.example\n2,NA,\n"
-OBJECTS = [
-    {"id": "007", "name": "Søren & Müller", "domain": "sm.example"},
-    {"id": 2, "name": "NA", "domain": None},
-]
+OBJECTS = [{"id": "007", "name": "Søren & Müller", "domain": "sm.example"}, {"id": 2, "name": "NA", "domain": None}]
 RECORDS = {"007": {"name": "Søren & Müller", "domain": "sm.example"}, "2": {"name": "NA"}}
 CELLS = [["id", "name", "domain"], ["007", "Søren & Müller", "sm.example"], [2, "NA"]]
 
@@ -67,9 +64,7 @@ SAVED = {
     "page.json": json.dumps({"count": 2, "customers": OBJECTS}),
     "pretty.json": "".join(json.dumps(item, indent=2) for item in OBJECTS),
     "typed.parquet": parquet(OBJECTS),
-    "book.xlsx": workbook(
-        Notes=[["Read me"]], Customers=[[], ["Customers 2026"], *CELLS, [], ["Printed in March"]]
-    ),
+    "book.xlsx": workbook(Notes=[["Read me"]], Customers=[[], ["Customers 2026"], *CELLS, [], ["Printed in March"]]),
 }
 
 
@@ -118,17 +113,12 @@ def test_limits_are_above_real_exports_and_refuse_beyond(puller):
 def test_a_record_with_only_an_id_is_no_footer(puller):
     assert list(puller.table("a.csv", "id,name\n1,A\n,\n2,\n").pull().records) == ["1", "2"]
     assert list(puller.table("a.csv", "id,name\nA 1,A\n,\nB 2,\n").pull().records) == ["A 1", "B 2"]
-    assert list(puller.table("a.csv", "id,name\n1,A\ntotal,Total Energies\n").pull().records) == [
-        "1",
-        "total",
-    ]
+    assert list(puller.table("a.csv", "id,name\n1,A\ntotal,Total Energies\n").pull().records) == ["1", "total"]
 
 
 def test_an_accent_far_into_the_file_still_decides_its_encoding(puller):
     rows = "".join(f"{number},{'x' * 1000}\n" for number in range(1500))
-    assert puller.table("a.csv", f"id,name\n{rows}z,Søren\n".encode("cp1252")).pull().records["z"] == {
-        "name": "Søren"
-    }
+    assert puller.table("a.csv", f"id,name\n{rows}z,Søren\n".encode("cp1252")).pull().records["z"] == {"name": "Søren"}
     assert puller.table("a.csv", "id,name\n1,Řeka\n".encode("cp1250"), encoding="cp1250").pull().records == {
         "1": {"name": "Řeka"}
     }
@@ -141,17 +131,9 @@ def test_a_phone_or_postcode_that_went_through_a_float(puller):
 
 def test_usual_names_are_taken_and_said(puller):
     text = "Customer ID,Company Name,Website,E-mail,Phone,Fax,SF Account\n1,Larkfen,l.example,a@l.example,1,2,x\n"
-    puller.table(
-        "a.csv", text, id="customer id", fields={"phone": ["Phone", "Fax"]}, ids={"sf": "sf_account"}
-    ).pull()
+    puller.table("a.csv", text, id="customer id", fields={"phone": ["Phone", "Fax"]}, ids={"sf": "sf_account"}).pull()
     assert puller.records == {
-        "1": {
-            "name": "Larkfen",
-            "domain": "l.example",
-            "email": "a@l.example",
-            "phone": ["1", "2"],
-            "id:sf": "x",
-        }
+        "1": {"name": "Larkfen", "domain": "l.example", "email": "a@l.example", "phone": ["1", "2"], "id:sf": "x"}
     }
     assert "`Company Name` as name, `Website` as domain" in puller.notes
     assert (
@@ -163,19 +145,13 @@ def test_usual_names_are_taken_and_said(puller):
 
 def test_json_is_reached_into_without_rounding(puller):
     rows = [
-        {
-            "id": 2**70,
-            "Contact": {"E-mail": "a@x.example"},
-            "sites": [{"host": "a.example"}, {"host": "b.example"}],
-        },
+        {"id": 2**70, "Contact": {"E-mail": "a@x.example"}, "sites": [{"host": "a.example"}, {"host": "b.example"}]},
         {"id": 2.0, "contact": "none", "sites": {"host": "c.example"}, "name": {"first": "not text"}},
         {"id": "3", "name": "cut \ud83d", "tags": ["Test", "x"]},
         {"id": "4", "name": "[Old] cut \ud83d [2]"},
     ]
     fields = {"email": "contact.email", "domain": "sites.host"}
-    assert puller.table(
-        "a.ndjson", ndjson(*rows), fields=fields, exclude={"tags": "test"}
-    ).pull().records == {
+    assert puller.table("a.ndjson", ndjson(*rows), fields=fields, exclude={"tags": "test"}).pull().records == {
         str(2**70): {"email": "a@x.example", "domain": ["a.example", "b.example"]},
         "2": {"domain": "c.example"},
         "4": {"name": "[Old] cut ? [2]"},
@@ -184,19 +160,8 @@ def test_json_is_reached_into_without_rounding(puller):
 
 @pytest.mark.parametrize(
     "spelling",
-    [
-        "2026-03-02T09:15:00.000+0000",
-        "2026-03-02T10:15:00+01:00",
-        "2026-03-02 09:15:00 UTC",
-        "3/2/2026 9:15 AM",
-    ]
-    + [
-        "02.03.2026 09:15",
-        "2-Mar-26 09:15",
-        "March 2nd, 2026 9:15 am",
-        "Mon, 02 Mar 2026 09:15:00 GMT",
-        "1772442900",
-    ]
+    ["2026-03-02T09:15:00.000+0000", "2026-03-02T10:15:00+01:00", "2026-03-02 09:15:00 UTC", "3/2/2026 9:15 AM"]
+    + ["02.03.2026 09:15", "2-Mar-26 09:15", "March 2nd, 2026 9:15 am", "Mon, 02 Mar 2026 09:15:00 GMT", "1772442900"]
     + ["1772442900000", "2026/03/02 09:15", "2026-03-02T09:15:00", "3/2/26 09:15", "2026-03-02 04:15:00-05"],
 )
 def test_spellings_of_a_time(puller, spelling):
@@ -230,9 +195,7 @@ def test_the_quick_csv_parser_agrees_with_the_strict_one(monkeypatch, seed):
     def read(block):
         monkeypatch.setattr(delimited, "BLOCK", block)
         try:
-            return stack(
-                delimited.read_delimited(io.StringIO(data), "a.csv", Wanted(("id", "a", "b"), ("id",)))
-            ).rows()
+            return stack(delimited.read_delimited(io.StringIO(data), "a.csv", Wanted(("id", "a", "b"), ("id",)))).rows()
         except UkgError as error:
             return str(error)
 

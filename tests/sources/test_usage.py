@@ -49,14 +49,10 @@ def test_the_latest_of_each_trait_wins_and_groups_are_employers(puller):
 
 
 def test_events_accumulate_and_count_once(puller):
-    first = ndjson(
-        call("track", "u1", messageId="m1"), call("track", "u1", messageId="m1"), *[call("page", "u2")] * 2
-    )
+    first = ndjson(call("track", "u1", messageId="m1"), call("track", "u1", messageId="m1"), *[call("page", "u2")] * 2)
     assert counts(puller.pull({"crm/1.ndjson": first})) == {(None, "u1"): 1, (None, "u2"): 2}
     grown = first + ndjson(call("page", "u2"))
-    later = gzip.compress(
-        ndjson(call("track", "u1", messageId="m1"), call("track", "u1", messageId="m2")).encode()
-    )
+    later = gzip.compress(ndjson(call("track", "u1", messageId="m1"), call("track", "u1", messageId="m2")).encode())
     expected = {(None, "u1"): 2, (None, "u2"): 3}
     assert counts(puller.pull({"crm/1.ndjson": grown, "crm/2026/03/1772442900.gz": later})) == expected
     assert counts(puller.pull({"crm/1.ndjson": None})) == expected
@@ -73,9 +69,7 @@ def test_a_new_setting_applies_to_events_whose_files_remain(puller):
         call("group", "u1", groupId="w1", traits={"crm_id": "001x"}),
     )
     puller.pull({"crm/events.ndjson": events})
-    puller.configure(
-        type="usage", path="crm", exclude={"plan": "internal", "event": "Ping"}, ids={"sf": "crm_id"}
-    )
+    puller.configure(type="usage", path="crm", exclude={"plan": "internal", "event": "Ping"}, ids={"sf": "crm_id"})
     assert puller.pull().records == {"w1": {"id:sf": "001x"}, "u1": {"employer_ids": "w1"}}
     assert counts(puller) == {("w1", "u1"): 1}
 
@@ -90,9 +84,7 @@ def test_anonymous_ids_and_aliases(puller):
         call("identify", "u3", anonymousId="shared"),
     )
     assert puller.pull({"crm/1.ndjson": events}).records == {"u2": {}, "u3": {}}
-    puller.pull(
-        {"crm/2.ndjson": ndjson(call("alias", "u1", previousId="a1"), call("alias", "u3", previousId="u2"))}
-    )
+    puller.pull({"crm/2.ndjson": ndjson(call("alias", "u1", previousId="a1"), call("alias", "u3", previousId="u2"))})
     assert puller.records == {"u1": {"email": "ines@larkfen.example"}, "u2": {}, "u3": {}}
     assert counts(puller) == {(None, "u1"): 1}
     assert puller.successors == [("u2", "u3", "alias")]
@@ -121,13 +113,8 @@ def test_files_that_arrive_one_by_one_in_small_batches_equal_one_reading(puller,
     dice, events = random.Random(seed), []
     for number in range(90):
         user, group = f"u{dice.randrange(5)}", f"w{dice.randrange(3)}"
-        event = call(
-            dice.choice(["identify", "group", "track", "track"]), user, messageId=f"m{number}", groupId=group
-        )
-        event |= {
-            "timestamp": 1_772_000_000 + dice.randrange(10**6),
-            "traits": {dice.choice(["name", "city"]): number},
-        }
+        event = call(dice.choice(["identify", "group", "track", "track"]), user, messageId=f"m{number}", groupId=group)
+        event |= {"timestamp": 1_772_000_000 + dice.randrange(10**6), "traits": {dice.choice(["name", "city"]): number}}
         events += [event] * dice.randint(1, 2)
     dice.shuffle(events)
     with monkeypatch.context() as patch:

@@ -24,11 +24,7 @@ def test_records_keep_64_bit_ids_identities_and_memberships(zendesk, puller, clo
     zendesk.memberships = {(user, first), (user, second)}
     zendesk.identities = [
         {"user_id": user, "type": "email", "value": value, "verified": verified}
-        for value, verified in [
-            ("ines@larkfen.example", True),
-            ("i@home.example", True),
-            ("ceo@ossery.example", False),
-        ]
+        for value, verified in [("ines@larkfen.example", True), ("i@home.example", True), ("ceo@ossery.example", False)]
     ]
     assert pull(puller, clock).records == {
         "9007199254740993": {"name": "Company 0"},
@@ -143,9 +139,7 @@ def test_incremental_pulls_equal_a_fresh_one(zendesk, puller, clock, seed):
     for _ in range(5):
         for _ in range(7):
             organization, other = dice.sample(live, 2)
-            users.append(
-                zendesk.insert("users", email=f"{dice.random()}@x.example", organization_id=organization)
-            )
+            users.append(zendesk.insert("users", email=f"{dice.random()}@x.example", organization_id=organization))
             user = dice.choice(users)
             match dice.randrange(7):
                 case 0:
@@ -160,9 +154,7 @@ def test_incremental_pulls_equal_a_fresh_one(zendesk, puller, clock, seed):
                 case 3:
                     zendesk.memberships ^= {(user, other)}
                 case 4:
-                    zendesk.identities.append(
-                        {"user_id": user, "type": "email", "value": f"{other}@y.example"}
-                    )
+                    zendesk.identities.append({"user_id": user, "type": "email", "value": f"{other}@y.example"})
                     zendesk.update("users", user)
                 case _:
                     zendesk.insert("tickets", requester_id=user, organization_id=organization)

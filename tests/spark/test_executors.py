@@ -33,9 +33,7 @@ def context(tmp_path_factory):
     require(find_spec("pyspark") and shutil.which("java"), "PySpark and Java")
     folder = tmp_path_factory.mktemp("spark")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv(
-            "JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-        )  # too short-lived to tune
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # too short-lived to tune
         with spark_context(MASTER, folder, folder / "spark.log") as started:
             # The status lists the driver too.
             tracker, deadline = started._jsc.sc().statusTracker(), time.monotonic() + 300
@@ -80,9 +78,7 @@ def test_every_kind_of_source_with_decisions_and_then_a_delta(workspace, tmp_pat
     worlds = [World(dice, number) for number in range(12)]
     shared.mkdir()
     # There are more partitions than boxes, so some tasks have no rows.
-    settings = SETTINGS.replace(
-        "sources:", "sources:\n  boxes: {type: file, path: boxes.csv, entity: box}"
-    ) + (
+    settings = SETTINGS.replace("sources:", "sources:\n  boxes: {type: file, path: boxes.csv, entity: box}") + (
         "  box: {attributes: {addressee: company_name, po_box: id}, resolvers: {number: [po_box]}}\n"
         f"spark: {{master: '{MASTER}', partitions: 3, work_folder: {shared}}}\n"
     )

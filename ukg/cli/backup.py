@@ -30,9 +30,7 @@ def backup(
 def restore(
     context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="Default: the newest in ukg-backups/.")] = None,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Go ahead although the project has a graph.")
-    ] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Go ahead although the project has a graph.")] = False,
 ) -> None:
     """Bring a backup into this folder, which may be empty."""
     from ukg.operations import restore_backup

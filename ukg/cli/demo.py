@@ -31,9 +31,7 @@ def demo(
 
     folder = context.obj / folder
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise UkgError(
-            f"{folder} is in use, and was left as it is. Name a new or empty folder: `ukg demo DIR`."
-        )
+        raise UkgError(f"{folder} is in use, and was left as it is. Name a new or empty folder: `ukg demo DIR`.")
     generate(folder, records, seed)
     say(f"Wrote {records:,} made-up Salesforce, Zendesk and usage records to {folder}.\n")
     project = Project.at(folder)
@@ -54,9 +52,7 @@ def _show_result(project: Project, folder: Path) -> None:
         say("\nAgainst the truth, with no question answered", "bold")
         for entity_type, labels in read_labels(graph, project.folder / "truth.csv").by_type.items():
             found = labels.pair_counts(entity_groups(graph, entity_type)).accuracy
-            say(
-                f"  {entity_type:8} precision {found.precision:.3f}, recall {found.recall:.3f}, F1 {found.f1:.3f}"
-            )
+            say(f"  {entity_type:8} precision {found.precision:.3f}, recall {found.recall:.3f}, F1 {found.f1:.3f}")
         members = example_company(graph)
     say("\nOne company, as its sources hold it", "bold")
     for record, values in members.items():

@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 def erase(
     context: typer.Context,
     who: Annotated[str, typer.Argument(metavar="RECORD|ROX_ID", help="A record is written source:id.")],
-    entity: Annotated[
-        str | None, typer.Option(metavar="TYPE", help="For an ID that two entity types share.")
-    ] = None,
+    entity: Annotated[str | None, typer.Option(metavar="TYPE", help="For an ID that two entity types share.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a person for good, and keep them out although a source still holds them."""
@@ -41,20 +39,14 @@ def erase(
         if shown is None:
             _describe(person)
         elif shown.records != person.records:
-            raise UkgError(
-                "Their records have changed meanwhile, so nothing was erased. Give the command again."
-            )
+            raise UkgError("Their records have changed meanwhile, so nothing was erased. Give the command again.")
         report = begin(project, Erasure(person=person), with_progress)
     say("Erased. Their rox_id is retired, and later runs leave them out.", "bold")
     if moved := sum(counts["merged"] + counts["split"] for counts in report.summary.entities.values()):
-        say(
-            f"The model was trained again without them, which merged or split {moved:,} others: see `changes`."
-        )
+        say(f"The model was trained again without them, which merged or split {moved:,} others: see `changes`.")
     say("The sources, earlier backups and files that you exported by hand still hold them.")
     if (home := LocalServer.home(project)).exists():
-        say(
-            f"Neo4j keeps deleted values in its files for a while. To be rid of them, stop it and delete {home}."
-        )
+        say(f"Neo4j keeps deleted values in its files for a while. To be rid of them, stop it and delete {home}.")
     say_outcome(report)
 
 

@@ -23,17 +23,13 @@ LABELS_HELP = "A table of source,id,cluster, or of left_source,left_id,right_sou
 def evaluate(
     context: typer.Context,
     labels: Annotated[Path, typer.Argument(metavar="LABELS", help=LABELS_HELP)],
-    entity_type: Annotated[
-        str | None, typer.Option("--entity", metavar="TYPE", help="Only this entity type.")
-    ] = None,
+    entity_type: Annotated[str | None, typer.Option("--entity", metavar="TYPE", help="Only this entity type.")] = None,
     wrong_merge_cost: Annotated[
         float | None, typer.Option(metavar="COST", help="What a wrong merge costs, if a question costs 1.")
     ] = None,
     missed_match_cost: Annotated[
         float | None,
-        typer.Option(
-            metavar="COST", help="What a missed match costs. With both, thresholds are recommended."
-        ),
+        typer.Option(metavar="COST", help="What a missed match costs. With both, thresholds are recommended."),
     ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write a page with charts and the worst errors.")
@@ -48,13 +44,10 @@ def evaluate(
     given = [cost for cost in (wrong_merge_cost, missed_match_cost) if cost is not None]
     if len(given) == 1 or not all(0 < cost < math.inf for cost in given):
         raise UkgError(
-            "Give both --wrong-merge-cost and --missed-match-cost, as numbers above 0. "
-            "Answering one question costs 1."
+            "Give both --wrong-merge-cost and --missed-match-cost, as numbers above 0. Answering one question costs 1."
         )
     if report and report.suffix.lower() not in (".html", ".htm"):
-        raise UkgError(
-            f"The report is a web page, and {report} was left alone. Give a name that ends in .html."
-        )
+        raise UkgError(f"The report is a web page, and {report} was left alone. Give a name that ends in .html.")
     file = labels if labels.exists() else project.folder / labels
     if not file.is_file():
         raise UkgError(f"There is no file {labels}. Name a table of labels: see `ukg evaluate --help`.")
@@ -62,9 +55,7 @@ def evaluate(
     with read_graph(project) as graph:
         found = read_labels(graph, file, entity_type)
         evaluations = [Evaluation(graph, name, of_type) for name, of_type in found.by_type.items()]
-        results = {
-            evaluation: evaluation.figures(Costs(*given) if given else None) for evaluation in evaluations
-        }
+        results = {evaluation: evaluation.figures(Costs(*given) if given else None) for evaluation in evaluations}
         if report:
             report.write_text(report_page(file.name, results, found.notes), encoding="utf-8")
     if as_json:
@@ -106,9 +97,7 @@ def _show_clusters(figures: "Figures") -> None:
         for cluster in clusters:
             score = "-" if cluster.weakest_score is None else f"{cluster.weakest_score:.3f}"
             name = " ".join((cluster.example.text.split(", ")[0] or "(no name)").split())
-            say(
-                f"  {name[:22]:23}{cluster.records:7,}{score:>15}{cluster.wrong_pairs:13,}  {cluster.example.key}"
-            )
+            say(f"  {name[:22]:23}{cluster.records:7,}{score:>15}{cluster.wrong_pairs:13,}  {cluster.example.key}")
 
 
 def _show_thresholds(entity_type: str, figures: "Figures") -> None:

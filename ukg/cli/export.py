@@ -16,9 +16,7 @@ from .app import app, current_project
 @app.command()
 def export(
     context: typer.Context,
-    tables: Annotated[
-        list[str] | None, typer.Argument(help="Every table by default.", show_default=False)
-    ] = None,
+    tables: Annotated[list[str] | None, typer.Argument(help="Every table by default.", show_default=False)] = None,
     to: Annotated[Path | None, typer.Option(metavar="DIR", help="Without it, one table is printed.")] = None,
     format: Annotated[str, typer.Option(help="csv, ndjson or parquet; turtle or trig for RDF.")] = "csv",
     scores: Annotated[bool, typer.Option("--scores", help="In RDF, score each pair of duplicates.")] = False,

@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 def init(
     context: typer.Context,
     fresh: Annotated[
-        bool,
-        typer.Option("--fresh", help="Keep ukg.yaml, and start afresh where the .ukg folder is missing."),
+        bool, typer.Option("--fresh", help="Keep ukg.yaml, and start afresh where the .ukg folder is missing.")
     ] = False,
 ) -> None:
     """Write a commented ukg.yaml for the files in this folder."""
@@ -75,9 +74,7 @@ def _describe(findings: "Findings") -> None:
                 attribute if attribute == column else f"{attribute} from `{column}`"
                 for attribute, column in table.columns.items()
             )
-            say(
-                f"  {name:{width}}  {found.path}: guessed {table.entity_type} records, with the ID `{table.id}`"
-            )
+            say(f"  {name:{width}}  {found.path}: guessed {table.entity_type} records, with the ID `{table.id}`")
             say(f"  {'':{width}}  {columns}")
             if links := [f"`{column}`" for column in table.ids.values() if column != table.id]:
                 say(f"  {'':{width}}  to link by {', '.join(links)}, see `ids` in ukg.yaml")

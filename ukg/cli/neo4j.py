@@ -28,11 +28,7 @@ def start(context: typer.Context) -> None:
     if connection.address_of(project) != started.address:
         names = ", ".join(name for name in os.environ if name in (*connection.SETTINGS, "NEO4J_DATABASE"))
         say(f"Your environment overrides .env. To use this server, unset {names}.", "yellow")
-    say(
-        "Next: `ukg neo4j sync` copies the graph there."
-        if project.graph_file.exists()
-        else "Next: `ukg run`."
-    )
+    say("Next: `ukg neo4j sync` copies the graph there." if project.graph_file.exists() else "Next: `ukg run`.")
 
 
 @commands.command()

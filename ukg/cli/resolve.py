@@ -24,14 +24,12 @@ def resolve(
     term: Annotated[Several, typer.Option(metavar="TEXT", help="A value of any attribute.")] = None,
     id: Annotated[Several, typer.Option(metavar="ID", help="source:id, namespace:id or a rox_id.")] = None,
     request: Annotated[
-        typer.FileBinaryRead | None,
-        typer.Option(metavar="FILE", help="A whole request as JSON; - for standard input."),
+        typer.FileBinaryRead | None, typer.Option(metavar="FILE", help="A whole request as JSON; - for standard input.")
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Say why each record matched.")] = False,
     max_hops: Annotated[int | None, typer.Option(metavar="N", help="0 finds only direct matches.")] = None,
     param: Annotated[
-        Several,
-        typer.Option(metavar="NAME=VALUE", help="Any parameter of the HTTP API, such as queries=true."),
+        Several, typer.Option(metavar="NAME=VALUE", help="Any parameter of the HTTP API, such as queries=true.")
     ] = None,
 ) -> None:
     """Look an entity up from what is known of it, and print JSON. Nothing is stored."""
@@ -46,9 +44,7 @@ def resolve(
     body = parse_json(request.read()) if request else _body(values or [], term or [], id or [])
     response = look_up(Indexes(project), entity, body, switches)
     text = json.dumps(response, indent=2, ensure_ascii=False)
-    sys.stdout.buffer.write(
-        re.sub(UNESCAPED_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", f"{text}\n").encode()
-    )
+    sys.stdout.buffer.write(re.sub(UNESCAPED_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", f"{text}\n").encode())
     if "error" in response:
         raise UkgError(response["error"]["reason"])
 
@@ -58,9 +54,7 @@ def _body(values: list[str], terms: list[str], ids: list[str]) -> dict[str, Any]
     for text in values:
         attribute, equals, value = text.partition("=")
         if not equals:
-            raise UkgError(
-                f"Write `{text}` as ATTRIBUTE=VALUE, or give it as a --term to try every attribute."
-            )
+            raise UkgError(f"Write `{text}` as ATTRIBUTE=VALUE, or give it as a --term to try every attribute.")
         attributes.setdefault(attribute, []).append(value)
     named: dict[str, list[str]] = {}
     for text in ids:

@@ -67,9 +67,7 @@ def apply_now(project: Project) -> None:
 
 
 @review.callback(invoke_without_command=True)
-def walk(
-    context: typer.Context, entity_type: EntityType = None, source: Source = None, by: By = None
-) -> None:
+def walk(context: typer.Context, entity_type: EntityType = None, source: Source = None, by: By = None) -> None:
     """Settle open questions one by one, or decide on records by name."""
     if context.invoked_subcommand is None:
         from ukg.review import Filters
@@ -96,9 +94,7 @@ def list_questions(
         questions, total = queue.questions(limit), queue.count()
         names = names_of(graph, [record for each in questions for record in (each.left, each.right)])
     for question in questions:
-        pair = (
-            f"{record} ({names[record]})" if record in names else str(record) for record in question.records
-        )
+        pair = (f"{record} ({names[record]})" if record in names else str(record) for record in question.records)
         say(f"{question.likelihood:>4}  {question.left.entity_type}  {'  and  '.join(pair)}")
         say(f"      {question.reason}", style="dim")
     if total > len(questions):
@@ -116,10 +112,7 @@ def log(context: typer.Context, limit: Limit = 50) -> None:
     for decision in (decision for act in reversed(acts) for decision in act):
         ending = "Replaced" if decision.replaced_by else "Undone"
         ended = f" {ending} by {decision.undone_by}." if decision.undone_at else ""
-        say(
-            f"{decision}.{ended}" + (f" Note: {decision.note}" if decision.note else ""),
-            "dim" if ended else None,
-        )
+        say(f"{decision}.{ended}" + (f" Note: {decision.note}" if decision.note else ""), "dim" if ended else None)
     if not acts:
         say("Nobody has decided anything yet.")
 
@@ -147,12 +140,7 @@ def _answer(
 
 @review.command()
 def same(
-    context: typer.Context,
-    left: Left,
-    right: Right,
-    entity_type: EntityType = None,
-    note: Note = None,
-    by: By = None,
+    context: typer.Context, left: Left, right: Right, entity_type: EntityType = None, note: Note = None, by: By = None
 ) -> None:
     """Decide that two records are one entity."""
     _answer(context, "same", (left, right), entity_type, by, note)
@@ -160,12 +148,7 @@ def same(
 
 @review.command()
 def different(
-    context: typer.Context,
-    left: Left,
-    right: Right,
-    entity_type: EntityType = None,
-    note: Note = None,
-    by: By = None,
+    context: typer.Context, left: Left, right: Right, entity_type: EntityType = None, note: Note = None, by: By = None
 ) -> None:
     """Decide that two records are never one entity."""
     _answer(context, "different", (left, right), entity_type, by, note)
@@ -182,18 +165,14 @@ def detach(
         key = find_record(desk.graph, record, entity_type)
         others = [str(decision.records[1]) for decision in desk.detach(key)]
         more = f" and {len(others) - 10:,} more" if len(others) > 10 else ""
-        lines.append(
-            f"Detached {key} from {', '.join(others[:10])}{more}." if others else f"{key} is alone already."
-        )
+        lines.append(f"Detached {key} from {', '.join(others[:10])}{more}." if others else f"{key} is alone already.")
 
 
 @review.command()
 def undo(
     context: typer.Context,
     left: Left,
-    right: Annotated[
-        str | None, typer.Argument(metavar="[B]", help="Leave it out to undo A's detach.")
-    ] = None,
+    right: Annotated[str | None, typer.Argument(metavar="[B]", help="Leave it out to undo A's detach.")] = None,
     entity_type: EntityType = None,
     note: Note = None,
     by: By = None,
@@ -240,18 +219,14 @@ def unpin(
 
     with _deciding(context, by, note) as (desk, lines):
         if not (pins := desk.pins(find_record(desk.graph, record, entity_type), attribute)):
-            raise UkgError(
-                f"The entity of {record} has no pinned {attribute}. `ukg review log` lists the pins."
-            )
+            raise UkgError(f"The entity of {record} has no pinned {attribute}. `ukg review log` lists the pins.")
         lines += (f"Undone: {decision}" for decision in desk.withdraw(pins))
 
 
 @review.command("import")
 def import_answers(
     context: typer.Context,
-    file: Annotated[
-        Path, typer.Argument(help="A table of left_source, left_id, right_source, right_id, match.")
-    ],
+    file: Annotated[Path, typer.Argument(help="A table of left_source, left_id, right_source, right_id, match.")],
     entity_type: EntityType = None,
     note: Note = None,
     by: By = None,

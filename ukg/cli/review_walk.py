@@ -48,15 +48,9 @@ class Walk:
             say(f"Nothing more to ask for now; {left:,} stay open." if left else "No open questions.")
             return False
         console.rule(f"{left:,} open")
-        console.print(
-            _table(compare(graph, [questions[0].left, *(each.right for each in questions)]), questions)
-        )
+        console.print(_table(compare(graph, [questions[0].left, *(each.right for each in questions)]), questions))
         keys = ["s"] if len(questions) == 1 else [str(number) for number in range(1, len(questions) + 1)]
-        offer = (
-            "[s]ame, [d]ifferent"
-            if len(questions) == 1
-            else f"[1-{len(keys)}] is the same, [d] none of these"
-        )
+        offer = "[s]ame, [d]ifferent" if len(questions) == 1 else f"[1-{len(keys)}] is the same, [d] none of these"
         while True:
             try:
                 typed = console.input(Text(f"{offer}, [n]ext, [u]ndo, [q]uit; then a note if you like: "))
@@ -64,11 +58,7 @@ class Walk:
                 say()
                 return False
             key, _, note = typed.strip().partition(" ")
-            key = (
-                key.lower()[:1]
-                if key.lower() in ("same", "different", "next", "undo", "quit")
-                else key.lower()
-            )
+            key = key.lower()[:1] if key.lower() in ("same", "different", "next", "undo", "quit") else key.lower()
             if key in (*keys, "d", "n", "u", "q"):
                 break
         if key == "n":
@@ -93,12 +83,8 @@ class Walk:
                     raise UkgError("You have decided nothing yet.")
                 desk.undo(self._acts.pop())
                 return
-            require_unchanged(
-                desk, Seen.of(graph, seen), [record for each in questions for record in each.records]
-            )
-            answers = [
-                Answer("different" if key == "d" else "same", *each.records, each.score) for each in questions
-            ]
+            require_unchanged(desk, Seen.of(graph, seen), [record for each in questions for record in each.records])
+            answers = [Answer("different" if key == "d" else "same", *each.records, each.score) for each in questions]
             made = desk.decide(answers)
         self._acts.append(made[0].act)
 
@@ -116,14 +102,9 @@ def _table(comparison: Comparison, questions: list[Question]) -> Table:
 
     add("records", [", ".join(map(str, side.members[:5])) for side in comparison.sides])
     for attribute, cells in comparison.rows.items():
-        pieces = (
-            [(printable(text), "yellow" if differs else "") for text, differs in cell.main] for cell in cells
-        )
+        pieces = ([(printable(text), "yellow" if differs else "") for text, differs in cell.main] for cell in cells)
         table.add_row(attribute, *(Text.assemble(*cell) for cell in pieces))
     for role in dict.fromkeys(role for side in comparison.sides for role in side.related):
-        add(
-            role.lower(),
-            [", ".join(each.name for each in side.related.get(role, ())) for side in comparison.sides],
-        )
+        add(role.lower(), [", ".join(each.name for each in side.related.get(role, ())) for side in comparison.sides])
     add("why ask", ["", *(f"({question.likelihood}) {question.reason}" for question in questions)])
     return table

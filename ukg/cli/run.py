@@ -17,17 +17,13 @@ Sources = list[str] | None
 @app.command()
 def run(
     context: typer.Context,
-    full: Annotated[
-        bool, typer.Option("--full", help="Train the model again, and rebuild everything.")
-    ] = False,
+    full: Annotated[bool, typer.Option("--full", help="Train the model again, and rebuild everything.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
     accept: Annotated[bool, typer.Option("--accept", help="Go ahead although many entities change.")] = False,
     allow_drop: Annotated[
         Sources, typer.Option(metavar="SOURCE", help="Go ahead although it loses many records.")
     ] = None,
-    confirm_org: Annotated[
-        Sources, typer.Option(metavar="SOURCE", help="Go ahead although it is another org.")
-    ] = None,
+    confirm_org: Annotated[Sources, typer.Option(metavar="SOURCE", help="Go ahead although it is another org.")] = None,
     engine: Annotated[
         Literal["embedded", "spark"], typer.Option(help="Where a full run normalises and matches.")
     ] = "embedded",
@@ -100,10 +96,7 @@ def _print_report(project: Project, report: "Report", is_dry: bool) -> None:
 
     summary = report.summary
     seconds = sum(summary.seconds.values())
-    say(
-        "Dry run: nothing was changed." if is_dry else f"Run {summary.run} finished in {seconds:.1f} s.",
-        "bold",
-    )
+    say("Dry run: nothing was changed." if is_dry else f"Run {summary.run} finished in {seconds:.1f} s.", "bold")
     say("Records    " + ", ".join(f"{source} {count:,}" for source, count in summary.records.items()))
     table = Table("Entities", box=None, pad_edge=False, header_style=None)
     for change in CHANGES:
@@ -112,14 +105,9 @@ def _print_report(project: Project, report: "Report", is_dry: bool) -> None:
         if any(counts.values()):
             table.add_row(f"  {entity_type}", *(f"{counts[change]:,}" for change in CHANGES))
     console.print(table)
-    say(
-        f"Questions  {summary.questions:,} open"
-        + (": settle them with `ukg review`" if summary.questions else "")
-    )
+    say(f"Questions  {summary.questions:,} open" + (": settle them with `ukg review`" if summary.questions else ""))
     for position, (value, reason, records) in enumerate(report.ignored):
-        say(
-            f"{'' if position else 'Ignored':<11}{value[:60]} ({reason}, {records:,} record{'s' * (records > 1)})"
-        )
+        say(f"{'' if position else 'Ignored':<11}{value[:60]} ({reason}, {records:,} record{'s' * (records > 1)})")
     if summary.dangling_links:
         dangling = ", ".join(f"{count:,} in {source}" for source, count in summary.dangling_links.items())
         say(f"Links that point at nothing: {dangling}")

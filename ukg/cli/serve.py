@@ -15,9 +15,7 @@ from .app import app, current_project
 def serve(
     context: typer.Context,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port of the review pages.")] = 8000,
-    host: Annotated[
-        str, typer.Option(help="Any address but loopback needs reviewers' tokens.")
-    ] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="Any address but loopback needs reviewers' tokens.")] = "127.0.0.1",
 ) -> None:
     """Serve the review pages and the HTTP API, and run on the schedule, until Ctrl-C."""
     from ukg.serve.schedule import run_schedule

@@ -57,9 +57,7 @@ def _not_found(graph: "Graph", text: str, entity_type: str | None) -> UkgError:
 
     if text.partition(":")[0] in graph.settings.sources:
         record = find_record(graph, text, entity_type)
-        return UkgError(
-            f"{record} is a reference record that has joined no entity. `ukg why` compares it with one."
-        )
+        return UkgError(f"{record} is a reference record that has joined no entity. `ukg why` compares it with one.")
     if graph.fetch("from state.identities where rox_id = $text and not is_live", text=text):
         return UkgError(f"The entity {text} was dropped, as its records are gone. The ID returns if they do.")
     return UkgError(f"Nothing matches `{text}`. Try part of a name, a domain, an e-mail address or any ID.")
@@ -108,9 +106,7 @@ def _print(entity: "Entity") -> None:
     ]
     _table("Open and latest activities", activities[:ROWS])
     _table("Former IDs", [[rox_id] for rox_id in entity.former_ids[:ROWS]], len(entity.former_ids))
-    _table(
-        "History", [[f"run {event.run}", _figure(event.at), event.text] for event in entity.history[-ROWS:]]
-    )
+    _table("History", [[f"run {event.run}", _figure(event.at), event.text] for event in entity.history[-ROWS:]])
 
 
 def _value_rows(value: "Value") -> Iterable[list[str | None]]:
@@ -135,7 +131,5 @@ def _table(title: str, rows: Sequence[Sequence[str | None]], total: int = 0) -> 
     cells = [[" ".join(printable(cell or "").split()) for cell in row] for row in rows]
     widths = [min(max(map(cell_len, column)), WIDEST) for column in zip(*cells, strict=True)]
     for row in cells:
-        padded = (
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True) if width
-        )
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True) if width)
         say("  " + "  ".join(padded).rstrip())

@@ -27,7 +27,5 @@ def rename(
     say(f"`{old}` is now `{new}`, in the graph and in ukg.yaml. Every rox_id is as it was.", "bold")
     for variable in sorted(project.environment()):
         if variable.startswith(prefix := f"{old.upper()}_"):
-            say(
-                f"If {variable} is a credential of it, rename it to {new.upper()}_{variable.removeprefix(prefix)}."
-            )
+            say(f"If {variable} is a credential of it, rename it to {new.upper()}_{variable.removeprefix(prefix)}.")
     say_outcome(report)

@@ -38,7 +38,7 @@ def disagreement(matcher: Matcher) -> pl.Expr:
     """Of a weighed pair: the sum of the weights against it. A missing value has none."""
     names = (comparison.name for comparison in matcher.scheme.comparisons if comparison.name != SOURCE)
     against = [pl.min_horizontal(*(f"{name}:{rival}" for rival in RIVALS), 0) for name in names]
-    return pl.sum_horizontal(pl.lit(0.0), *against)
+    return sum(against, pl.lit(0.0))
 
 
 @contextmanager
@@ -66,14 +66,10 @@ def settle(
     ties = _ties(weighed, edges, matcher, thresholds).sort("method", "cost", *PAIR)
     for method, cost, left, right, source, supports, opposes, *weights in ties.drop("is_edge").iter_rows():
         one, other = groups[left], groups[right]
-        one.ties[other] = other.ties[one] = Tie(
-            (method, cost, left, right), weights, source, supports, opposes
-        )
+        one.ties[other] = other.ties[one] = Tie((method, cost, left, right), weights, source, supports, opposes)
 
     joining = Joining(groups, thresholds, list(priors(matcher.scheme, matcher.model).values()))
-    for left, right in (
-        edges.filter(pl.col("method") <= SUCCESSOR).sort("method", *PAIR).select(PAIR).iter_rows()
-    ):
+    for left, right in edges.filter(pl.col("method") <= SUCCESSOR).sort("method", *PAIR).select(PAIR).iter_rows():
         joining.join_decided(left, right)
     joining.join_pairs(ties.filter("is_edge", pl.col("method") < SCORED).select(PAIR).rows())
     joining.join_pairs(ties.filter("is_edge", pl.col("method") == SCORED).select(PAIR).rows())
@@ -83,9 +79,7 @@ def settle(
     return pl.DataFrame(rows, dict.fromkeys(rows, pl.Int64)), list(joining.questions())
 
 
-def _ties(
-    weighed: pl.DataFrame, edges: pl.DataFrame, matcher: Matcher, thresholds: Thresholds
-) -> pl.DataFrame:
+def _ties(weighed: pl.DataFrame, edges: pl.DataFrame, matcher: Matcher, thresholds: Thresholds) -> pl.DataFrame:
     offsets = [OFFSET * level.is_vague for level in levels_of(matcher.scheme.comparisons)]
     names = [comparison.name for comparison in matcher.scheme.comparisons if comparison.name != SOURCE]
     weights = [

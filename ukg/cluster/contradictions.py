@@ -62,15 +62,10 @@ def marks_of(
             "record", subject=hashed(pl.col("source"), "source"), side="record"
         ),
         Cause.SHARED_ID: _shared_ids(graph, settings, entity_type, profiles),
-        Cause.SERIES: profiles.select(
-            "record", subject=0, side=hashed(pl.col("series"), "series")
-        ).drop_nulls(),
+        Cause.SERIES: profiles.select("record", subject=0, side=hashed(pl.col("series"), "series")).drop_nulls(),
         Cause.DOUBT: _opposed(doubted),
     }
-    marks = (
-        part.with_columns(cause=cause.value).select(MARKS.names()).cast(MARKS)
-        for cause, part in parts.items()
-    )
+    marks = (part.with_columns(cause=cause.value).select(MARKS.names()).cast(MARKS) for cause, part in parts.items())
     return pl.concat(marks).join(nodes, on="record")
 
 
@@ -82,9 +77,7 @@ def _opposed(pairs: pl.DataFrame) -> pl.DataFrame:
 def _ancestry(affiliations: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
     """Each company with its parent, and with the parents above that as far as they are in its component."""
     parents = affiliations.filter(type="SUBSIDIARY_OF").join(nodes, on="record")
-    parents = parents.join(
-        nodes, left_on=["target", "component"], right_on=["record", "component"], how="semi"
-    )
+    parents = parents.join(nodes, left_on=["target", "component"], right_on=["record", "component"], how="semi")
     parents = parents.select(left_record="record", right_record="target")
     generations = [parents]
     while len(generations) < GENERATIONS and len(generations[-1]):
@@ -117,11 +110,7 @@ def born_apart(one: date, other: date) -> bool:
 
 def suspect_components(marks: pl.DataFrame, births: pl.DataFrame) -> pl.Series:
     """The components that may hold a contradiction. Both frames have `component`."""
-    sides = (
-        marks.group_by("component", "cause", "subject")
-        .agg(pl.col("side").n_unique())
-        .filter(pl.col("side") > 1)
-    )
+    sides = marks.group_by("component", "cause", "subject").agg(pl.col("side").n_unique()).filter(pl.col("side") > 1)
     spans = births.group_by("component").agg(span=pl.col("born").max() - pl.col("born").min())
     return pl.concat(
         [sides["component"], spans.filter(pl.col("span").dt.total_days() > 365 * YEARS_APART)["component"]]

@@ -49,11 +49,7 @@ class Joining:
                 one, other = self.groups[left], self.groups[right]
                 if one is other or one.contradiction(other) is not None:
                     continue
-                if (
-                    self._fits(one.ties[other])
-                    and not self._is_torn(one, other)
-                    and not self._is_torn(other, one)
-                ):
+                if self._fits(one.ties[other]) and not self._is_torn(one, other) and not self._is_torn(other, one):
                     self._join(one, other)
                 else:
                     waiting.append((left, right))
@@ -114,9 +110,7 @@ class Joining:
         combined.absorb(added)
         log_odds = min(combined.sums(self._priors))
         # If the two are probably one, the group is in the wrong one only half as often as they are not.
-        right = (
-            (1 + probability(log_odds)) / 2 if min(added.sums(self._priors)) > 0 else probability(log_odds)
-        )
+        right = (1 + probability(log_odds)) / 2 if min(added.sums(self._priors)) > 0 else probability(log_odds)
         is_lost = right < self._thresholds.merge
         return combined.is_opposed or is_lost and log_odds < min(tie.sums(self._priors)) - ABOUT_EQUAL
 

@@ -16,9 +16,7 @@ from .joining import SCORED
 from .reasons import with_reasons
 
 SOME_DISAGREEMENT = -1.5
-QUESTIONS = pl.Schema(
-    {"left_record": pl.Int64, "right_record": pl.Int64, "score": pl.Float64, "reason": pl.String}
-)
+QUESTIONS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "score": pl.Float64, "reason": pl.String})
 
 
 @dataclass(frozen=True)
@@ -50,9 +48,7 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     nodes = nodes.join(nodes.join(profiles, on="record", how="semi"), on="component", how="semi")
     edges = edges.join(nodes, left_on="left_record", right_on="record")
     shared = nodes.filter(pl.col("component").is_duplicated())
-    marks = marks_of(
-        graph, run.settings, matcher.entity_type, profiles, shared, edges.filter("doubted"), scope is None
-    )
+    marks = marks_of(graph, run.settings, matcher.entity_type, profiles, shared, edges.filter("doubted"), scope is None)
     births = births_of(profiles).join(shared, on="record")
 
     present = shared.join(profiles, on="record", how="semi")
@@ -79,9 +75,7 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     questions = pl.DataFrame([vars(question) for question in asked], QUESTIONS)
     questions = questions.filter(pl.any_horizontal(pl.col(PAIR).is_in(groups["record"].implode())))
     return Clustered(
-        _with_methods(groups.select("record", "group"), edges).with_columns(
-            entity_type=pl.lit(matcher.entity_type)
-        ),
+        _with_methods(groups.select("record", "group"), edges).with_columns(entity_type=pl.lit(matcher.entity_type)),
         with_reasons(questions, weighed, matcher),
         scope,
     )
@@ -123,34 +117,23 @@ def _contested(
     unscored = matcher.weigh(pairs.join(edges, on=PAIR, how="anti")).join(
         nodes, left_on="left_record", right_on="record"
     )
-    contested = pl.concat(
-        [suspects, unscored.filter(disagreement(matcher) < SOME_DISAGREEMENT)["component"]]
-    ).unique()
+    contested = pl.concat([suspects, unscored.filter(disagreement(matcher) < SOME_DISAGREEMENT)["component"]]).unique()
     within = pl.col("component").is_in(contested.implode())
-    return contested, pl.concat(
-        [unscored.filter(within).drop("component"), matcher.weigh(edges.filter(within))]
-    )
+    return contested, pl.concat([unscored.filter(within).drop("component"), matcher.weigh(edges.filter(within))])
 
 
 def _with_methods(groups: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     """Each record with the surest pair that holds it in its group."""
-    sides = (
-        groups.select(pl.col("record").alias(side), pl.col("group").alias(f"{side}_group")) for side in PAIR
-    )
+    sides = (groups.select(pl.col("record").alias(side), pl.col("group").alias(f"{side}_group")) for side in PAIR)
     inside = edges.lazy()
     for side in sides:
         inside = inside.join(side.lazy(), on=side.columns[0])
     # A surer method, then a higher score, gives a smaller number.
     inside = inside.filter(pl.col("left_record_group") == pl.col("right_record_group")).select(
         *PAIR,
-        rank=pl.col("method").cast(pl.Int32) * 2_000_000
-        + ((1 - pl.col("score")) * 1_000_000).round().cast(pl.Int32),
+        rank=pl.col("method").cast(pl.Int32) * 2_000_000 + ((1 - pl.col("score")) * 1_000_000).round().cast(pl.Int32),
     )
-    best = (
-        pl.concat(inside.select("rank", record=side) for side in PAIR)
-        .group_by("record")
-        .agg(pl.col("rank").min())
-    )
+    best = pl.concat(inside.select("rank", record=side) for side in PAIR).group_by("record").agg(pl.col("rank").min())
     return groups.join(best.collect(), on="record", how="left").select(
         "record",
         "group",

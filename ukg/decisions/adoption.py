@@ -48,10 +48,7 @@ def adopt_decisions(project: Project, table: pl.DataFrame) -> int:
                 acts[decision.act] = stored[-1].act
         for decision in stored:
             if decision.undone_at:
-                by, replaced_by = (
-                    decision.undone_by or decision.decided_by,
-                    acts.get(decision.replaced_by or 0),
-                )
+                by, replaced_by = (decision.undone_by or decision.decided_by, acts.get(decision.replaced_by or 0))
                 log.end(decision, by, decision.undone_at, decision.undo_note, replaced_by)
     return len(new)
 
@@ -60,9 +57,7 @@ def _identity(decision: Decision) -> tuple[object, ...]:
     return decision.verdict, decision.records, decision.attribute, decision.decided_at
 
 
-def _read(
-    reader: TypeAdapter[Decision], defaults: dict[str, Any], row: dict[str, str | None], number: int
-) -> Decision:
+def _read(reader: TypeAdapter[Decision], defaults: dict[str, Any], row: dict[str, str | None], number: int) -> Decision:
     def refusal(fault: str) -> UkgError:
         return UkgError(f"Row {number} of the decisions: {fault}. None of them was adopted.")
 

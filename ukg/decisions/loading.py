@@ -44,13 +44,9 @@ def load_decisions(run: Run) -> pl.DataFrame:
         decisions = log.select()
 
     in_force = [decision for decision in decisions if not decision.undone_at]
-    decided = pl.Series(
-        [record.number for decision in in_force for record in decision.records], dtype=pl.Int64
-    )
+    decided = pl.Series([record.number for decision in in_force for record in decision.records], dtype=pl.Int64)
     lines = lines.filter(pl.col("record").is_in(decided.implode()))
-    successors = Successors(
-        lines.to_dicts(), (each.records for each in in_force if each.verdict == "different")
-    )
+    successors = Successors(lines.to_dicts(), (each.records for each in in_force if each.verdict == "different"))
     standing, set_aside = _reconcile(in_force, successors)
     run.report.notes.extend(
         f"A source has joined records that people decided on, and so the decision that {decision.statement} "

@@ -76,9 +76,7 @@ class Log:
         )
         return decision
 
-    def end(
-        self, decision: Decision, by: str, at: datetime, note: str | None, replaced_by: int | None
-    ) -> None:
+    def end(self, decision: Decision, by: str, at: datetime, note: str | None, replaced_by: int | None) -> None:
         self.connection.execute(
             "insert into undoings (decision, undone_by, undone_at, undo_note, replaced_by) values (?, ?, ?, ?, ?)",
             (decision.decision, by, _stored(at), note, replaced_by),

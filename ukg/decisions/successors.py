@@ -38,9 +38,7 @@ def lines_of(graph: Graph, records: Iterable[RecordKey]) -> list[Line]:
     """Those that end where these records do."""
     numbers = {record.number for record in records}
     sql = sql_text("review/lines")
-    return graph.fetch(
-        sql.format(are_ends=among("successor", numbers), are_replaced=among("record", numbers))
-    )
+    return graph.fetch(sql.format(are_ends=among("successor", numbers), are_replaced=among("record", numbers)))
 
 
 def records_of(lines: Iterable[Line]) -> set[RecordKey]:

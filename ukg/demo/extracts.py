@@ -93,9 +93,7 @@ def _leads(people: pl.DataFrame, dice: Dice) -> pl.DataFrame:
         Phone=spelling.phone(dice, dice.either(col("mobile"), (0.25, col("switchboard"))), missing=0.45),
         Website=spelling.website(dice, missing=0.7),
         Title=dice.sometimes(0.5, col("title")),
-        Status=pl.when(converted)
-        .then(pl.lit("Qualified"))
-        .otherwise(dice.pick(["Open", "Working", "Nurturing"])),
+        Status=pl.when(converted).then(pl.lit("Qualified")).otherwise(dice.pick(["Open", "Working", "Nurturing"])),
         **spelling.address(dice, "", missing=0.7),
         IsConverted=converted,
         ConvertedAccountId=pl.when(converted).then("account"),
@@ -207,9 +205,7 @@ def _calls(rows: pl.DataFrame, dice: Dice, kind: str, days: int, **fields: pl.Ex
 def own_staff(dice: Dice) -> pl.DataFrame:
     """Our own people, who join customers' workspaces to help."""
     first = dice.pick(words("first_names")).str.replace("/.*", "")
-    staff = pl.select(
-        id=opaque_id("u_", pl.int_range(dice.rows), 10), name=first + " " + dice.pick(words("surnames"))
-    )
+    staff = pl.select(id=opaque_id("u_", pl.int_range(dice.rows), 10), name=first + " " + dice.pick(words("surnames")))
     return staff.with_columns(email=slug(col("name"), ".") + f"@{OWN_DOMAIN}").unique(
         "email", keep="first", maintain_order=True
     )

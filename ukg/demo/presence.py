@@ -38,10 +38,7 @@ def _up_to(frame: pl.DataFrame, records: tuple[str, ...], count: int) -> pl.Data
     """The first rows, holding `count` records between them."""
     before = pl.sum_horizontal(records).cum_sum().shift(fill_value=0)
     frame = frame.with_columns(room=count - before.cast(pl.Int64))
-    kept = {
-        name: col(name) & (pl.sum_horizontal(records[: i + 1]) <= col("room"))
-        for i, name in enumerate(records)
-    }
+    kept = {name: col(name) & (pl.sum_horizontal(records[: i + 1]) <= col("room")) for i, name in enumerate(records)}
     return frame.with_columns(**kept).filter(col("room") > 0).drop("room")
 
 
@@ -52,8 +49,7 @@ def place_companies(companies: pl.DataFrame, dice: Dice, records: int) -> pl.Dat
         organization=dice.chance(0.55 + large), workspace=dice.chance(0.6 + large)
     ).with_columns(account=dice.chance(0.88) | ~(col("organization") | col("workspace")))
     frame = frame.with_columns(
-        second_account=col("account") & dice.chance(0.08),
-        second_workspace=col("workspace") & dice.chance(0.07),
+        second_account=col("account") & dice.chance(0.08), second_workspace=col("workspace") & dice.chance(0.07)
     )
     serial = col("company")
     ids = {

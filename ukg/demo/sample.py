@@ -69,8 +69,7 @@ class _Writer:
 def _truth(frame: pl.DataFrame, entity_type: str, records: tuple[str, ...]) -> pl.DataFrame:
     cluster = f"{entity_type}-" + col(entity_type).cast(pl.String)
     return pl.concat(
-        frame.select(source=pl.lit(SOURCE_OF[name]), id=col(name).cast(pl.String), cluster=cluster)
-        for name in records
+        frame.select(source=pl.lit(SOURCE_OF[name]), id=col(name).cast(pl.String), cluster=cluster) for name in records
     ).drop_nulls("id")
 
 
@@ -95,9 +94,7 @@ def write_sample(folder: Path, companies: pl.DataFrame, person_records: int, dic
     private_mail = pl.Series(dtype=pl.String)
     for chunk in companies.with_columns(chunk=chunk_of).partition_by("chunk"):
         done_before, companies_done = companies_done, companies_done + len(chunk)
-        quota = person_records * companies_done // len(companies) - person_records * done_before // len(
-            companies
-        )
+        quota = person_records * companies_done // len(companies) - person_records * done_before // len(companies)
         placed = presence.place_people(chunk, dice, quota, first_serial)
         people = world.people(placed, dice.over(placed), private_mail)
         writer.add("extracts/salesforce", extracts.salesforce(chunk, people, dice, first_serial))

@@ -32,9 +32,7 @@ def company_name(dice: Dice, formality: float) -> pl.Expr:
 
 
 def recased(dice: Dice, text: pl.Expr) -> pl.Expr:
-    return dice.either(
-        text, (0.03, text.str.to_uppercase()), (0.04, text.str.to_lowercase()), (0.01, text + " ")
-    )
+    return dice.either(text, (0.03, text.str.to_uppercase()), (0.04, text.str.to_lowercase()), (0.01, text + " "))
 
 
 def website(dice: Dice, missing: float) -> pl.Expr:
@@ -58,9 +56,7 @@ def website(dice: Dice, missing: float) -> pl.Expr:
 def phone(dice: Dice, digits: pl.Expr, missing: float) -> pl.Expr:
     area, exchange, line = digits.str.head(-7), digits.str.slice(-7, 3), digits.str.tail(4)
     code = col("calling")
-    international = dice.either(
-        pl.format("+{} {} {} {}", code, area, exchange, line), (0.4, "+" + code + digits)
-    )
+    international = dice.either(pl.format("+{} {} {} {}", code, area, exchange, line), (0.4, "+" + code + digits))
     american = dice.either(
         pl.format("({}) {}-{}", area, exchange, line),
         (0.3, pl.format("{}-{}-{}", area, exchange, line)),
@@ -70,9 +66,7 @@ def phone(dice: Dice, digits: pl.Expr, missing: float) -> pl.Expr:
     )
     national = pl.when(code == "1").then(american).otherwise(pl.format("0{} {}{}", area, exchange, line))
     written = (
-        pl.when(dice.chance(pl.when(code == "1").then(0.25).otherwise(0.8)))
-        .then(international)
-        .otherwise(national)
+        pl.when(dice.chance(pl.when(code == "1").then(0.25).otherwise(0.8))).then(international).otherwise(national)
     )
     return dice.either(written, (missing, None), (0.015, placeholder(dice, "phone")))
 
@@ -86,9 +80,7 @@ def address(dice: Dice, prefix: str, missing: float) -> dict[str, pl.Expr]:
         f"{prefix}City": pl.when(care > missing).then("city"),
         f"{prefix}State": pl.when(care > missing).then("region"),
         f"{prefix}PostalCode": pl.when(care > missing + 0.15).then("postcode"),
-        f"{prefix}Country": pl.when(care > missing - 0.1).then(
-            dice.either(col("country"), (0.35, col("code")))
-        ),
+        f"{prefix}Country": pl.when(care > missing - 0.1).then(dice.either(col("country"), (0.35, col("code")))),
     }
 
 

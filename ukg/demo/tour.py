@@ -21,9 +21,6 @@ def example_company(graph: Graph) -> dict[str, str]:
     entity = interest.sort(pl.exclude("entity"), descending=True)["entity"][0]
     shown = members.filter(entity=entity).sort(col("name").is_null(), "source", "source_id")
     values = pl.concat_str(
-        col("name").fill_null("(no name)"),
-        pl.coalesce("raw_domain", "domain"),
-        separator="  ",
-        ignore_nulls=True,
+        col("name").fill_null("(no name)"), pl.coalesce("raw_domain", "domain"), separator="  ", ignore_nulls=True
     )
     return dict(shown.select(pl.format("{}:{}", "source", "source_id").alias("record"), values).rows())

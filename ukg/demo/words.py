@@ -22,9 +22,7 @@ def words(*path: str) -> list[str]:
 
 def countries() -> pl.DataFrame:
     rows = [{"country": name, **facts} for name, facts in _lists()["countries"].items()]
-    return pl.DataFrame(rows).with_columns(
-        pl.col("share").cast(pl.Float64), pl.col("forms", "cities").str.split("|")
-    )
+    return pl.DataFrame(rows).with_columns(pl.col("share").cast(pl.Float64), pl.col("forms", "cities").str.split("|"))
 
 
 def form(entry: pl.Expr, position: int) -> pl.Expr:

@@ -79,13 +79,7 @@ def _with_names(frame: pl.DataFrame, dice: Dice) -> pl.DataFrame:
             (0.08, common),
             (0.12, _surname(dice)),
             (0.14, _surname(dice) + dice.pick([" & ", " "]) + _surname(dice)),
-            (
-                0.2,
-                dice.pick(words("common_brands"))
-                + " "
-                + dice.pick(words("heads"))
-                + dice.pick(words("tails")[:30]),
-            ),
+            (0.2, dice.pick(words("common_brands")) + " " + dice.pick(words("heads")) + dice.pick(words("tails")[:30])),
             (0.06, pl.concat_str(dice.pick(list("ABCDEFGHJKLMNPRSTVW")) for _ in range(3))),
         ),
         trade=pl.coalesce(_native(dice, "trades"), dice.pick(words("trades"), flatness=25)),
@@ -105,24 +99,19 @@ def _with_names(frame: pl.DataFrame, dice: Dice) -> pl.DataFrame:
         division=dice.either(dice.pick(words("divisions")), (0.3, col("country"))),
     )
     inherited = {
-        name: pl.when("carries_brand").then(col(name).gather("family")).otherwise(name)
-        for name in ("brand", "trade")
+        name: pl.when("carries_brand").then(col(name).gather("family")).otherwise(name) for name in ("brand", "trade")
     }
     return frame.with_columns(
         **inherited,
         division=pl.when("carries_brand").then("division"),
         native_name=pl.when(~col("carries_brand")).then("native_name"),
-    ).with_columns(
-        name=pl.concat_str("brand", form(col("trade"), 0), "division", separator=" ", ignore_nulls=True)
-    )
+    ).with_columns(name=pl.concat_str("brand", form(col("trade"), 0), "division", separator=" ", ignore_nulls=True))
 
 
 def _with_domains(frame: pl.DataFrame, dice: Dice) -> pl.DataFrame:
     """Each company registers the first domain on its list that nobody holds."""
     name, brand = slug(col("name")), slug(col("brand"))
-    suffix = "." + dice.either(
-        col("suffix"), (0.3, pl.lit("com")), (0.1, dice.pick(["io", "co", "net", "ai"]))
-    )
+    suffix = "." + dice.either(col("suffix"), (0.3, pl.lit("com")), (0.1, dice.pick(["io", "co", "net", "ai"])))
     short = slug(initials(col("name"))) + dice.pick(["group", "hq", "online", "global", "-inc"])
     wishes = [
         dice.either(name, (0.4, brand), (0.06, slug(col("name"), "-")), (0.04, short)) + suffix,
@@ -164,9 +153,7 @@ def people(staff: pl.DataFrame, dice: Dice, taken: pl.Series) -> pl.DataFrame:
         first=pl.coalesce(form(col("native_given"), 1), form(col("given"), 0)),
         last=pl.coalesce("latin_surname", "surname"),
         native_first=form(col("native_given"), 0),
-        nickname=pl.when(col("native_given").is_null()).then(
-            dice.element(col("given").str.split("/").list.slice(1))
-        ),
+        nickname=pl.when(col("native_given").is_null()).then(dice.element(col("given").str.split("/").list.slice(1))),
         title=dice.pick(words("titles"), flatness=4),
         mobile=phone_digits(col("person")),
         mail_domain=pl.coalesce(dice.sometimes(0.4, col("second_domain")), "domain"),
@@ -186,9 +173,7 @@ def _with_work_mail(frame: pl.DataFrame, dice: Dice) -> pl.DataFrame:
     full = _mailbox(pl.lit(0))
     frame = frame.with_columns(work_mail=_mailbox(col("mail_pattern")) + at)
     for longer in (full + at, full + (pl.int_range(pl.len()).over(address) + 1).cast(pl.String) + at):
-        frame = frame.with_columns(
-            work_mail=pl.when(address.is_first_distinct()).then(address).otherwise(longer)
-        )
+        frame = frame.with_columns(work_mail=pl.when(address.is_first_distinct()).then(address).otherwise(longer))
     frame = frame.with_columns(other_pattern=(col("mail_pattern") + dice.number(1, 4)) % 4).with_columns(
         alias=pl.coalesce(
             dice.sometimes(0.4, slug(col("nickname")) + "." + col("last_slug") + at),

@@ -38,9 +38,7 @@ def summarise(graph: Graph, entities: list[int]) -> list[Summary]:
             detail = row.get("domain") or row.get("email")
             others = (value for name, value in row.items() if value and name != "entity")
             name = row.get("name") or detail or next(others, identity["rox_id"])
-            summaries[row["entity"]] = Summary(
-                **identity, name=name, detail=None if detail == name else detail
-            )
+            summaries[row["entity"]] = Summary(**identity, name=name, detail=None if detail == name else detail)
     return [summaries[entity] for entity in entities if entity in summaries]
 
 
@@ -63,18 +61,12 @@ def describe_entity(graph: Graph, entity: int, limit: int = 100) -> Entity:
     members = _members(graph, memberships[:limit], attributes)
     values = [_value(graph, summary.entity_type, name, row, keys, members) for name in attributes]
     neighbours, neighbour_counts = _neighbours(graph, entity, limit)
-    former = graph.fetch(
-        "select rox_id from state.identities where successor = $entity order by all", entity=entity
-    )
+    former = graph.fetch("select rox_id from state.identities where successor = $entity order by all", entity=entity)
     return Entity(
         summary=summary,
         provisional=row.pop("provisional"),
         values=[value for value in values if value.value or value.lost],
-        roll_ups={
-            name: value
-            for name, value in row.items()
-            if name.partition(":")[0] not in {*attributes, "entity"}
-        },
+        roll_ups={name: value for name, value in row.items() if name.partition(":")[0] not in {*attributes, "entity"}},
         members=members,
         member_count=len(memberships),
         other_names=[lost.value for value in values if value.attribute == "name" for lost in value.lost],
@@ -117,12 +109,7 @@ def _members(graph: Graph, memberships: list[Row], attributes: Iterable[str]) ->
 
 
 def _value(
-    graph: Graph,
-    entity_type: str,
-    attribute: str,
-    row: Row,
-    keys: dict[int, RecordKey],
-    members: list[Member],
+    graph: Graph, entity_type: str, attribute: str, row: Row, keys: dict[int, RecordKey], members: list[Member]
 ) -> Value:
     lost: dict[str, list[RecordKey]] = {}
     for member in members:
@@ -148,9 +135,7 @@ def _neighbours(graph: Graph, entity: int, limit: int) -> tuple[list[Neighbour],
         for edge in edges
         if (summary := summaries.get(edge["neighbour"]))
     ]
-    neighbours.sort(
-        key=lambda found: (not found.is_outgoing, found.type, not found.is_primary, found.summary.name)
-    )
+    neighbours.sort(key=lambda found: (not found.is_outgoing, found.type, not found.is_primary, found.summary.name))
     return neighbours, {(edge["type"], edge["is_outgoing"]): edge["total"] for edge in edges}
 
 

@@ -23,9 +23,7 @@ def find_record(graph: Graph, text: str, entity_type: str | None = None) -> Reco
     settings = graph.settings
     source, colon, source_id = text.partition(":")
     if not colon or not source_id:
-        raise UkgError(
-            f"`{text}` is not a record. Write it as source:id, such as {next(iter(settings.sources))}:42."
-        )
+        raise UkgError(f"`{text}` is not a record. Write it as source:id, such as {next(iter(settings.sources))}:42.")
     if source not in settings.sources:
         raise UkgError(f"There is no source `{source}`. {nearest(source, settings.sources)}")
     found = _records(graph, source, source_id, _types(graph, entity_type))
@@ -112,9 +110,7 @@ def _records(graph: Graph, source: str, source_id: str, types: list[str]) -> lis
 
 def _with_id(graph: Graph, text: str, types: list[str], limit: int) -> list[int]:
     spellings = _spellings(text)
-    rows = graph.fetch(
-        sql_text("entities/with_id"), short=spellings[0], long=spellings[-1], types=types, limit=limit
-    )
+    rows = graph.fetch(sql_text("entities/with_id"), short=spellings[0], long=spellings[-1], types=types, limit=limit)
     return [row["record"] for row in rows]
 
 
@@ -141,8 +137,7 @@ def _with_words(graph: Graph, words: list[str], types: list[str], limit: int) ->
         kinds |= {name: kind for name, kind in held if kind in ("phone", "id")}
     named = {f"word{place}": word for place, word in enumerate(words[:MOST_WORDS])}
     sql = sql_text("entities/with_words").format(
-        holds=" and ".join(_holds_word(kinds, f"${word}") for word in named),
-        values=", ".join(map(identifier, kinds)),
+        holds=" and ".join(_holds_word(kinds, f"${word}") for word in named), values=", ".join(map(identifier, kinds))
     )
     return [row["record"] for row in graph.fetch(sql, types=types, limit=limit, **named)]
 

@@ -68,9 +68,7 @@ def _blanked(erasures: Erasures, settings: Settings, source: str, records: pl.Da
             goes |= held
         elif held.any():
             items = values.filter(held).explode().drop_nulls()
-            kept = kept.list.filter(
-                ~pl.element().is_in(items.filter(holds_address(erasures, items)).to_list())
-            )
+            kept = kept.list.filter(~pl.element().is_in(items.filter(holds_address(erasures, items)).to_list()))
         records = records.with_columns(pl.when(~goes).then(kept).alias(name))
     return records
 

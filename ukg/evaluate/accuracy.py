@@ -74,9 +74,7 @@ class ClusterLabels:
 
     def b_cubed(self, groups: pl.DataFrame) -> Accuracy:
         size = col("size").cast(pl.Float64)
-        shares = [
-            ((size**2 / size.sum().over(key)).sum() / size.sum()).alias(key) for key in ("group", "cluster")
-        ]
+        shares = [((size**2 / size.sum().over(key)).sum() / size.sum()).alias(key) for key in ("group", "cluster")]
         return Accuracy(*self._overlaps(groups).select(shares).row(0))
 
     def judge(self, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -98,9 +96,7 @@ class ClusterLabels:
         numbers = np.arange(total) if total <= limit else np.random.default_rng(0).integers(0, total, limit)
         right = np.searchsorted(ends, numbers, side="right")
         records = ordered["record"]
-        return pl.DataFrame(
-            {"left_record": records[right - (ends[right] - numbers)], "right_record": records[right]}
-        )
+        return pl.DataFrame({"left_record": records[right - (ends[right] - numbers)], "right_record": records[right]})
 
     def errors(self, groups: pl.DataFrame, *, wrong: bool) -> pl.DataFrame:
         """For each mixed group, or each scattered cluster: how many `pairs` it spoils, and one of them."""
@@ -110,11 +106,7 @@ class ClusterLabels:
         return (
             overlaps.filter(pl.len().over(key) > 1)
             .group_by(key)
-            .agg(
-                left_record=col("record").first(),
-                right_record=col("record").slice(1, 1).first(),
-                pairs=spoilt,
-            )
+            .agg(left_record=col("record").first(), right_record=col("record").slice(1, 1).first(), pairs=spoilt)
             .drop(key)
         )
 

@@ -132,9 +132,7 @@ class Evaluation:
 
     def _first(self, clusters: pl.DataFrame) -> list[Cluster]:
         shown = clusters.head(CLUSTERS_SHOWN)
-        rox_ids = dict(
-            self.graph.rows("state.identities", shown.select("entity"), ["entity", "rox_id"]).rows()
-        )
+        rox_ids = dict(self.graph.rows("state.identities", shown.select("entity"), ["entity", "rox_id"]).rows())
         members = self.groups.join(shown, on="group", how="semi").sort("record").group_by("group").head(20)
         described = self._describe(members["record"])
         return [
@@ -153,9 +151,7 @@ class Evaluation:
 
     def _describe(self, records: pl.Series) -> dict[int, Described]:
         telling = self.graph.settings.entities[self.entity_type].telling_attributes[:3]
-        rows = self.graph.rows(
-            "lookup", records.to_frame("record"), ["record", "source", "source_id", *telling]
-        )
+        rows = self.graph.rows("lookup", records.to_frame("record"), ["record", "source", "source_id", *telling])
         return {
             record: Described(RecordKey(self.entity_type, source, source_id), ", ".join(filter(None, values)))
             for record, source, source_id, *values in rows.iter_rows()

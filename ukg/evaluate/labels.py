@@ -59,9 +59,7 @@ def read_labels(graph: Graph, file: Path, entity_type: str | None = None) -> Lab
     by_type = {name: labels for name, part in parts.items() if len((labels := build(part, file)).rows)}
     if not by_type:
         sources = ", ".join(graph.settings.sources)
-        problem = (
-            f"{file.name} labels no {entity_type or 'record'} of this project, whose sources are: {sources}."
-        )
+        problem = f"{file.name} labels no {entity_type or 'record'} of this project, whose sources are: {sources}."
         raise UkgError("\n".join([problem, *notes]))
     return LabelsFile(by_type, notes)
 

@@ -61,9 +61,7 @@ def _section(evaluation: Evaluation, figures: Figures) -> dict[str, object]:
 
 
 def report_page(labels: str, results: Mapping[Evaluation, Figures], notes: Sequence[str]) -> str:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
+    environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined)
     environment.filters |= {"share": "{:.3f}".format, "number": "{:,}".format}
     sections = [_section(evaluation, figures) for evaluation, figures in results.items()]
     return environment.get_template("report.html").render(

@@ -34,9 +34,7 @@ def write_parquet(graph: Graph, query: str, file: Path) -> None:
 
 
 def _copy(graph: Graph, query: str, file: Path, options: str, **parameters: str) -> int:
-    (done,) = graph.fetch(
-        f"copy ({query}) to $file ({options}, use_tmp_file false)", file=str(file), **parameters
-    )
+    (done,) = graph.fetch(f"copy ({query}) to $file ({options}, use_tmp_file false)", file=str(file), **parameters)
     return int(done["Count"])
 
 

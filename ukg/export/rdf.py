@@ -37,13 +37,9 @@ def export_rdf(
     if named_graph is not None and format != "trig":
         raise UkgError("Turtle has no named graphs. Use --format trig with --graph.")
     if named_graph is not None and not re.fullmatch(IRI, named_graph):
-        raise UkgError(
-            f"`{named_graph}` is not an IRI. Give one such as https://example.com/graphs/customers."
-        )
+        raise UkgError(f"`{named_graph}` is not an IRI. Give one such as https://example.com/graphs/customers.")
     name = (named_graph or DEFAULT_GRAPH) if format == "trig" else None
-    return place_files(
-        project, graph, {f"graph.{RDF_FORMATS[format]}": partial(_write, graph, scores, name)}, folder
-    )
+    return place_files(project, graph, {f"graph.{RDF_FORMATS[format]}": partial(_write, graph, scores, name)}, folder)
 
 
 def _write(graph: Graph, scores: bool, named_graph: str | None, file: Path) -> None:
@@ -52,9 +48,7 @@ def _write(graph: Graph, scores: bool, named_graph: str | None, file: Path) -> N
     if scores:
         frames["scores"] = _scores(graph)
     with file.open("wb") as output, TemporaryDirectory(dir=file.parent, prefix=".") as scratch:
-        output.write(
-            (PREFIXES + (f"<{named_graph}> {{\n" if named_graph else "") + _metadata(graph, scores)).encode()
-        )
+        output.write((PREFIXES + (f"<{named_graph}> {{\n" if named_graph else "") + _metadata(graph, scores)).encode())
         part = Path(scratch, "part")
         for query in _statements(graph, scores):
             options = "format csv, header false, quote '', escape '', use_tmp_file false"
@@ -67,14 +61,12 @@ def _write(graph: Graph, scores: bool, named_graph: str | None, file: Path) -> N
 def _statements(graph: Graph, scores: bool) -> Iterator[str]:
     """Queries whose rows are lines of the file."""
     for entity_type in graph.settings.entities:
-        subject = (
-            f"'<urn:ukg:entity:' || url_encode(rox_id) || '> a ukg:{entity_type.title().replace('_', '')}'"
-        )
+        subject = f"'<urn:ukg:entity:' || url_encode(rox_id) || '> a ukg:{entity_type.title().replace('_', '')}'"
         yield _described(graph, entity_type, subject)
-    subject = "'<urn:ukg:activity:' || url_encode(activity_id) || '> a ukg:' || upper(activity_type[1]) || activity_type[2:]"
-    yield _described(
-        graph, "activities", subject, "activity_id", "activity_type", "company_rox_id", "person_rox_id"
+    subject = (
+        "'<urn:ukg:activity:' || url_encode(activity_id) || '> a ukg:' || upper(activity_type[1]) || activity_type[2:]"
     )
+    yield _described(graph, "activities", subject, "activity_id", "activity_type", "company_rox_id", "person_rox_id")
     for name in ("relationships", "records", "groups", *(["scores"] if scores else [])):
         yield sql_text(f"rdf/{name}").format(members=sql_text("rdf/members"))
 
@@ -122,13 +114,9 @@ def _scores(graph: Graph) -> pl.DataFrame:
         "qualify count(*) over (partition by entity) > 1"
     )
     decided = graph.rows("state.verdicts").filter(verdict="same").select(*PAIR, score=1.0)
-    known = pl.concat([decided, graph.rows("state.pairs", columns=[*PAIR, "score"])]).unique(
-        PAIR, keep="first"
-    )
+    known = pl.concat([decided, graph.rows("state.pairs", columns=[*PAIR, "score"])]).unique(PAIR, keep="first")
     for side in PAIR:
-        known = known.join(
-            members.select(pl.col("record").alias(side), pl.col("entity").alias(f"{side}_of")), on=side
-        )
+        known = known.join(members.select(pl.col("record").alias(side), pl.col("entity").alias(f"{side}_of")), on=side)
     parts = [known.filter(pl.col("left_record_of") == pl.col("right_record_of")).select(*PAIR, "score")]
     small = members.filter(pl.len().over("entity") <= MAX_SCORED_GROUP)
     for entity_type, model in load_models(graph).items():

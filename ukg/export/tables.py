@@ -26,15 +26,10 @@ ORDER = {
     "review": f"priority desc, score desc, {PAIR}",
 }
 # Numbers that mean something only inside the store.
-PRIVATE = {
-    "lookup": "record, digest",
-    "review": "left_record, right_record, left_entity, right_entity",
-}
+PRIVATE = {"lookup": "record, digest", "review": "left_record, right_record, left_entity, right_entity"}
 
 
-def export_tables(
-    project: Project, graph: Graph, tables: Sequence[str], folder: Path, format: str
-) -> list[Path]:
+def export_tables(project: Project, graph: Graph, tables: Sequence[str], folder: Path, format: str) -> list[Path]:
     """Write `folder/TABLE.FORMAT` for each table, or for all of them if none is named."""
     if format not in FORMATS:
         raise UkgError(f"There is no format `{format}`. {nearest(format, [*FORMATS, *RDF_FORMATS])}")
@@ -49,9 +44,7 @@ def table_query(graph: Graph, table: str) -> str:
     return f"select {columns} from {identifier(table)} order by {ORDER.get(table, 'all')}"
 
 
-def write_files(
-    project: Project, graph: Graph, queries: dict[str, str], folder: Path, format: str
-) -> list[Path]:
+def write_files(project: Project, graph: Graph, queries: dict[str, str], folder: Path, format: str) -> list[Path]:
     writers = {f"{name}.{format}": partial(FORMATS[format], graph, query) for name, query in queries.items()}
     return place_files(project, graph, writers, folder)
 
@@ -84,6 +77,4 @@ def _spare_sources(project: Project, graph: Graph, file: Path) -> None:
     for name, source in graph.settings.sources.items():
         path = os.path.realpath(project.folder / source.path) if source.path else ""
         if path == str(file) or (path.count(os.sep) == str(file).count(os.sep) and fnmatch(str(file), path)):
-            raise UkgError(
-                f"Source `{name}` is read from {file}, so nothing was exported. Choose another folder."
-            )
+            raise UkgError(f"Source `{name}` is read from {file}, so nothing was exported. Choose another folder.")

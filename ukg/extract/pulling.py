@@ -26,9 +26,7 @@ class Pulled:
     notes: list[str]
 
 
-def pull(
-    project: Project, settings: Settings, source: str, previous_version: str | None, options: Options
-) -> Pulled:
+def pull(project: Project, settings: Settings, source: str, previous_version: str | None, options: Options) -> Pulled:
     """Store what the source holds now. The version is the previous one if nothing changed."""
     project.create_state()
     folder, digest = source_folder(project, source), settings_digest(settings, source)
@@ -68,9 +66,7 @@ def pull(
     return Pulled(version.folder.name, request.notes)
 
 
-def _store(
-    snapshot: Snapshot | None, before: Version | None, request: Request, digest: str, is_dry: bool
-) -> Version:
+def _store(snapshot: Snapshot | None, before: Version | None, request: Request, digest: str, is_dry: bool) -> Version:
     if before is None:
         assert snapshot
         return Version.create(request.workspace, snapshot, digest)

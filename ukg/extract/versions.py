@@ -12,8 +12,9 @@ from typing import Any
 
 import polars as pl
 
-from ukg.connectors import Extract, Snapshot, flush, remove_finished_load, write_frame, write_json
+from ukg.connectors import Extract, Snapshot, remove_finished_load, write_frame, write_json
 from ukg.errors import UkgError
+from ukg.local import flush
 from ukg.project import Project
 from ukg.store import too_new
 
@@ -59,9 +60,7 @@ class Version:
 
     def extract(self, record_columns: list[str] | None = None) -> Extract:
         self.manifest()  # refuses a newer format
-        return Extract(
-            **{part: self.frame(part, record_columns if part == "records" else None) for part in PARTS}
-        )
+        return Extract(**{part: self.frame(part, record_columns if part == "records" else None) for part in PARTS})
 
     def snapshot(self) -> Snapshot:
         manifest = self.manifest()

@@ -35,9 +35,7 @@ def adopt_imports(run: Run, history: History, trust: pl.Expr) -> History:
     )
     left = history.members.join(moved.select("record", successor="entity"), on="record")
     members = pl.concat([history.members.join(moved, on="record", how="anti"), moved], how="diagonal")
-    past = pl.concat(
-        [history.past_members, left.with_columns(to_run=now).select(history.past_members.columns)]
-    )
+    past = pl.concat([history.past_members, left.with_columns(to_run=now).select(history.past_members.columns)])
 
     # An ID from here that is left without records leads to where its most trusted record went.
     successors = pl.concat(
@@ -48,9 +46,7 @@ def adopt_imports(run: Run, history: History, trust: pl.Expr) -> History:
             left.sort(trust, "source_id").select("entity", "successor"),
         ]
     ).unique("entity", keep="first")
-    return replace(
-        history, members=members, past_members=past, identities=settle(identities, members, successors)
-    )
+    return replace(history, members=members, past_members=past, identities=settle(identities, members, successors))
 
 
 def _with_records(run: Run, crosswalk: pl.DataFrame) -> pl.DataFrame:
@@ -61,9 +57,7 @@ def _with_records(run: Run, crosswalk: pl.DataFrame) -> pl.DataFrame:
     )
     declared = {name: source.entity for name, source in run.settings.sources.items() if source.entity}
     typed = (
-        crosswalk.join(
-            known.unique(["source", "source_id"], keep="none"), on=["source", "source_id"], how="left"
-        )
+        crosswalk.join(known.unique(["source", "source_id"], keep="none"), on=["source", "source_id"], how="left")
         .with_columns(
             pl.coalesce(
                 "entity_type",
@@ -92,8 +86,7 @@ def _with_ids(identities: pl.DataFrame, named: pl.DataFrame) -> pl.DataFrame:
         .join(identities, on="rox_id", how="anti")
         .sort("rox_id")
         .with_columns(
-            entity=pl.int_range(pl.len(), dtype=pl.Int64) + last_entity + 1,
-            first_run=pl.lit(IMPORTED, pl.Int32),
+            entity=pl.int_range(pl.len(), dtype=pl.Int64) + last_entity + 1, first_run=pl.lit(IMPORTED, pl.Int32)
         )
     )
     return pl.concat([identities, new], how="diagonal")

@@ -34,9 +34,7 @@ def identify(
     awarded = award_ids(groups, history, _trust(run.settings))
     kept = awarded.filter("keeps").select("group", "entity")
     last_entity = census.select(pl.col("entity").max()).item() or 0
-    founded = _found(
-        run, groups.join(kept, on="group", how="anti"), last_entity, history.identities["rox_id"]
-    )
+    founded = _found(run, groups.join(kept, on="group", how="anti"), last_entity, history.identities["rox_id"])
     members = _members(run, groups.join(pl.concat([kept, founded.select(kept.columns)]), on="group"), stored)
     before, identities = _redirect(run, history, awarded, scope)
     identities = pl.concat([identities, founded.select(identities.columns)]).sort("entity")

@@ -32,20 +32,11 @@ UPDATED_AT = ["updated_at", "last modified", "last modified date", "last updated
 # What a column is taken for, whatever its name, if nearly all its values look like this.
 SHAPES = {"email": r"^[^@\s]+@[^@\s]+\.\w+$", "domain": r"(?i)^(https?://|www\.)\S+$"}
 SHARED_IDS = ("duns", "lei", "vat", "ein", "cik")
-SALESFORCE_ID = {
-    "company": "^001[0-9A-Za-z]{12}([A-Z0-5]{3})?$",
-    "person": "^003[0-9A-Za-z]{12}([A-Z0-5]{3})?$",
-}
+SALESFORCE_ID = {"company": "^001[0-9A-Za-z]{12}([A-Z0-5]{3})?$", "person": "^003[0-9A-Za-z]{12}([A-Z0-5]{3})?$"}
 LIKELY_NAMES = [
     "id",
     *(name for attributes in BUILT_IN.values() for name in attributes),
-    *(
-        name
-        for names in (USUAL_NAMES, LOOSE_NAMES)
-        for by in names.values()
-        for each in by.values()
-        for name in each
-    ),
+    *(name for names in (USUAL_NAMES, LOOSE_NAMES) for by in names.values() for each in by.values() for name in each),
 ]
 
 
@@ -105,9 +96,7 @@ def _entity_type(file_name: str, rows: pl.DataFrame) -> str:
         return "person"
     return (
         "company"
-        if re.search(
-            f"(?i)compan|billing|{'|'.join(COMPANY_WORDS.split())}", file_name + as_company.get("name", "")
-        )
+        if re.search(f"(?i)compan|billing|{'|'.join(COMPANY_WORDS.split())}", file_name + as_company.get("name", ""))
         else "person"
     )
 
@@ -139,10 +128,7 @@ def guess_table(file_name: str, rows: pl.DataFrame) -> Table:
         raise UkgError("no column looks like a name, a domain or an e-mail")
     id_column = _id_column(rows, columns)
     ids = {
-        word: name
-        for word in SHARED_IDS
-        for name in rows.columns
-        if re.fullmatch(f"{word}(id|no|number)?", key(name))
+        word: name for word in SHARED_IDS for name in rows.columns if re.fullmatch(f"{word}(id|no|number)?", key(name))
     }
     for name in rows.columns:
         if looks_like(rows[name], SALESFORCE_ID[entity_type]):

@@ -49,9 +49,7 @@ def _scalar(text: str) -> str:
     """Quoted unless plain. No character in it can end a line, so it is safe in a comment too."""
     if re.fullmatch(r"\w[\w./ -]*\w", text) and text != "null":
         return text
-    escaped = (
-        each if each.isprintable() else f"\\U{ord(each):08x}" for each in json.dumps(text, ensure_ascii=False)
-    )
+    escaped = (each if each.isprintable() else f"\\U{ord(each):08x}" for each in json.dumps(text, ensure_ascii=False))
     return "".join(escaped)
 
 

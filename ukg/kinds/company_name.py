@@ -4,30 +4,17 @@ from functools import cache
 import polars as pl
 from cleanco.termdata import terms_by_country, terms_by_type
 
-from ukg.words import (
-    blank_to_null,
-    fold,
-    lower_plain,
-    null_where,
-    split_words,
-    swap_words,
-    word_list,
-    word_map,
-)
+from ukg.words import blank_to_null, fold, lower_plain, null_where, split_words, swap_words, word_list, word_map
 
 from ._kind import Kind, is_listed
 from .country import country_codes
 
-ROMAN = (
-    "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii xxiv xxv".split()
-)
+ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi xxii xxiii xxiv xxv".split()
 
 
 @cache
 def _legal_forms() -> str:
-    terms = [
-        term for table in (terms_by_type, terms_by_country) for terms in table.values() for term in terms
-    ]
+    terms = [term for table in (terms_by_type, terms_by_country) for terms in table.values() for term in terms]
     folded = _words(pl.Series(terms + word_list("more_legal_forms"))).drop_nulls()
     forms = set(folded) - set(word_list("regions")) - {""}
     return "|".join(sorted(forms, key=lambda form: (-len(form), form)))
@@ -45,9 +32,7 @@ def _words(text: pl.Series) -> pl.Series:
     spaced = words.str.contains(r"\b[a-zа-я] [a-zа-я]\b").arg_true()
     if len(spaced):
         letter = r"(?: ([a-zа-я])\b)?"
-        words.scatter(
-            spaced, words.gather(spaced).str.replace_all(rf"\b([a-zа-я]){letter * 4}", "$1$2$3$4$5")
-        )
+        words.scatter(spaced, words.gather(spaced).str.replace_all(rf"\b([a-zа-я]){letter * 4}", "$1$2$3$4$5"))
     return words
 
 

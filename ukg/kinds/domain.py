@@ -63,9 +63,7 @@ def clean(values: pl.Series, region: str) -> pl.Series:
         sections = "|".join(word_list("path_sections"))
         path = address.gather(on_platform).str.replace(r"/profile\.php\?id=", "/")
         tenants = path.str.extract(rf"^[^/]+/(?:(?:{sections})/)*@?([^/?#\s]+)")
-        tenants = null_where(
-            tenants, tenants.str.contains(rf"^({sections}|home|search|store|document)$|\.php$")
-        )
+        tenants = null_where(tenants, tenants.str.contains(rf"^({sections}|home|search|store|document)$|\.php$"))
         domains.scatter(on_platform, domains.gather(on_platform) + "/" + tenants)
     return null_where(domains, domains.is_in(word_list("placeholder_domains")))
 

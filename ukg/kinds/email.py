@@ -26,14 +26,10 @@ def clean(values: pl.Series, region: str) -> pl.Series:
 
 def form(values: pl.Series) -> pl.Series:
     """Without a `+tag`, and without the dots that Gmail ignores."""
-    addresses = values.str.replace(r"\+[^@]*@", "@").str.replace(
-        "@googlemail.com", "@gmail.com", literal=True
-    )
+    addresses = values.str.replace(r"\+[^@]*@", "@").str.replace("@googlemail.com", "@gmail.com", literal=True)
     gmail = addresses.str.ends_with("@gmail.com").arg_true()
     if len(gmail):
-        addresses.scatter(
-            gmail, mailbox(addresses.gather(gmail)).str.replace_all(".", "", literal=True) + "@gmail.com"
-        )
+        addresses.scatter(gmail, mailbox(addresses.gather(gmail)).str.replace_all(".", "", literal=True) + "@gmail.com")
     return addresses
 
 

@@ -27,9 +27,7 @@ def holding_columns(settings: Settings, entity_type: str) -> list[str]:
     described = settings.entities[entity_type]
     resolving = {name for names in described.resolvers.values() for name in names}
     wanted = [
-        name
-        for name, kind in described.attributes.items()
-        if kinds.KINDS[kind].is_identifier or name in resolving
+        name for name, kind in described.attributes.items() if kinds.KINDS[kind].is_identifier or name in resolving
     ]
     return ["record", "ids", "more_values", *wanted]
 
@@ -52,16 +50,12 @@ def identifiers_of(rows: pl.DataFrame, entity_type: str, attribute: str, setting
     )
 
 
-def holdings_of(
-    rows: pl.DataFrame, entity_type: str, settings: Settings, successors: pl.DataFrame
-) -> pl.DataFrame:
+def holdings_of(rows: pl.DataFrame, entity_type: str, settings: Settings, successors: pl.DataFrame) -> pl.DataFrame:
     parts = [
         *_identifiers(rows, entity_type, settings),
         *_ids(rows, entity_type, settings, successors),
         *_resolvers(rows, entity_type, settings),
-        successors.join(rows, on="record", how="semi").select(
-            "record", value="successor", method=_method("successor")
-        ),
+        successors.join(rows, on="record", how="semi").select("record", value="successor", method=_method("successor")),
     ]
     return pl.concat(
         [part.match_to_schema(HOLDINGS, missing_columns="insert", extra_columns="ignore") for part in parts]
@@ -87,16 +81,12 @@ def shared_id_value(entity_type: str) -> pl.Expr:
     return hashed(pl.concat_str("namespace", "text", separator=":"), f"{entity_type}:id")
 
 
-def _ids(
-    rows: pl.DataFrame, entity_type: str, settings: Settings, successors: pl.DataFrame
-) -> Iterator[pl.DataFrame]:
+def _ids(rows: pl.DataFrame, entity_type: str, settings: Settings, successors: pl.DataFrame) -> Iterator[pl.DataFrame]:
     ids = ids_of(rows)
     is_external = pl.col("namespace").is_in(list(settings.sources))
     named = record_numbers(pl.lit(entity_type), pl.col("namespace"), pl.col("text"))
     yield ids.filter(is_external).with_columns(value=follow(named, successors), method=_method("external_id"))
-    yield ids.filter(~is_external).with_columns(
-        value=shared_id_value(entity_type), method=_method("shared_id")
-    )
+    yield ids.filter(~is_external).with_columns(value=shared_id_value(entity_type), method=_method("shared_id"))
 
 
 def _resolvers(rows: pl.DataFrame, entity_type: str, settings: Settings) -> Iterator[pl.DataFrame]:
@@ -105,9 +95,7 @@ def _resolvers(rows: pl.DataFrame, entity_type: str, settings: Settings) -> Iter
         combined = rows.select("record", text=pl.lit(""))
         for attribute in attributes:
             part = _resolving_values(rows, entity_type, attribute, settings)
-            combined = combined.join(part, on="record").select(
-                "record", text=pl.format("{} {}", "text", "part")
-            )
+            combined = combined.join(part, on="record").select("record", text=pl.format("{} {}", "text", "part"))
         # Many unlike holders discredit an identifier, but not a rule such as "same postcode and box".
         only_identifiers = all(kinds.KINDS[described.attributes[name]].is_identifier for name in attributes)
         yield combined.select(
@@ -118,9 +106,7 @@ def _resolvers(rows: pl.DataFrame, entity_type: str, settings: Settings) -> Iter
         )
 
 
-def _resolving_values(
-    rows: pl.DataFrame, entity_type: str, attribute: str, settings: Settings
-) -> pl.DataFrame:
+def _resolving_values(rows: pl.DataFrame, entity_type: str, attribute: str, settings: Settings) -> pl.DataFrame:
     kind = settings.entities[entity_type].attributes[attribute]
     values = values_of(rows, attribute)
     if kinds.KINDS[kind].is_identifier:

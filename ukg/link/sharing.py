@@ -12,9 +12,7 @@ MAX_HOLDERS = 5  # this many mutually unlike records make a value useless
 MAX_RECORDS = 20  # an address in more records than this does not tie their employers together
 FEWEST_NAMES = 3  # two names are the very pair that is being compared, so they tell nothing
 ALIKE = 72
-SHARED = pl.Schema(
-    {"value": pl.Int64, "text": pl.String, "records": pl.Int32, "names": pl.Int32, "holders": pl.Int32}
-)
+SHARED = pl.Schema({"value": pl.Int64, "text": pl.String, "records": pl.Int32, "names": pl.Int32, "holders": pl.Int32})
 
 
 def naming_attributes(entity_type: EntityType) -> list[str]:
@@ -30,9 +28,7 @@ def count_sharing(holdings: pl.DataFrame, rows: pl.DataFrame, entity_type: Entit
     held = held.filter(pl.len().over("value") >= FEWEST_NAMES).unique(["record", "value"])
     counts = held.group_by("value").agg(pl.col("text").min(), records=pl.len())
 
-    named = held.join(
-        rows.select("record", label=pl.coalesce([*naming, pl.lit(None, pl.String)])), on="record"
-    )
+    named = held.join(rows.select("record", label=pl.coalesce([*naming, pl.lit(None, pl.String)])), on="record")
     named = _varied(named.select("value", pl.col("label").str.to_lowercase()))
     is_company = bool(naming) and entity_type.attributes[naming[0]] != "person_name"
     named = _varied(

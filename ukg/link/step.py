@@ -28,14 +28,11 @@ def link(run: Run, changed: pl.DataFrame | None) -> pl.DataFrame | None:
         refresh(graph, "state.holdings", index, changed)
         # A record's own number is the value that external IDs and predecessors hold.
         values = distinct("value", before["value"], index["value"], changed["record"])
-        rows, holdings = _holdings(
-            run, records_in(graph.rows("state.holdings", values, ["record"])), successors
-        )
+        rows, holdings = _holdings(run, records_in(graph.rows("state.holdings", values, ["record"])), successors)
         holdings = holdings.join(values, on="value", how="semi")
 
     shared = pl.concat(
-        count_sharing(holdings.filter(entity_type=name), rows[name], run.settings.entities[name])
-        for name in rows
+        count_sharing(holdings.filter(entity_type=name), rows[name], run.settings.entities[name]) for name in rows
     )
     reshared = refresh(graph, "state.shared_values", shared, values)
     useless = shared.filter(pl.col("holders") >= MAX_HOLDERS)
@@ -66,8 +63,7 @@ def _holdings(
     types = sorted(lookup["entity_type"].unique()) or ["company"]
     rows = {name: lookup.lazy().filter(entity_type=name).select(columns[name]).collect() for name in types}
     holdings = (
-        holdings_of(rows[name], name, settings, successors).with_columns(entity_type=pl.lit(name))
-        for name in rows
+        holdings_of(rows[name], name, settings, successors).with_columns(entity_type=pl.lit(name)) for name in rows
     )
     return rows, pl.concat(holdings)
 
@@ -75,9 +71,7 @@ def _holdings(
 def _weighed_differently(reshared: pl.DataFrame) -> pl.DataFrame:
     """One more holder of a value that already proves nothing changes nothing for the others."""
     is_useless = pl.col("holders") >= MAX_HOLDERS
-    standing = reshared.select(
-        "value", "holders", pl.when(~is_useless).then("names"), pl.col("records") > MAX_RECORDS
-    )
+    standing = reshared.select("value", "holders", pl.when(~is_useless).then("names"), pl.col("records") > MAX_RECORDS)
     return standing.filter(pl.struct(pl.all()).is_unique())
 
 
@@ -91,9 +85,7 @@ def _links(graph: Graph, linking: pl.DataFrame) -> pl.DataFrame:
     among = linking.join(found, on="value", how="anti").unique(["record", "value"])
     methods = among.group_by("value").agg(pl.col("method").max())
     is_large = pl.len().over("value") > MAX_BLOCK
-    spokes = among.filter(is_large).select(
-        "value", "record", "method", hub=pl.col("record").min().over("value")
-    )
+    spokes = among.filter(is_large).select("value", "record", "method", hub=pl.col("record").min().over("value"))
     starred = pl.concat([direct, spokes]).filter(pl.col("record") != pl.col("hub"))
     return pl.concat(
         [

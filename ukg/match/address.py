@@ -65,9 +65,7 @@ def address_comparisons(implied: pl.Expr) -> list[Comparison]:
         shared("same street address", same_door, larger("street_count"), 0.5),
         shared("same postcode", equal("postcode"), postcodes + 2, 0.6),
         shared("postcodes one slip apart", postcode_slip, postcodes * 6 + 10, 0.7),
-        shared(
-            "same city, another address", same_city & (differ("postcode") | differ("street")), cities * 4, 1.5
-        ),
+        shared("same city, another address", same_city & (differ("postcode") | differ("street")), cities * 4, 1.5),
         shared("same city", same_city, cities * 1.2, 0.7),
         Level("different places in one region", equal("region"), 0.15, 0.2, same=0.04),
         Level("different places", pl.lit(True), 0.9, 0.5, same=0.1),

@@ -26,7 +26,10 @@ class Strength(IntEnum):
 
 
 STRENGTH = pl.col("key") % 4
-LIMIT = pl.when(STRENGTH == Strength.LOOSE).then(MAX_LOOSE_BLOCK).otherwise(MAX_BLOCK)
+
+
+def block_limit() -> pl.Expr:
+    return pl.when(STRENGTH == Strength.LOOSE).then(MAX_LOOSE_BLOCK).otherwise(MAX_BLOCK)
 
 
 def keyed(
@@ -70,9 +73,7 @@ def slip_keys(profiles: pl.DataFrame, purpose: str, column: str) -> Iterator[pl.
             yield keyed(rows, f"{purpose} cut {number}", *parts, strength=Strength.LOOSE)
 
 
-def distinct_keys(
-    profiles: pl.DataFrame, make: Callable[[pl.DataFrame], Iterable[pl.DataFrame]]
-) -> pl.DataFrame:
+def distinct_keys(profiles: pl.DataFrame, make: Callable[[pl.DataFrame], Iterable[pl.DataFrame]]) -> pl.DataFrame:
     """The keys that `make` gives the profiles, each once, in the order of the records."""
     records = profiles["record"].sort()
     ranked = profiles.with_columns(record=pl.col("record").rank("ordinal") - 1)
@@ -101,9 +102,7 @@ def candidate_pairs(keys: pl.DataFrame) -> pl.DataFrame:
     is_spoke = np.repeat(is_starred, sizes)
     is_spoke[starts] = False
     packed.append(_pack(np.repeat(rank[starts[is_starred]], sizes[is_starred] - 1), rank[is_spoke]))
-    return pl.DataFrame(
-        {side: records.gather(ranks) for side, ranks in zip(PAIR, _sorted_halves(packed), strict=True)}
-    )
+    return pl.DataFrame({side: records.gather(ranks) for side, ranks in zip(PAIR, _sorted_halves(packed), strict=True)})
 
 
 def _pack(high: Halves, low: Halves) -> NDArray[np.uint64]:
@@ -121,7 +120,7 @@ def _sorted_halves(parts: list[NDArray[np.uint64]]) -> tuple[Halves, Halves]:
 
 def reshaped(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     """The records whose candidates changed because a block crossed the limit, or has a new first record."""
-    is_large = pl.col("size") > LIMIT
+    is_large = pl.col("size") > block_limit()
     shapes = [
         keys.group_by("key")
         .agg(size=pl.len(), first=pl.col("record").min())

@@ -87,9 +87,7 @@ def on_rows(
     measured = measure(*(pairs[column].gather(rows) for column in columns))
     if rows.is_empty():
         return measured.clear(len(pairs))
-    return measured.gather(
-        rows.clear(len(pairs)).scatter(rows, pl.int_range(len(rows), dtype=pl.UInt32, eager=True))
-    )
+    return measured.gather(rows.clear(len(pairs)).scatter(rows, pl.int_range(len(rows), dtype=pl.UInt32, eager=True)))
 
 
 def levels_of(comparisons: Sequence[Comparison]) -> list[Level]:

@@ -40,9 +40,7 @@ class CustomScheme(Scheme):
         self.comparisons.append(self.within_source)
 
     def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
-        profiles = rows.select(
-            "record", "source", "ids", series=pl.lit(None, pl.String), born=pl.lit(None, pl.String)
-        )
+        profiles = rows.select("record", "source", "ids", series=pl.lit(None, pl.String), born=pl.lit(None, pl.String))
         ranks = pl.col("source").cast(pl.Enum(list(self.settings.sources))).to_physical()
         profiles = profiles.with_columns(rank=ranks)
         for name, kind in self._custom.items():
@@ -52,9 +50,7 @@ class CustomScheme(Scheme):
                 )
             else:
                 values = values_of(rows, name)
-                values = values.select(
-                    "record", "position", text=form(kind, values["value"]), names=1, holders=1
-                )
+                values = values.select("record", "position", text=form(kind, values["value"]), names=1, holders=1)
                 values = values.drop_nulls().with_columns(value=hashed(pl.col("text"), name))
                 own = with_values(profiles[["record"]], name, values, "position")
             profiles = profiles.hstack(own.drop("record").select(pl.all().name.prefix("own:")))
@@ -72,16 +68,12 @@ class CustomScheme(Scheme):
 
     def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         columns = (f"own:{name}" for name in self._custom)
-        return profiles.with_columns(
-            model.counts(name, profiles[name], 2).alias(f"{name}_count") for name in columns
-        )
+        return profiles.with_columns(model.counts(name, profiles[name], 2).alias(f"{name}_count") for name in columns)
 
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         columns = [f"own:{name}" for name in self._custom]
         for position, (column, kind) in enumerate(zip(columns, self._custom.values(), strict=True)):
-            yield keyed_each(
-                profiles, column, Strength.STRONG if KINDS[kind].is_identifier else Strength.PLAIN
-            )
+            yield keyed_each(profiles, column, Strength.STRONG if KINDS[kind].is_identifier else Strength.PLAIN)
             if position:  # each of two values may be too common for a key of its own
                 yield keyed(profiles, f"{column} and before", column, columns[position - 1])
             if KINDS[kind].is_typed:
@@ -93,9 +85,7 @@ class CustomScheme(Scheme):
             column, text = f"own:{name}", f"own:{name}_text"
             pairs = pairs.with_columns(overlap(pairs, column).alias(f"{column}_same"))
             if KINDS[kind].is_typed:
-                cosine = on_rows(
-                    pairs, differ(text), [f"left_{text}", f"right_{text}"], model.tfidf(column).cosine
-                )
+                cosine = on_rows(pairs, differ(text), [f"left_{text}", f"right_{text}"], model.tfidf(column).cosine)
                 pairs = pairs.with_columns(
                     cosine.alias(f"{column}_cosine"), edits(pairs, text).alias(f"{column}_edits")
                 )
@@ -106,27 +96,16 @@ def _comparison(name: str, kind_name: str) -> Comparison:
     kind, column = KINDS[kind_name], f"own:{name}"
     telling = kind.other_holders < 0.4
     # Some of a value's count is the entity's own records.
-    others = kind.other_holders + (larger(f"{column}_count") - 4).clip(0) * (
-        0.1 if kind.is_identifier else 0.5
-    )
-    levels = [
-        Level(f"same {name}", pl.col(f"{column}_same"), held_by(others), 0.15 if telling else 0.6, same=0.8)
-    ]
+    others = kind.other_holders + (larger(f"{column}_count") - 4).clip(0) * (0.1 if kind.is_identifier else 0.5)
+    levels = [Level(f"same {name}", pl.col(f"{column}_same"), held_by(others), 0.15 if telling else 0.6, same=0.8)]
     if kind.is_typed:
         # Numbers that differ by a digit are neighbours, not slips.
         digits = [pl.col(f"{side}_{column}_text").str.replace_all(r"\D", "") for side in ("left", "right")]
         in_words = digits[0] == digits[1]
-        is_slip = (
-            (pl.col(f"{column}_edits") == 1) & (pl.col(f"left_{column}_text").str.len_chars() > 5) & in_words
-        )
+        is_slip = (pl.col(f"{column}_edits") == 1) & (pl.col(f"left_{column}_text").str.len_chars() > 5) & in_words
         levels += [
             Level(f"{name} one slip apart", is_slip, held_by(others * 4), 0.4 if telling else 0.8),
-            Level(
-                f"similar {name}",
-                (pl.col(f"{column}_cosine") >= SIMILAR) & in_words,
-                held_by(others * 4 + 3),
-                2,
-            ),
+            Level(f"similar {name}", (pl.col(f"{column}_cosine") >= SIMILAR) & in_words, held_by(others * 4 + 3), 2),
         ]
     differs = Level(
         f"different {name}", pl.lit(True), 0.9, 0.5, same=0.03 if telling else 0.1, most=0.1 if telling else 1

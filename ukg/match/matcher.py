@@ -8,7 +8,7 @@ from ukg.frames import PAIR, batch_size, in_threads, records_in
 from ukg.settings import Settings
 from ukg.store import Graph
 
-from .candidates import LIMIT, STRENGTH, Strength
+from .candidates import STRENGTH, Strength, block_limit
 from .company import CompanyScheme
 from .custom import CustomScheme
 from .model import FREQUENCIES, Model, Weights
@@ -92,10 +92,8 @@ def reached_scorer(graph: Graph, pairs: pl.DataFrame) -> pl.Series:
     """Whether each pair was a candidate or a link."""
     ordered = pairs.select(left_record=pl.min_horizontal(PAIR), right_record=pl.max_horizontal(PAIR))
     keys = pl.concat(graph.rows(f"state.{entity_type}_keys") for entity_type in graph.settings.entities)
-    keys = keys.with_columns(
-        is_hub=pl.col("record") == pl.col("record").min().over("key"), size=pl.len().over("key")
-    )
-    from_left = keys.filter((pl.col("size") <= LIMIT) | pl.col("is_hub") & (STRENGTH == Strength.STRONG))
+    keys = keys.with_columns(is_hub=pl.col("record") == pl.col("record").min().over("key"), size=pl.len().over("key"))
+    from_left = keys.filter((pl.col("size") <= block_limit()) | pl.col("is_hub") & (STRENGTH == Strength.STRONG))
     sharing = (
         ordered.lazy()
         .join(from_left.lazy().select("key", left_record="record"), on="left_record")
@@ -103,7 +101,5 @@ def reached_scorer(graph: Graph, pairs: pl.DataFrame) -> pl.Series:
         .select(PAIR)
         .collect()
     )
-    reached = (
-        pl.concat([sharing, graph.rows("state.links", columns=PAIR)]).unique().with_columns(reached=True)
-    )
+    reached = pl.concat([sharing, graph.rows("state.links", columns=PAIR)]).unique().with_columns(reached=True)
     return ordered.join(reached, on=PAIR, how="left", maintain_order="left")["reached"].fill_null(False)

@@ -63,12 +63,7 @@ def form_of(rows: pl.DataFrame, attribute: str, kind: str) -> pl.Series:
 
 def hash_of(rows: pl.DataFrame, attribute: str, kind: str) -> pl.Series:
     """For a value that is only ever equal or not, since numbers are quicker to carry than text."""
-    return (
-        form_of(rows, attribute, kind)
-        .to_frame()
-        .select(hashed(pl.first(), kind).alias(attribute))
-        .to_series()
-    )
+    return form_of(rows, attribute, kind).to_frame().select(hashed(pl.first(), kind).alias(attribute)).to_series()
 
 
 def overlap(pairs: pl.DataFrame, name: str) -> pl.Series:
@@ -76,8 +71,7 @@ def overlap(pairs: pl.DataFrame, name: str) -> pl.Series:
 
     def intersect(one: pl.Series, ones: pl.Series, other: pl.Series, others: pl.Series) -> pl.Series:
         lists = pl.DataFrame([one, ones, other, others]).select(
-            pl.coalesce(several.name, pl.concat_list(main.name))
-            for main, several in ((one, ones), (other, others))
+            pl.coalesce(several.name, pl.concat_list(main.name)) for main, several in ((one, ones), (other, others))
         )
         return lists.to_series(0).list.set_intersection(lists.to_series(1)).list.len() > 0
 
@@ -98,6 +92,4 @@ def edits(pairs: pl.DataFrame, column: str, wanted: pl.Expr | None = None) -> pl
     if wanted is not None:
         may_be_near &= wanted
     measured = on_rows(pairs, may_be_near, [f"left_{column}", f"right_{column}"], edit_distance)
-    return pairs.select(
-        pl.when(equal(column)).then(0).otherwise(measured).fill_null(FAR).cast(pl.Int8)
-    ).to_series()
+    return pairs.select(pl.when(equal(column)).then(0).otherwise(measured).fill_null(FAR).cast(pl.Int8)).to_series()

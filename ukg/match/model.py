@@ -83,8 +83,6 @@ def load_models(graph: Graph) -> dict[str, Model]:
 
 
 def store_models(graph: Draft, models: dict[str, Model]) -> None:
-    graph.set_fact(
-        "model", STORED.dump_json({name: model.weights for name, model in models.items()}).decode()
-    )
+    graph.set_fact("model", STORED.dump_json({name: model.weights for name, model in models.items()}).decode())
     frequencies = (model.frequencies.with_columns(entity_type=pl.lit(name)) for name, model in models.items())
     graph.replace("state.frequencies", pl.concat(frequencies))

@@ -27,8 +27,7 @@ class Scheme(ABC):
         self.entity_type = entity_type
         # How much rarer duplicates are within a source than across sources is learned.
         within = [
-            Level(f"both are in {name}", left("rank") == rank, 1, 1)
-            for rank, name in enumerate(settings.sources)
+            Level(f"both are in {name}", left("rank") == rank, 1, 1) for rank, name in enumerate(settings.sources)
         ]
         self.within_source = Comparison(SOURCE, equal("rank"), within)
 

@@ -23,14 +23,11 @@ def compare_pairs(pairs: pl.DataFrame, profiles: pl.DataFrame, scheme: Scheme, m
         return pl.DataFrame(schema=schema)
     profiles = profiles.drop("source", "ids").rechunk()
     positions = profiles.select(pl.int_range(pl.len(), dtype=pl.UInt32))
-    rows = {
-        side: spread(pairs[f"{side}_record"], profiles["record"], positions).to_series() for side in SIDES
-    }
+    rows = {side: spread(pairs[f"{side}_record"], profiles["record"], positions).to_series() for side in SIDES}
 
     def compare_batch(start: int) -> pl.DataFrame:
         one, other = (
-            profiles[rows[side].slice(start, BATCH)].select(pl.all().name.prefix(f"{side}_"))
-            for side in SIDES
+            profiles[rows[side].slice(start, BATCH)].select(pl.all().name.prefix(f"{side}_")) for side in SIDES
         )
         batch = one.hstack(other).with_columns(population=pl.lit(model.population, pl.Float32))
         described = scheme.describe(batch, model)
@@ -63,9 +60,7 @@ def weigh(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
         for rival in RIVALS
     ).with_columns(
         # One by one: `sum_horizontal` adds in an order that depends on the threads, which moves the last digit.
-        sum((pl.col(f"{name}:{rival}").fill_null(0) for name in names), pl.lit(prior, pl.Float32)).alias(
-            rival
-        )
+        sum((pl.col(f"{name}:{rival}").fill_null(0) for name in names), pl.lit(prior, pl.Float32)).alias(rival)
         for rival, prior in priors(scheme, model).items()
     )
 

@@ -26,9 +26,7 @@ def match(
     """The rows of state.pairs for the dirty records, and those records: blocks that changed shape add to them."""
     profiles = matcher.profiles(dirty)
     candidates, dirty = _candidates(run, matcher, profiles, dirty)
-    present = matcher.profiles(None if dirty is None else records_in(dirty, candidates)).select(
-        "record", "source"
-    )
+    present = matcher.profiles(None if dirty is None else records_in(dirty, candidates)).select("record", "source")
 
     links = links_of(run.graph, dirty).group_by(PAIR).agg(pl.col("method").min())
     links = (
@@ -48,9 +46,7 @@ def keys_of(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFram
     return distinct_keys(profiles, lambda ranked: scheme.keys(ranked, model) if is_fuzzy else [])
 
 
-def compare_all(
-    candidates: pl.DataFrame, links: pl.DataFrame, present: pl.DataFrame, matcher: Matcher
-) -> pl.DataFrame:
+def compare_all(candidates: pl.DataFrame, links: pl.DataFrame, present: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
     """Every pair once, in order, with its `method` if it is a link. `present` has their records' sources."""
     pairs = (
         _without_unique_twins(matcher.scheme.settings, candidates, present)

@@ -80,9 +80,7 @@ class TfIdf:
     def _vectors(self, texts: pl.Series) -> tuple[NDArray[np.int64], NDArray[Any]]:
         """Each distinct (text, trigram) as one sorted number, and each text's squared length."""
         features, starts = _trigrams(texts)
-        entries = np.sort(
-            np.repeat(np.arange(len(texts), dtype=np.int64) << BITS, np.diff(starts)) | features
-        )
+        entries = np.sort(np.repeat(np.arange(len(texts), dtype=np.int64) << BITS, np.diff(starts)) | features)
         entries = entries[np.append(True, entries[1:] != entries[:-1])]
         return entries, self._sum_of_squares(entries, len(texts))
 

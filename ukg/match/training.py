@@ -43,9 +43,7 @@ def learn(sample: pl.DataFrame, share: float, decided: pl.DataFrame, scheme: Sch
             break
     if len(decided) <= SURPRISE:
         return weights
-    return weights.model_copy(
-        update={"shifts": _shifts(weigh(decided, scheme, model.with_weights(weights)), scheme)}
-    )
+    return weights.model_copy(update={"shifts": _shifts(weigh(decided, scheme, model.with_weights(weights)), scheme)})
 
 
 def _is_settled(before: Weights, after: Weights) -> bool:
@@ -72,9 +70,7 @@ def _same(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme) -> dict[str,
     return same
 
 
-def _within_sources(
-    sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme, model: Model
-) -> dict[str, float]:
+def _within_sources(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme, model: Model) -> dict[str, float]:
     """The matches found within each source, against those that its size alone would give it."""
     levels = levels_of(scheme.comparisons)
     found = np.bincount(sample[SOURCE].fill_null(len(levels)).to_numpy(), chance, minlength=len(levels) + 1)

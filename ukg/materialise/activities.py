@@ -77,9 +77,7 @@ def _naming(run: Run, table: str, records: pl.DataFrame, columns: list[str] | No
     return pl.concat(sides).unique()
 
 
-def _compare(
-    run: Run, source: str, activities: pl.DataFrame, usage: pl.DataFrame, changes: ActivityChanges
-) -> None:
+def _compare(run: Run, source: str, activities: pl.DataFrame, usage: pl.DataFrame, changes: ActivityChanges) -> None:
     of_source = pl.DataFrame({"source": [source]})
     stored = run.graph.rows("state.activities", of_source, ["activity", "digest", *ENTITIES])
     changed = differing(stored, activities.select("activity", "digest"), "activity")
@@ -97,9 +95,9 @@ def _with_accounts(extract: Extract) -> pl.DataFrame:
     """An event that names no company counts for its user's, if the user has exactly one."""
     if not extract.usage["company_id"].has_nulls():
         return extract.usage
-    accounts = extract.records.filter(
-        pl.col("entity_type") == "person", pl.col("employer_ids").list.len() == 1
-    ).select(person_id="source_id", account_id=pl.col("employer_ids").list.first())
+    accounts = extract.records.filter(pl.col("entity_type") == "person", pl.col("employer_ids").list.len() == 1).select(
+        person_id="source_id", account_id=pl.col("employer_ids").list.first()
+    )
     return (
         extract.usage.join(accounts, on="person_id", how="left")
         .with_columns(pl.coalesce("company_id", "account_id"))

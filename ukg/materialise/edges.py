@@ -49,9 +49,7 @@ def _dependants(run: Run, identified: Identified, changed_domains: pl.DataFrame)
     return [staff["record"], graph.rows("lookup", domains, ["record"])["record"]]
 
 
-def _edges(
-    run: Run, members: pl.DataFrame, where: pl.DataFrame | None, membership: Membership
-) -> pl.DataFrame:
+def _edges(run: Run, members: pl.DataFrame, where: pl.DataFrame | None, membership: Membership) -> pl.DataFrame:
     """Every edge that starts at an entity of `members`."""
     sources = [*run.settings.sources, INFERRED]
     records = (
@@ -65,9 +63,7 @@ def _edges(
         .filter(pl.col("to_entity") != pl.col("from_entity"))
         .with_columns(source="rank")
     )
-    unplaced = records.join(stated.select("from_entity"), on="from_entity", how="anti").drop_nulls(
-        "work_domain"
-    )
+    unplaced = records.join(stated.select("from_entity"), on="from_entity", how="anti").drop_nulls("work_domain")
     inferred = unplaced.join(_sole_holders(run, unplaced["work_domain"], membership), on="work_domain")
     inferred = inferred.with_columns(type=pl.lit("WORKS_AT"), source=pl.lit(len(sources) - 1, pl.Int32))
     edges = pl.concat([stated, inferred], how="diagonal").drop("record", "target", "work_domain")

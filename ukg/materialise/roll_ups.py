@@ -40,9 +40,7 @@ def roll_up(graph: Graph, side: str, members: pl.DataFrame, membership: Membersh
             open_pipeline=pl.col("amount").filter(~is_ticket).sum().round(2),
         )
     )
-    usage = graph.rows(
-        "state.usage", records, ["company_record", "person_record", "day", "events", "last_seen"]
-    )
+    usage = graph.rows("state.usage", records, ["company_record", "person_record", "day", "events", "last_seen"])
     newest = graph.fact("newest_event_day") if len(usage) else None
     age = pl.lit(date.fromisoformat(newest) if newest else None, pl.Date) - pl.col("day")
     user = pl.coalesce("person_entity", "person_record")

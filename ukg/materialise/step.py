@@ -46,9 +46,7 @@ def materialise(
     for entity_type in run.settings.entities:
         of_type = members.filter(entity_type=entity_type).select("record", "entity")
         if entities is None:
-            revalued.append(
-                _replace_values(run, entity_type, _values(run, entity_type, of_type, asked, membership))
-            )
+            revalued.append(_replace_values(run, entity_type, _values(run, entity_type, of_type, asked, membership)))
         elif not (redone := types.filter(entity_type=entity_type).select("entity")).is_empty():
             table = f"state.{entity_type}_values"
             old, new = graph.rows(table, redone), _values(run, entity_type, of_type, asked, membership)
@@ -61,9 +59,7 @@ def materialise(
         note_touched(run, related, activities)
         create_views(run)
     else:
-        note_touched(
-            run, distinct("entity", entities["entity"], related["entity"], asked["entity"]), activities
-        )
+        note_touched(run, distinct("entity", entities["entity"], related["entity"], asked["entity"]), activities)
 
 
 def _values(
@@ -95,9 +91,7 @@ def _replace_values(run: Run, entity_type: str, values: pl.DataFrame) -> pl.Seri
 def _revalued(run: Run, entity_type: str, old: pl.DataFrame, new: pl.DataFrame) -> pl.Series:
     """The entities whose attributes differ. One that the settings added or removed counts as null."""
     attributes = dict.fromkeys([*run.settings.entities[entity_type].attributes])
-    attributes |= dict.fromkeys(
-        name.removesuffix(":record") for name in old.columns if name.endswith(":record")
-    )
+    attributes |= dict.fromkeys(name.removesuffix(":record") for name in old.columns if name.endswith(":record"))
     blank = pl.DataFrame(schema={"entity": pl.Int64} | dict.fromkeys(attributes, pl.String))
     old, new = (pl.concat([blank, rows], how="diagonal").select(blank.columns) for rows in (old, new))
     return differing(old, new, "entity")["entity"]

@@ -73,9 +73,7 @@ def _in_default_order(settings: Settings, lookup: pl.DataFrame, members: pl.Data
 
 def _gathered(lookup: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
     """Many columns are empty, and need no moving."""
-    return pl.DataFrame(
-        column.gather(rows) if column.count() else column.clear(len(rows)) for column in lookup
-    )
+    return pl.DataFrame(column.gather(rows) if column.count() else column.clear(len(rows)) for column in lookup)
 
 
 def _offers(records: pl.DataFrame, attribute: str, every_value: bool) -> pl.DataFrame:

@@ -65,9 +65,7 @@ def _ids(settings: Settings, entity_type: str) -> str:
         if entity_type in ((source.entity,) if source.entity else ("company", "person"))
     ]
     columns = [f"min(source_id) filter (source = {_text(name)}) as {identifier(name)}" for name in sources]
-    return sql_text("views/ids").format(
-        columns=", ".join(["rox_id", *columns]), entity_type=_text(entity_type)
-    )
+    return sql_text("views/ids").format(columns=", ".join(["rox_id", *columns]), entity_type=_text(entity_type))
 
 
 def _lineage(settings: Settings) -> str:

@@ -80,9 +80,7 @@ def browser_link(project: Project, entity_type: str, rox_id: str) -> str | None:
         return None
     local = LocalServer.of(project)
     host = re.sub(r"^.*://|(:\d+)?([/?].*)?$", "", str(address))
-    usual = (
-        local.browser_url if local and local.address.uri == address.uri else f"http://{host}:7474/browser/"
-    )
+    usual = local.browser_url if local and local.address.uri == address.uri else f"http://{host}:7474/browser/"
     # An imported ID may hold characters that neither Cypher nor Browser's links carry as text.
     is_plain = re.fullmatch(r"[\w.:-]+", rox_id, re.ASCII)
     entity = f"rox_id: '{rox_id}'" if is_plain else f"ukg_key: {entity_key(rox_id)}"

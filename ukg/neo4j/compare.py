@@ -33,9 +33,7 @@ def reconcile(writer: Writer, parts: Iterable[Wanted], *, check_values: bool) ->
             continue
         missing = rows.join(held, on=shape.identity, how="anti", maintain_order="left")
         present = rows.join(held, on=shape.identity, how="semi", maintain_order="left")
-        is_changed = ~pl.col("ukg_key").is_in(
-            present.join(held, on=shape.columns, how="semi")["ukg_key"].implode()
-        )
+        is_changed = ~pl.col("ukg_key").is_in(present.join(held, on=shape.columns, how="semi")["ukg_key"].implode())
         if check_values:
             is_changed |= pl.col("ukg_key").is_in(_edited(writer, shape, present))
         changed = present.filter(is_changed)
@@ -80,11 +78,7 @@ def _pages(writer: Writer, shape: Shape, keys: pl.Series | None) -> Iterator[dic
 
 def _edited(writer: Writer, shape: Shape, rows: pl.DataFrame) -> list[int]:
     statement = cypher.edited(shape, rows.schema)
-    return [
-        key
-        for batch in rows.iter_slices(BATCH_ROWS)
-        for key in writer.read(statement, rows=as_lists(batch))[0][0]
-    ]
+    return [key for batch in rows.iter_slices(BATCH_ROWS) for key in writer.read(statement, rows=as_lists(batch))[0][0]]
 
 
 def _surplus(shape: Shape, held: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:

@@ -34,11 +34,7 @@ def check_counts(graph: Graph, writer: Writer, foreign: dict[str, int]) -> Count
         },
     )
     return Counts(
-        [
-            f"{label_of(name)} {ours[name]:,} for {wanted[name]:,}"
-            for name in patterns
-            if ours[name] != wanted[name]
-        ],
+        [f"{label_of(name)} {ours[name]:,} for {wanted[name]:,}" for name in patterns if ours[name] != wanted[name]],
         {name: totals[name] - ours[name] for name in patterns},
     )
 
@@ -55,7 +51,6 @@ def _count(writer: Writer, patterns: dict[str, str]) -> dict[str, int]:
     if not patterns:
         return {}
     counts = (
-        f"MATCH {pattern} WITH count(*) AS count RETURN '{name}' AS name, count"
-        for name, pattern in patterns.items()
+        f"MATCH {pattern} WITH count(*) AS count RETURN '{name}' AS name, count" for name, pattern in patterns.items()
     )
     return {name: count for name, count in writer.read(" UNION ALL ".join(counts))}

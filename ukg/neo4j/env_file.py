@@ -16,8 +16,7 @@ def save_address(project: Project, address: Address) -> bool:
     text = project.env_file.read_bytes().decode() if project.env_file.exists() else ""
     bindings = list(parse_stream(io.StringIO(text, newline="")))
     replaces_another = any(
-        binding.key == "NEO4J_PASSWORD" and binding.value and binding.value != address.password
-        for binding in bindings
+        binding.key == "NEO4J_PASSWORD" and binding.value and binding.value != address.password for binding in bindings
     )
     kept = ""
     for binding in bindings:

@@ -59,9 +59,7 @@ def fetch_jars(tell: Callable[[str], None] = print) -> Path:
         with tempfile.TemporaryDirectory(dir=jars.parent) as scratch:
             shutil.copy(POM, scratch)
             goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"]
-            done = subprocess.run(
-                [maven, "-B", "-q", *goal], cwd=scratch, capture_output=True, text=True, check=False
-            )
+            done = subprocess.run([maven, "-B", "-q", *goal], cwd=scratch, capture_output=True, text=True, check=False)
             if done.returncode:
                 cause = (done.stdout + done.stderr).strip().partition("\n")[0][:500]
                 raise UkgError(

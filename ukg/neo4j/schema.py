@@ -16,12 +16,8 @@ def create_constraints(writer: Writer, labels: list[str]) -> list[str]:
     for label in [*labels, MARKER]:
         if (name := CONSTRAINT_PREFIX + label) not in known:
             key = "it.ukg_project" if label == MARKER else "(it.ukg_project, it.ukg_key)"
-            writer.read(
-                f"CREATE CONSTRAINT `{name}` IF NOT EXISTS FOR (it:`{label}`) REQUIRE {key} IS UNIQUE"
-            )
-    used = {
-        label for name, label in known.items() if name == CONSTRAINT_PREFIX + label and label.isidentifier()
-    }
+            writer.read(f"CREATE CONSTRAINT `{name}` IF NOT EXISTS FOR (it:`{label}`) REQUIRE {key} IS UNIQUE")
+    used = {label for name, label in known.items() if name == CONSTRAINT_PREFIX + label and label.isidentifier()}
     return sorted(used - {*labels, MARKER})
 
 
@@ -41,9 +37,7 @@ def create_indexes(writer: Writer, settings: Settings) -> None:
         if name not in BUILT_IN and kind in ("company_name", "person_name", "domain", "email", "street")
     }
     old_labels, old_searched = known.get(SEARCH_INDEX, (set(), set()))
-    if not (
-        labels <= old_labels and searched <= old_searched
-    ):  # it serves other projects too, so it only grows
+    if not (labels <= old_labels and searched <= old_searched):  # it serves other projects too, so it only grows
         on_labels = "|".join(map(_quoted, sorted(labels | old_labels)))
         on_properties = ", ".join(f"it.{_quoted(name)}" for name in sorted(searched | old_searched))
         writer.read(f"DROP INDEX {SEARCH_INDEX} IF EXISTS")

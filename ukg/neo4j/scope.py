@@ -39,9 +39,7 @@ def touched_since(graph: Graph, writer: Writer, run: int) -> Scope | None:
     if rebuilds or covered_from is None or int(covered_from) > run + 1:
         return None
     entities = graph.query("select distinct entity from state.touched where run > $run", run=run)
-    activities = graph.query(
-        "select distinct activity from state.touched_activities where run > $run", run=run
-    )
+    activities = graph.query("select distinct activity from state.touched_activities where run > $run", run=run)
     if len(entities) + len(activities) > MOST_TOUCHED:
         return None
     entities = identities(graph, entities)

@@ -34,11 +34,7 @@ def sync(project: Project, *, check_values: bool, force: bool) -> str:
         )
     if not project.graph_file.exists():
         raise UkgError(NO_RUN)
-    with (
-        FileLock(project.state / "neo4j-sync.lock"),
-        read_graph(project) as graph,
-        open_session(address) as session,
-    ):
+    with FileLock(project.state / "neo4j-sync.lock"), read_graph(project) as graph, open_session(address) as session:
         if not (runs := graph.fetch("select run, run_id from runs order by run desc limit 1")):
             raise UkgError(NO_RUN)
         run, run_id = runs[0]["run"], runs[0]["run_id"]
@@ -53,11 +49,7 @@ def sync(project: Project, *, check_values: bool, force: bool) -> str:
         if receipt and scope:
             reconcile(writer, WantedGraph(graph, scope).parts(), check_values=False)
             counts = check_counts(graph, writer, receipt.foreign)
-        repair = (
-            f" Its counts were off ({'; '.join(counts.differences)})."
-            if counts and counts.differences
-            else ""
-        )
+        repair = f" Its counts were off ({'; '.join(counts.differences)})." if counts and counts.differences else ""
         if counts is None or counts.differences:
             _compare_everything(graph, writer, check_values, claim=not is_ours)
             counts = check_counts(graph, writer, {})
@@ -76,9 +68,7 @@ def project_id(graph: Graph) -> str:
 
 
 def _has_run(graph: Graph, run: int, run_id: str) -> bool:
-    return bool(
-        graph.fetch("select run from runs where run = $run and run_id = $run_id", run=run, run_id=run_id)
-    )
+    return bool(graph.fetch("select run from runs where run = $run and run_id = $run_id", run=run, run_id=run_id))
 
 
 def _descends_from_marker(graph: Graph, writer: Writer, force: bool) -> bool:
@@ -106,9 +96,7 @@ def _compare_everything(graph: Graph, writer: Writer, check_values: bool, *, cla
 
 def _describe(writer: Writer) -> str:
     def amounts(counts: Counter[str]) -> str:
-        return " and ".join(
-            f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sorted((+counts).items())
-        )
+        return " and ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in sorted((+counts).items()))
 
     done = [
         f"{verb} {amounts(counts)}"

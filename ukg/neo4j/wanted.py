@@ -16,19 +16,9 @@ from .names import label_of
 from .scope import Scope, identities
 
 ACTIVITY_PROPERTIES = ["source", "source_id", "name", "status", "is_open", "amount", "updated_at"]
-ACTIVITY_EDGES = {
-    "ticket": {"RAISED_BY": "person", "CONCERNS": "company"},
-    "opportunity": {"CONCERNS": "company"},
-}
+ACTIVITY_EDGES = {"ticket": {"RAISED_BY": "person", "CONCERNS": "company"}, "opportunity": {"CONCERNS": "company"}}
 ENTITY_EDGES = [("person", "WORKS_AT", "company"), ("company", "SUBSIDIARY_OF", "company")]
-RELATIONSHIP_TYPES = (
-    "RESOLVES_TO",
-    "FEEDBACK_REQUIRED",
-    "WORKS_AT",
-    "SUBSIDIARY_OF",
-    "RAISED_BY",
-    "CONCERNS",
-)
+RELATIONSHIP_TYPES = ("RESOLVES_TO", "FEEDBACK_REQUIRED", "WORKS_AT", "SUBSIDIARY_OF", "RAISED_BY", "CONCERNS")
 
 
 def node_types(settings: Settings) -> list[str]:
@@ -41,9 +31,7 @@ class WantedGraph:
     def __init__(self, graph: Graph, scope: Scope | None) -> None:
         self._graph = graph
         self._scope = scope
-        self._members = graph.rows(
-            "state.members", scope and scope.records, ["record", "entity", "method", "score"]
-        )
+        self._members = graph.rows("state.members", scope and scope.records, ["record", "entity", "method", "score"])
         self._edges = graph.rows("state.edges", scope and scope.entities.select(from_entity="entity"))
         self._activities = graph.rows(
             "state.activities",
@@ -127,12 +115,8 @@ class WantedGraph:
         rows = rows.rename({"left_record": "ukg_key", "right_record": "ukg_target"})
         return Wanted(Edges("Record", "FEEDBACK_REQUIRED", "Record"), rows, self._keys("record"))
 
-    def _to_entities(
-        self, edge: tuple[str, str, str], rows: pl.DataFrame, entity: str, *properties: str
-    ) -> Wanted:
+    def _to_entities(self, edge: tuple[str, str, str], rows: pl.DataFrame, entity: str, *properties: str) -> Wanted:
         start, relationship, end = edge
-        targets = self._identities.filter(entity_type=end).select(
-            pl.col("entity").alias(entity), ukg_target="ukg_key"
-        )
+        targets = self._identities.filter(entity_type=end).select(pl.col("entity").alias(entity), ukg_target="ukg_key")
         rows = rows.join(targets, on=entity).select("ukg_key", "ukg_target", *properties)
         return Wanted(Edges(label_of(start), relationship, label_of(end)), rows, self._keys(start))

@@ -10,20 +10,10 @@ from ukg.frames import in_threads, record_numbers
 from ukg.kinds.email import work_domain
 from ukg.settings import Settings
 
-MORE_VALUE = pl.Struct(
-    {"attribute": pl.String, "position": pl.Int32, "value": pl.String, "raw_value": pl.String}
-)
+MORE_VALUE = pl.Struct({"attribute": pl.String, "position": pl.Int32, "value": pl.String, "raw_value": pl.String})
 ID = pl.Struct({"namespace": pl.String, "value": pl.String})
 BATCH = 100_000
-KEPT_AS_EXTRACTED = [
-    "entity_type",
-    "object",
-    "source_id",
-    "updated_at",
-    "digest",
-    "employer_ids",
-    "parent_id",
-]
+KEPT_AS_EXTRACTED = ["entity_type", "object", "source_id", "updated_at", "digest", "employer_ids", "parent_id"]
 
 
 def lookup_schema(settings: Settings) -> pl.Schema:
@@ -59,8 +49,7 @@ def clean_records(records: pl.DataFrame, source: str, settings: Settings) -> pl.
 
     def clean(raw: pl.DataFrame) -> pl.DataFrame:
         cleaned = _clean_type(raw, raw["entity_type"][0], settings).with_columns(
-            record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")),
-            source=pl.lit(source),
+            record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")), source=pl.lit(source)
         )
         return cleaned.match_to_schema(schema, missing_columns="insert")
 
@@ -83,9 +72,7 @@ def _clean_type(raw: pl.DataFrame, entity_type: str, settings: Settings) -> pl.D
             more.append(others.with_columns(attribute=pl.lit(attribute)))
         differs = pl.col("raw_value").ne_missing(pl.col("value"))
         columns.extend(
-            main.select(
-                pl.col("value").alias(attribute), pl.when(differs).then("raw_value").alias(f"raw_{attribute}")
-            )
+            main.select(pl.col("value").alias(attribute), pl.when(differs).then("raw_value").alias(f"raw_{attribute}"))
         )
     rows = raw.select(KEPT_AS_EXTRACTED).with_columns(columns)
     if more:
@@ -106,23 +93,17 @@ def _clean_several(stored: pl.Series, kind: str, region: str) -> tuple[pl.DataFr
     values = values.with_columns(value=kinds.clean(kind, values["raw_value"], region))
     usable = values.drop_nulls("value").filter(pl.struct("row", "value").is_first_distinct())
     place = pl.int_range(pl.len(), dtype=pl.Int32)
-    usable = usable.with_columns(
-        position=place - pl.when(pl.col("row").is_first_distinct()).then(place).forward_fill()
-    )
+    usable = usable.with_columns(position=place - pl.when(pl.col("row").is_first_distinct()).then(place).forward_fill())
     # A record with nothing usable still shows what it held.
     first = pl.concat([usable.filter(position=0).drop("position"), values]).unique("row", keep="first")
     rows = pl.int_range(len(stored), dtype=pl.UInt32, eager=True).to_frame("row")
-    return rows.join(first, on="row", how="left", maintain_order="left"), usable.filter(
-        pl.col("position") > 0
-    )
+    return rows.join(first, on="row", how="left", maintain_order="left"), usable.filter(pl.col("position") > 0)
 
 
 def _clean_ids(stored: pl.Series, settings: Settings) -> pl.DataFrame:
     namespace = stored.name.removeprefix("id:")
     ids = _one_a_row(stored)
-    ids = ids.select(
-        "row", namespace=pl.lit(namespace), value=kinds.clean("id", ids["raw_value"], settings.region)
-    )
+    ids = ids.select("row", namespace=pl.lit(namespace), value=kinds.clean("id", ids["raw_value"], settings.region))
     value = pl.col("value")
     if namespace not in settings.sources:  # a shared ID may be a Salesforce ID too, which its prefix shows
         value = pl.when(value.str.contains("^(001|003|00Q).*[A-Za-z]")).then(long_ids(value)).otherwise(value)
@@ -144,9 +125,7 @@ def _complete_people(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         whole = rows.select(joined).to_series()
         whole = kinds.KINDS["person_name"].clean(whole, settings.region)
         if "name" in rows.columns:
-            rows = rows.with_columns(
-                raw_name=pl.when(pl.col("name").is_not_null() | whole.is_null()).then("raw_name")
-            )
+            rows = rows.with_columns(raw_name=pl.when(pl.col("name").is_not_null() | whole.is_null()).then("raw_name"))
             whole = rows["name"].fill_null(whole)
         rows = rows.with_columns(name=whole)
     if "email" not in rows.columns:

@@ -67,9 +67,7 @@ def without_rox_ids(graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
     if ids.is_empty():
         return rows
     spellings = distinct("rox_id", ids, ids.str.to_lowercase())
-    issued = pl.concat(graph.rows(table, spellings, ["rox_id"]) for table in ISSUED)[
-        "rox_id"
-    ].str.to_lowercase()
+    issued = pl.concat(graph.rows(table, spellings, ["rox_id"]) for table in ISSUED)["rox_id"].str.to_lowercase()
     if issued.is_empty():
         return rows
     value = pl.element().struct.field("value").str.to_lowercase()

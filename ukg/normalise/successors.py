@@ -22,18 +22,14 @@ def remember_successors(run: Run, extracts: Mapping[str, Extract]) -> pl.DataFra
     named = old.select(NAMED).filter(pl.col("source").is_in(list(run.settings.sources)))
     for source, extract in extracts.items():
         # A record that is back in its source, after an undelete, is its own again.
-        present = extract.records.select(
-            "entity_type", "source_id", source=pl.lit(source), kind=pl.lit("merged")
-        )
+        present = extract.records.select("entity_type", "source_id", source=pl.lit(source), kind=pl.lit("merged"))
         remembered = named.join(present, on=present.columns, how="anti") if len(named) else named
         named = pl.concat([extract.successors.with_columns(source=pl.lit(source)).select(NAMED), remembered])
     new = _chains(named.unique(["entity_type", "source", "source_id"], keep="first"))
     changed = pl.concat([old, new]).filter(pl.struct(pl.all()).is_unique())
     if len(changed):
         run.graph.replace("state.successors", new)
-    return records_in(
-        changed.select("record"), changed.join(old, on=old.columns, how="semi").select("successor")
-    )
+    return records_in(changed.select("record"), changed.join(old, on=old.columns, how="semi").select("successor"))
 
 
 def _chains(named: pl.DataFrame) -> pl.DataFrame:

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ukg import decisions, stream
-from ukg.connectors import flush
 from ukg.erasures import Erasures, erasures_file, require_erasures
 from ukg.errors import UkgError
+from ukg.local import flush
 from ukg.project import Project
 from ukg.store import explaining_full_disk, identifier, read_graph
 from ukg.store.sqlite import copy_database
@@ -31,10 +31,7 @@ def back_up(project: Project, file: Path | None) -> Path:
     require_whole(project)
     files = [project.settings_file, erasures_file(project)]
     for graph in filter(None, (current_graph(project), previous_graph(project))):
-        files += [
-            graph.file,
-            *(part for _, version in graph.extracts(project) for part in version.folder.iterdir()),
-        ]
+        files += [graph.file, *(part for _, version in graph.extracts(project) for part in version.folder.iterdir())]
     places = {path: path for path in files if path.exists() and path.suffix != ".part"}
 
     copies = project.state / "backing-up"

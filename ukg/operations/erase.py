@@ -99,9 +99,7 @@ class Erasure(BaseModel):
             going = set(named.filter(_is_erased(erasures, named))["decision"])
             # A namesake's pinned name stays.
             pins = [
-                pin
-                for pin in log.select("verdict = 'pin'")
-                if (pin.entity_type, pin.attribute) != ("person", "name")
+                pin for pin in log.select("verdict = 'pin'") if (pin.entity_type, pin.attribute) != ("person", "name")
             ]
             is_named = self._is_named_in(erasures, pl.Series([pin.value for pin in pins], dtype=pl.String))
             going |= {pins[position].decision for position in is_named.arg_true()}

@@ -13,9 +13,7 @@ from .person import KEY, Person, keys_in, own_names
 FREE_TEXT = ("text", "street", "person_name", "company_name")
 
 
-def mark_mentions(
-    erasures: Erasures, person: Person, settings: Settings, source: str, snapshot: Snapshot
-) -> None:
+def mark_mentions(erasures: Erasures, person: Person, settings: Settings, source: str, snapshot: Snapshot) -> None:
     """A namesake's record and tickets are left alone, and so is a company that is not the person's own."""
     parts = list(snapshot.extract.records.partition_by("entity_type"))
     if "actors" in snapshot.memory:
@@ -40,8 +38,6 @@ def mark_mentions(
                 erasures.mark(source, BLANK + name, naming.select(KEY))
 
     activities = snapshot.extract.activities
-    activities = activities.filter(
-        ~pl.col("person_id").is_in(pl.concat(namesakes).implode()).fill_null(False)
-    )
+    activities = activities.filter(~pl.col("person_id").is_in(pl.concat(namesakes).implode()).fill_null(False))
     naming = activities.filter(person.is_named_in(activities["name"]))
     erasures.mark(source, f"{BLANK}name", naming.select("activity_type", "source_id"))

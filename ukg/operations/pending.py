@@ -10,8 +10,9 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from ukg.connectors import flush, write_json
+from ukg.connectors import write_json
 from ukg.errors import UkgError
+from ukg.local import flush
 from ukg.project import Project
 from ukg.run import Report, Runner, call_directly
 from ukg.store import ProjectBusy, damaged, explaining_full_disk, hold_project
@@ -24,9 +25,7 @@ Operation = Annotated[Erasure | Renaming | Restoring, Field(discriminator="kind"
 
 
 @contextmanager
-def take_project(
-    project: Project, purpose: str, on_wait: Callable[[str], None] | None = None
-) -> Iterator[None]:
+def take_project(project: Project, purpose: str, on_wait: Callable[[str], None] | None = None) -> Iterator[None]:
     """`hold_project`, with no operation left half done."""
     with hold_project(project, purpose, on_wait):
         if project.pending_file.exists():

@@ -48,9 +48,7 @@ class Person(BaseModel):
             if len(whole) > 1 and min(len(whole[0]), len(whole[-1])) > 1
         }
         # Scripts without spaces write a whole name as one word.
-        phrases |= {
-            whole[0] for whole in spellings if len(whole) == 1 and min(whole[0]) >= "\u2e80" and whole[0][1:]
-        }
+        phrases |= {whole[0] for whole in spellings if len(whole) == 1 and min(whole[0]) >= "\u2e80" and whole[0][1:]}
         # The apostrophe of "Okafor's" would be folded away, and leave another word.
         texts = as_text(values).str.replace_all(r"['’]s\b", "")
         if not phrases:
@@ -130,9 +128,7 @@ def describe(project: Project, records: set[RecordKey], spared: set[RecordKey]) 
 def _entity(graph: Graph, text: str, entity_type: str | None) -> int:
     source, colon, source_id = text.partition(":")
     long_id = pl.select(long_ids(pl.lit(source_id))).item()
-    found = graph.fetch(
-        sql_text("operations/named_entities"), text=text, source=source, ids=[source_id, long_id]
-    )
+    found = graph.fetch(sql_text("operations/named_entities"), text=text, source=source, ids=[source_id, long_id])
     if not found and colon:
         find_record(graph, text, entity_type)  # says what is wrong with it
     found = [row for row in found if entity_type in (None, row["entity_type"])]

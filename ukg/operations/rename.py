@@ -69,9 +69,7 @@ class Renaming(BaseModel):
                         f"update decisions set {column} = ? where {column} = ?", (self.new, self.old)
                     )
 
-    def _rename_graph(
-        self, project: Project, stored: Stored, graph: Draft
-    ) -> tuple[Settings, dict[str, str]]:
+    def _rename_graph(self, project: Project, stored: Stored, graph: Draft) -> tuple[Settings, dict[str, str]]:
         """Rename all that is not derived, and give the settings and versions to derive the rest from."""
         names, settings = {self.old: self.new}, renamed_settings(stored.settings, self.old, self.new)
         versions = {
@@ -86,26 +84,18 @@ class Renaming(BaseModel):
             number = partial(record_numbers, pl.col("entity_type"), pl.col("source"))
             rows = rows.with_columns(record=number(pl.col("source_id")))
             # A run follows each chain to its end again.
-            return (
-                rows.with_columns(successor=number(pl.col("successor_id"))) if "successor" in rows else rows
-            )
+            return rows.with_columns(successor=number(pl.col("successor_id"))) if "successor" in rows else rows
 
         change_history(graph, renamed)
         graph.execute("delete from state.facts where name = $name", name=f"activities:{self.old}")
         if not needs_rebuild(graph, stored.settings):
             graph.set_fact("recipe", recipe(settings))
         graph.set_fact("settings", settings.model_dump_json())
-        return settings, {
-            names.get(name, name): versions.get(held, held) for name, held in stored.versions.items()
-        }
+        return settings, {names.get(name, name): versions.get(held, held) for name, held in stored.versions.items()}
 
     def _renamed_extract(self, project: Project, before: Settings, after: Settings, version: Version) -> str:
         """A copy with the same cursor, whose external IDs point at the new name."""
-        source, snapshot, digest = (
-            version.folder.parent.name,
-            version.snapshot(),
-            version.manifest()["settings"],
-        )
+        source, snapshot, digest = (version.folder.parent.name, version.snapshot(), version.manifest()["settings"])
         name = self.new if source == self.old else source
         if digest == settings_digest(before, source):  # so the source need not be read again
             digest = settings_digest(after, name)
@@ -149,7 +139,5 @@ def plan_renaming(project: Project, old: str, new: str) -> Renaming:
 
 def _names(settings: Settings) -> set[str]:
     """Of sources, and of namespaces."""
-    sections = [
-        section for source in settings.sources.values() for section in (source, *source.objects.values())
-    ]
+    sections = [section for source in settings.sources.values() for section in (source, *source.objects.values())]
     return {*settings.sources, *(namespace for section in sections for namespace in section.ids)}

@@ -8,10 +8,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ukg import decisions, stream
-from ukg.connectors import flush
 from ukg.delivery import prune
 from ukg.erasures import Erasures, erasures_file
 from ukg.errors import UkgError
+from ukg.local import flush
 from ukg.project import Project
 from ukg.run import Report, Runner
 from ukg.store import read_graph
@@ -49,13 +49,7 @@ class Restoring(BaseModel):
                 place.parent.mkdir(parents=True, exist_ok=True)
                 version.replace(place)
             if backup.graph_file.exists():  # it is moved last
-                for name in (
-                    "decisions.sqlite",
-                    "stream.sqlite",
-                    "erasures.json",
-                    "previous.duckdb",
-                    "graph.duckdb",
-                ):
+                for name in ("decisions.sqlite", "stream.sqlite", "erasures.json", "previous.duckdb", "graph.duckdb"):
                     if name not in self.kept:
                         _put(backup.state / name, project.state / name, replaced / name)
             flush(project.state)
@@ -102,11 +96,7 @@ def _has_more_streamed(project: Project, backup: Project) -> bool:
     with suppress(UkgError), stream.open_log(project) as log, stream.open_log(backup) as restored:
         ours = log.positions()
         is_whole = log.connection.execute("pragma quick_check").fetchall() == [("ok",)]
-        return (
-            is_whole
-            and bool(ours)
-            and all(ours.get(name, 0) >= at for name, at in restored.positions().items())
-        )
+        return is_whole and bool(ours) and all(ours.get(name, 0) >= at for name, at in restored.positions().items())
     return False
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ukg import neo4j
 from ukg.build import last_run
-from ukg.connectors import flush
 from ukg.errors import UkgError
+from ukg.local import flush
 from ukg.project import Project
 from ukg.run import Report, Runner
 from ukg.store import explaining_full_disk, hold_project, read_graph
@@ -65,9 +65,7 @@ def _is_in_order(project: Project) -> bool:
     return True
 
 
-def _put_in_place(
-    project: Project, backup: Project, runner: Runner, on_wait: Callable[[str], None]
-) -> Report:
+def _put_in_place(project: Project, backup: Project, runner: Runner, on_wait: Callable[[str], None]) -> Report:
     notes = []
     if not project.settings_file.exists():
         backup.settings_file.replace(project.settings_file)

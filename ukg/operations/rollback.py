@@ -47,19 +47,13 @@ def roll_back(project: Project, runner: Runner) -> Report:
 def _with_streams(earlier: Settings, current: Settings) -> Settings:
     """A stream that began since then stays, since its records were acknowledged."""
     begun = {
-        name: source
-        for name, source in current.sources.items()
-        if source.is_streamed and name not in earlier.sources
+        name: source for name, source in current.sources.items() if source.is_streamed and name not in earlier.sources
     }
     types = {source.entity for source in begun.values()} - earlier.entities.keys()
     entities = {
-        name: rules.model_copy(update={"survivorship": {}})
-        for name, rules in current.entities.items()
-        if name in types
+        name: rules.model_copy(update={"survivorship": {}}) for name, rules in current.entities.items() if name in types
     }
-    return earlier.model_copy(
-        update={"sources": earlier.sources | begun, "entities": earlier.entities | entities}
-    )
+    return earlier.model_copy(update={"sources": earlier.sources | begun, "entities": earlier.entities | entities})
 
 
 def _take_model(graph: Draft, earlier: Graph, settings: Settings) -> None:
@@ -68,7 +62,5 @@ def _take_model(graph: Draft, earlier: Graph, settings: Settings) -> None:
         graph.replace(table, earlier.rows(table))
     for name in ("model", "drift_left"):
         graph.set_fact(name, earlier.fact(name) or "")
-    is_usable = (
-        not needs_rebuild(earlier, earlier.settings) and settings.entities == earlier.settings.entities
-    )
+    is_usable = not needs_rebuild(earlier, earlier.settings) and settings.entities == earlier.settings.entities
     graph.set_fact("recipe", recipe(settings) if is_usable else "")

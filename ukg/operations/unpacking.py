@@ -10,8 +10,8 @@ from pathlib import Path
 
 import duckdb
 
-from ukg.connectors import flush
 from ukg.errors import UkgError
+from ukg.local import flush
 from ukg.project import Project
 from ukg.settings import load_settings
 from ukg.store import too_new
@@ -59,9 +59,7 @@ def unpack(file: Path, backup: Project) -> None:
         *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError),
         *(ValueError, LookupError, TypeError, AttributeError, duckdb.Error, UkgError),
     ) as error:
-        cause = (
-            str(error).strip("\"'").replace(f"{backup.folder}/", "").split(", and was left")[0].split(". ")[0]
-        )
+        cause = str(error).strip("\"'").replace(f"{backup.folder}/", "").split(", and was left")[0].split(". ")[0]
         remedy = "Upgrade ukg." if str(error).endswith("Upgrade ukg.") else "Try another backup."
         raise UkgError(
             f"{file} is not a backup that this ukg can restore ({cause[:200]}). Nothing was changed. {remedy}"

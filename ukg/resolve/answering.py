@@ -47,9 +47,7 @@ def look_up_in_bulk(indexes: Indexes, lines: bytes, parameters: Mapping[str, Any
     with_trace = split_parameters(parameters)[1].error_trace
     texts = [line for line in lines.splitlines() if line.strip()]
     if not texts or len(texts) % 2:
-        raise BadRequest(
-            "A bulk request holds pairs of lines: a job's parameters, such as {}, and then its request."
-        )
+        raise BadRequest("A bulk request holds pairs of lines: a job's parameters, such as {}, and then its request.")
     if len(texts) > 2 * MAX_BULK_JOBS:
         raise BadRequest(f"A bulk request may hold at most {MAX_BULK_JOBS:,} jobs. Send it in parts.")
     items: list[Mapping[str, Any]] = []
@@ -63,11 +61,7 @@ def look_up_in_bulk(indexes: Indexes, lines: bytes, parameters: Mapping[str, Any
             items.append(look_up(indexes, entity_type, parse_json(body), switches))
         except Exception as error:  # noqa: BLE001 - logged, and the answers so far are kept
             items.append({"took": 0, "error": described(error, traced), "hits": {"total": 0, "hits": []}})
-    return {
-        "took": _milliseconds_since(started),
-        "errors": any("error" in item for item in items),
-        "items": items,
-    }
+    return {"took": _milliseconds_since(started), "errors": any("error" in item for item in items), "items": items}
 
 
 def split_parameters(parameters: Mapping[str, Any]) -> tuple[object, Switches]:

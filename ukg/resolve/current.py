@@ -75,9 +75,7 @@ class Indexes:
             if not self._watcher:
                 # A weak reference, so that the thread ends when nobody else holds the indexes.
                 arguments = weakref.ref(self), self._closed
-                self._watcher = threading.Thread(
-                    target=_watch, args=arguments, name="look-up index", daemon=True
-                )
+                self._watcher = threading.Thread(target=_watch, args=arguments, name="look-up index", daemon=True)
                 self._watcher.start()
                 weakref.finalize(self, _stop, self._watcher, self._closed)
             return index

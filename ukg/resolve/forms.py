@@ -63,9 +63,7 @@ def _ids(rows: pl.DataFrame, entity_type: str, settings: Settings) -> pl.DataFra
     is_external = pl.col("namespace").is_in(list(settings.sources))
     named = record_numbers(pl.lit(entity_type), pl.col("namespace"), pl.col("text"))
     own = rows.select("record", namespace="source", text="source_id", key="record")
-    held = ids_of(rows).with_columns(
-        key=pl.when(is_external).then(named).otherwise(shared_id_value(entity_type))
-    )
+    held = ids_of(rows).with_columns(key=pl.when(is_external).then(named).otherwise(shared_id_value(entity_type)))
     return pl.concat([own, held]).select(
         "record",
         "key",
@@ -81,9 +79,7 @@ def _work_domains(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     domains = pl.concat([rows.select("record", domain="work_domain").drop_nulls(), lent])
     domains = domains.with_columns(more_values=pl.lit(None, rows.schema["more_values"]))
     usable = identifiers_of(domains, "company", COMPANY_DOMAIN.attribute, settings)
-    return usable.select(
-        "record", "position", value="text", key="value", identifier="value", is_evidence=True
-    )
+    return usable.select("record", "position", value="text", key="value", identifier="value", is_evidence=True)
 
 
 def _identifiers(rows: pl.DataFrame, field: Field, entity_type: str, settings: Settings) -> pl.DataFrame:
@@ -98,9 +94,7 @@ def _identifiers(rows: pl.DataFrame, field: Field, entity_type: str, settings: S
     # What is no evidence keeps a key all the same, so that a request's scope can name it.
     key = _key(values["value"], field) if field.is_strict else pl.coalesce("key", hashed(pl.col("value"), ""))
     identifier = pl.when(not field.is_part).then("key")
-    return values.select(
-        "record", "position", "value", key=key, identifier=identifier, is_evidence=is_evidence
-    )
+    return values.select("record", "position", "value", key=key, identifier=identifier, is_evidence=is_evidence)
 
 
 def _names(values: pl.DataFrame, field: Field) -> pl.DataFrame:
@@ -108,9 +102,7 @@ def _names(values: pl.DataFrame, field: Field) -> pl.DataFrame:
     if field.kind == "company_name":
         words = parse(names)["words"]
         # As written too, because a misspelt `Limited` or `Technologies` is neither dropped nor shortened.
-        short, written = (
-            text.str.replace_all(" ", "", literal=True) for text in (without_fillers(words), fold(names))
-        )
+        short, written = (text.str.replace_all(" ", "", literal=True) for text in (without_fillers(words), fold(names)))
         series = series_number(words)
     else:
         short = written = KINDS[field.kind].form(names).str.replace(r" .* ", " ")  # no middle names

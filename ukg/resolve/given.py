@@ -53,9 +53,7 @@ class Cleaner:
     def attributes(self, attributes: dict[str, Given]) -> Pool:
         pool = Pool()
         for name, given in (self._implied(attributes) | attributes).items():
-            fields = [field for field in self._fields if field.attribute == name] or [
-                self._index.fields[name]
-            ]
+            fields = [field for field in self._fields if field.attribute == name] or [self._index.fields[name]]
             unused = []
             for field in sorted(fields) if given.values else ():
                 known, reasons = self._known(field, given)
@@ -71,9 +69,7 @@ class Cleaner:
         words = [term for term in terms if len(term.split()) == 1]
         pool = self.ids(dict.fromkeys([*self._index.namespaces, "rox_id"], words), report=False)
         for field in sorted(self._fields):
-            if fitting := [
-                term for term in terms if re.search(TERM_SHAPES.get(field.kind, ""), term.strip())
-            ]:
+            if fitting := [term for term in terms if re.search(TERM_SHAPES.get(field.kind, ""), term.strip())]:
                 pool.add(field, self._known(field, Given(fitting, {}))[0])
         return pool
 
@@ -91,9 +87,7 @@ class Cleaner:
             if source:
                 keys = index.follow([RecordKey(index.entity_type, namespace, text).number for text in texts])
             else:
-                rows = pl.DataFrame({"text": texts}, {"text": pl.String}).with_columns(
-                    namespace=pl.lit(namespace)
-                )
+                rows = pl.DataFrame({"text": texts}, {"text": pl.String}).with_columns(namespace=pl.lit(namespace))
                 keys = rows.select(shared_id_value(index.entity_type)).to_series().to_list()
             for text, key in zip(texts, keys, strict=True):
                 if source or key not in index.overshared:
@@ -105,9 +99,7 @@ class Cleaner:
     def forms(self, field: Field, texts: list[str]) -> list[list[Held]]:
         """Those of each text, which are none for a placeholder."""
         # A work domain is compared as a company's domain is, so the two are cleaned once.
-        entity_type, like = (
-            ("company", COMPANY_DOMAIN) if field == WORK_DOMAIN else (self._index.entity_type, field)
-        )
+        entity_type, like = ("company", COMPANY_DOMAIN) if field == WORK_DOMAIN else (self._index.entity_type, field)
         forms = self._forms.setdefault((entity_type, like), {})
         for text in texts if field.kind in SPELLED_KINDS else ():
             if text not in forms and (held := self._index.records.spelled(field, text.strip().lower())):
@@ -147,9 +139,7 @@ class Cleaner:
     def _implied(self, attributes: dict[str, Given]) -> dict[str, Given]:
         """A whole name from its parts, and the domain of a work address."""
         given = {name: attributes[name].values if name in attributes else [] for name in self._index.fields}
-        hosts = [
-            host for address in given.get("email", ()) for host in re.findall(r"@([\w.-]+)", address)[:1]
-        ]
+        hosts = [host for address in given.get("email", ()) for host in re.findall(r"@([\w.-]+)", address)[:1]]
         implied = {}
         if self._index.entity_type == "person":
             implied["name"] = [

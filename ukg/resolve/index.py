@@ -80,9 +80,7 @@ class Index:
         doubted = graph.query(f"select {', '.join(PAIR)} from state.pairs where doubted")
         nodes = self.records.numbers.with_columns(component=0)
         profiles = self.records.profiles(name)
-        return marks_of(graph, self.settings, self.entity_type, profiles, nodes, doubted, True).drop(
-            "component"
-        )
+        return marks_of(graph, self.settings, self.entity_type, profiles, nodes, doubted, True).drop("component")
 
 
 def _id_key(rox_ids: pl.Expr) -> pl.Expr:

@@ -58,12 +58,8 @@ class Job:
         self.limits: list[dict[str, object]] = []
         self.is_ambiguous = False
         include, exclude = request.include, request.exclude
-        self.sources = [
-            name for name in index.records.sources if _is_in(name, include.indices, exclude.indices)
-        ]
-        self._resolvers = [
-            each for each in index.resolvers if _is_in(each.name, include.resolvers, exclude.resolvers)
-        ]
+        self.sources = [name for name in index.records.sources if _is_in(name, include.indices, exclude.indices)]
+        self._resolvers = [each for each in index.resolvers if _is_in(each.name, include.resolvers, exclude.resolvers)]
         self._resolving = {field for resolver in index.resolvers for field in resolver.fields} - {ROX_ID}
         self._barrier = barrier
         self._pool = Pool()
@@ -101,28 +97,20 @@ class Job:
     def _first_hop(self) -> list[Hit]:
         request = self.request
         attributes, ids = self.cleaner.attributes(request.attributes), self.cleaner.ids(request.ids)
-        hop = Hop(
-            Clause.of(attributes, self._resolvers), ids=Clause.of(ids, [BY_ID, BY_ENTITY]) if ids else None
-        )
+        hop = Hop(Clause.of(attributes, self._resolvers), ids=Clause.of(ids, [BY_ID, BY_ENTITY]) if ids else None)
         self._pool = attributes.merged(Pool({IDS: ids[IDS]} if IDS in ids else {}))
         self.given = attributes.merged(ids)
         if request.terms:
             terms = self.cleaner.terms(request.terms)
             self.given = self.given.merged(terms)
             # Attributes that meet no resolver alone may do so with a term.
-            hop.terms = Clause.of(
-                terms if hop.attributes.resolvers else attributes.merged(terms), self._resolvers
-            )
+            hop.terms = Clause.of(terms if hop.attributes.resolvers else attributes.merged(terms), self._resolvers)
 
         query = self._begin(hop)
         found = query.meeting(hop.attributes)
         if hop.terms and hop.terms.resolvers:
             by_terms = query.meeting(hop.terms, weighted=False)
-            both = {
-                record: max(weight, by_terms[record])
-                for record, weight in found.items()
-                if record in by_terms
-            }
+            both = {record: max(weight, by_terms[record]) for record, weight in found.items() if record in by_terms}
             found = both if hop.attributes.resolvers else by_terms
         if hop.ids:
             named = dict.fromkeys(query.named(hop.ids), 0)

@@ -68,14 +68,11 @@ class Pool(dict[Field, dict[int, Known]]):
                 yield known, f"fuzzy_{edits}"
 
 
-def as_known(
-    values: list[Held], fuzziness: int | None = None, params: dict[str, Any] | None = None
-) -> Iterator[Known]:
+def as_known(values: list[Held], fuzziness: int | None = None, params: dict[str, Any] | None = None) -> Iterator[Known]:
     """A name may be as far out as its shortest form allows, since `Incorporated` makes it no rarer."""
     for held in values:
         edits = min(
-            (allowed_edits(other.form) for other in values if other.form and other.value == held.value),
-            default=0,
+            (allowed_edits(other.form) for other in values if other.form and other.value == held.value), default=0
         )
         yield Known(held.value, held.key, held.form, edits if fuzziness is None else fuzziness, params=params)
 

@@ -23,9 +23,7 @@ class Clause:
     @classmethod
     def of(cls, pool: Pool, resolvers: list[Resolver]) -> "Clause":
         """With the resolvers for whose every attribute a value is known."""
-        return cls(
-            pool, [resolver for resolver in resolvers if all(field in pool for field in resolver.fields)]
-        )
+        return cls(pool, [resolver for resolver in resolvers if all(field in pool for field in resolver.fields)])
 
 
 class Query:

@@ -90,9 +90,7 @@ class Segment:
         return self._postings[field]
 
     def _index(self, rows: pl.DataFrame, field: Field) -> Postings:
-        return Postings(
-            forms_of(rows.select(columns_for(field)), field, self._entity_type, self._settings), field
-        )
+        return Postings(forms_of(rows.select(columns_for(field)), field, self._entity_type, self._settings), field)
 
 
 class Records:
@@ -149,9 +147,7 @@ class Records:
         """The edits and the record, for each name that is near a form."""
         for segment in self._segments:
             postings = segment.postings(field)
-            places = postings.letters.possible(
-                form, allowed, None if among is None else postings.find("record", among)
-            )
+            places = postings.letters.possible(form, allowed, None if among is None else postings.find("record", among))
             places = places[self._is_current(segment, postings.column("record")[places])]
             records = postings.column("record")[places].tolist()
             for record, other in zip(records, postings.values("form", places), strict=True):

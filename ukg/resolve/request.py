@@ -94,9 +94,7 @@ def _object(given: object, place: str, keys: Collection[str] | None = None) -> M
 def _require_known(names: Collection[Any], place: str, known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            raise BadRequest(
-                f"Unknown name `{str(name)[:80]}` in `{place}`. {nearest(str(name)[:80], known)}"
-            )
+            raise BadRequest(f"Unknown name `{str(name)[:80]}` in `{place}`. {nearest(str(name)[:80], known)}")
 
 
 def _texts(given: object, place: str) -> list[str]:
@@ -122,9 +120,7 @@ def _attributes(given: object, place: str, index: Index) -> dict[str, Given]:
     attributes = {}
     for name, values in _object(given, place, index.fields).items():
         here = f"{place}.{name}"
-        parts = (
-            _object(values, here, ("values", "params")) if isinstance(values, Mapping) else {"values": values}
-        )
+        parts = _object(values, here, ("values", "params")) if isinstance(values, Mapping) else {"values": values}
         params = dict(_object(parts.get("params"), f"{here}.params", ("format", "fuzziness")))
         params = {key: _text(value, f"{here}.params.{key}") for key, value in params.items()}
         if params.get("fuzziness", "auto").lower() not in ("auto", *map(str, range(MAX_EDITS + 1))):
@@ -146,11 +142,7 @@ def _date(text: str, pattern: str, place: str) -> str:
         if pattern in ("epoch_second", "epoch_millis"):
             seconds = float(text) / (1000 if pattern == "epoch_millis" else 1)
             return datetime.fromtimestamp(seconds, UTC).date().isoformat()
-        return (
-            datetime.strptime(text, re.sub(r"'([^']*)'|([A-Za-z])\2*|%", translate, pattern))
-            .date()
-            .isoformat()
-        )
+        return datetime.strptime(text, re.sub(r"'([^']*)'|([A-Za-z])\2*|%", translate, pattern)).date().isoformat()
     except (KeyError, ValueError, OverflowError, OSError, re.error):
         raise BadRequest(
             f"`{place}` holds `{text[:80]}`, which is no date in the format `{pattern[:80]}`. "

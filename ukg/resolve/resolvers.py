@@ -57,9 +57,7 @@ def resolvers_of(settings: Settings, entity_type: str) -> list[Resolver]:
     """The user's, which replace built-in ones of the same name."""
     described, fields = settings.entities[entity_type], fields_of(settings, entity_type)
     own = [
-        Resolver(
-            name, tuple(_strict(fields[each], len(set(attributes)) > 1) for each in dict.fromkeys(attributes))
-        )
+        Resolver(name, tuple(_strict(fields[each], len(set(attributes)) > 1) for each in dict.fromkeys(attributes)))
         for name, attributes in described.resolvers.items()
     ]
     built_in = _built_in(fields) if described.fuzzy or entity_type in BUILT_IN else []
@@ -72,9 +70,7 @@ def resolvers_of(settings: Settings, entity_type: str) -> list[Resolver]:
 def _strict(field: Field, is_part: bool) -> Field:
     """The same field where that makes no difference, so that it is indexed once."""
     kind = KINDS[field.kind]
-    return field._replace(
-        is_strict=field.is_fuzzy or bool(kind.exact_form), is_part=is_part and kind.is_identifier
-    )
+    return field._replace(is_strict=field.is_fuzzy or bool(kind.exact_form), is_part=is_part and kind.is_identifier)
 
 
 def _built_in(fields: dict[str, Field]) -> list[Resolver]:
@@ -99,9 +95,7 @@ def attribute_tree(resolvers: list[Resolver]) -> dict[str, Any]:
     """By weight, the resolvers' attributes nested with the most shared outermost: siblings OR, children AND."""
     tree: dict[str, Any] = {}
     for resolver in sorted(resolvers, key=lambda resolver: -resolver.weight):
-        uses = Counter(
-            name for other in resolvers if other.weight == resolver.weight for name in other.attributes
-        )
+        uses = Counter(name for other in resolvers if other.weight == resolver.weight for name in other.attributes)
         branch = tree.setdefault(str(resolver.weight), {})
         for _, attribute in sorted((-uses[name], name) for name in resolver.attributes):
             branch = branch.setdefault(attribute, {})

@@ -56,9 +56,7 @@ def respond(job: Job, took: int, graph: Json) -> Response:
     if switches.queries or switches.profile:
         found["queries"] = list(_queries(job))
     apart = numbers(list(job.kept_apart))
-    sources, ids = (
-        job.index.records.values(name, apart) if len(apart) else {} for name in ("source", "source_id")
-    )
+    sources, ids = (job.index.records.values(name, apart) if len(apart) else {} for name in ("source", "source_id"))
     return {
         "took": took,
         **found,  # type: ignore[typeddict-item]
@@ -94,18 +92,12 @@ def _entities(job: Job, rox_ids: dict[int, str]) -> list[FoundEntity]:
         )
         for entity, own in hits.items()
     ]
-    return sorted(
-        entities, key=lambda each: (each["hop"], -(each["score"] or 0), -each["records"], each["hits"])
-    )
+    return sorted(entities, key=lambda each: (each["hop"], -(each["score"] or 0), -each["records"], each["hits"]))
 
 
 def _hit(job: Job, hit: Hit, hop: int, rox_id: str | None) -> Json:
     switches, row = job.switches, hit.record.row
-    shown: Json = {
-        "_index": hit.source,
-        "_type": row["object"] or job.index.entity_type,
-        "_id": row["source_id"],
-    }
+    shown: Json = {"_index": hit.source, "_type": row["object"] or job.index.entity_type, "_id": row["source_id"]}
     shown |= {"_hop": hop, "_query": job.sources.index(hit.source), "rox_id": rox_id}
     if switches._score:
         shown["_score"] = hit.score
@@ -142,10 +134,7 @@ def _source(job: Job, row: Row) -> Json:
     values |= {name: raw for name in job.index.attributes if (raw := row[f"raw_{name}"] or row[name])}
     for more in row["more_values"] or ():
         earlier = values[more["attribute"]]
-        values[more["attribute"]] = [
-            *(earlier if isinstance(earlier, list) else [earlier]),
-            more["raw_value"],
-        ]
+        values[more["attribute"]] = [*(earlier if isinstance(earlier, list) else [earlier]), more["raw_value"]]
     others = {name: row[name] for name in ("employer_ids", "parent_id")}
     others |= {"ids": _ids(row), "updated_at": row["updated_at"] and f"{row['updated_at'].isoformat()}Z"}
     return values | {name: value for name, value in others.items() if value}
@@ -154,10 +143,7 @@ def _source(job: Job, row: Row) -> Json:
 def _explanation(job: Job, hit: Hit, hop: Hop) -> Json:
     matched = {match.field for match in hit.matches}
     met = [each for clause in hop.clauses for each in clause.resolvers if matched.issuperset(each.fields)]
-    return {
-        "resolvers": describe(met),
-        "matches": [_match(match, job.switches._score) for match in hit.matches],
-    }
+    return {"resolvers": describe(met), "matches": [_match(match, job.switches._score) for match in hit.matches]}
 
 
 def _match(match: Match, with_score: bool) -> Json:
@@ -174,14 +160,8 @@ def _match(match: Match, with_score: bool) -> Json:
 def _queries(job: Job) -> Iterator[Json]:
     """A hop searches all its sources at once, so their entries have the same times."""
     for number, hop in enumerate(job.hops):
-        for place, source in enumerate(
-            job.sources if any(clause.resolvers for clause in hop.clauses) else ()
-        ):
-            ids = [
-                {"_index": source, "_id": hit.record.row["source_id"]}
-                for hit in hop.hits
-                if hit.source == source
-            ]
+        for place, source in enumerate(job.sources if any(clause.resolvers for clause in hop.clauses) else ()):
+            ids = [{"_index": source, "_id": hit.record.row["source_id"]} for hit in hop.hits if hit.source == source]
             response: Json = {
                 "took": round(sum(hop.seconds.values()) * 1000),
                 "timed_out": hop.timed_out,
@@ -189,9 +169,7 @@ def _queries(job: Job) -> Iterator[Json]:
             }
             if job.switches.profile:
                 response["profile"] = {
-                    "resolvers": {
-                        name: {"time_in_nanos": round(time * 1e9)} for name, time in hop.seconds.items()
-                    }
+                    "resolvers": {name: {"time_in_nanos": round(time * 1e9)} for name, time in hop.seconds.items()}
                 }
             yield {
                 "_hop": number,
@@ -213,17 +191,12 @@ def _request(job: Job, number: int, source: str) -> Json:
     hop, include, exclude = job.hops[number], job.request.include, job.request.exclude
     by_value = [_clause(clause) for clause in (hop.attributes, hop.terms) if clause and clause.resolvers]
     should = ([{"bool": {"filter": by_value}}] if by_value else []) + ([_clause(hop.ids)] if hop.ids else [])
-    found = [
-        hit.record.row["source_id"] for each in job.hops[:number] for hit in each.hits if hit.source == source
-    ]
+    found = [hit.record.row["source_id"] for each in job.hops[:number] for hit in each.hits if hit.source == source]
     required, excluded = (
         [{"term": {name: value}} for name, given in scope.attributes.items() for value in given.values]
         for scope in (include, exclude)
     )
-    query = {
-        "filter": [{"bool": {"should": should}}, *required],
-        "must_not": [{"ids": {"values": found}}, *excluded],
-    }
+    query = {"filter": [{"bool": {"should": should}}, *required], "must_not": [{"ids": {"values": found}}, *excluded]}
     return {"query": {"bool": query}, "size": job.switches.max_docs_per_query}
 
 

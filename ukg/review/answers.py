@@ -26,9 +26,7 @@ def read_answers(graph: Graph, file: Path, entity_type: str | None) -> list[Answ
     table = table.fill_null("")
     ids = pl.concat([table["left_id"], table["right_id"]]).unique().to_frame("source_id")
     types: dict[tuple[str, str], set[str]] = {}
-    for name, source, source_id in graph.rows(
-        "lookup", ids, ["entity_type", "source", "source_id"]
-    ).iter_rows():
+    for name, source, source_id in graph.rows("lookup", ids, ["entity_type", "source", "source_id"]).iter_rows():
         if entity_type in (None, name):
             types.setdefault((source, source_id), set()).add(name)
 
@@ -42,14 +40,9 @@ def read_answers(graph: Graph, file: Path, entity_type: str | None) -> list[Answ
             shared = types.get((left_source, left_id), set()) & types.get((right_source, right_id), set())
             if len(shared) == 1:
                 [name] = shared
-                left, right = (
-                    RecordKey(name, left_source, left_id),
-                    RecordKey(name, right_source, right_id),
-                )
+                left, right = (RecordKey(name, left_source, left_id), RecordKey(name, right_source, right_id))
             else:
-                left, right = find_pair(
-                    graph, f"{left_source}:{left_id}", f"{right_source}:{right_id}", entity_type
-                )
+                left, right = find_pair(graph, f"{left_source}:{left_id}", f"{right_source}:{right_id}", entity_type)
         except UkgError as error:
             raise UkgError(f"{file.name}, line {line}: {error} No decision was stored.") from None
         # Once a source has merged the two, there is nothing left to decide.

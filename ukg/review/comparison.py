@@ -75,8 +75,7 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
         sides.append(
             Side(
                 record,
-                name=name_in(surviving, graph.settings.entities[entity_type].telling_attributes)
-                or str(record),
+                name=name_in(surviving, graph.settings.entities[entity_type].telling_attributes) or str(record),
                 rox_id=rox_ids.get(entities.get(record)),
                 members=[RecordKey(entity_type, row["source"], row["source_id"]) for row in rows],
                 values={name: _held(name, [surviving, *rows]) for name in attributes},
@@ -85,18 +84,14 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
                     for name in ("open_pipeline", "open_tickets", "active_users")
                     if surviving.get(name)
                 },
-                work_domains=sorted(set(lent) - set(_held("domain", [surviving, *rows])))
-                if len(lent)
-                else [],
+                work_domains=sorted(set(lent) - set(_held("domain", [surviving, *rows]))) if len(lent) else [],
             )
         )
     _relate(graph, [(entities[side.record], side) for side in sides if side.record in entities])
     for place, merged in _merged(graph, entity_type, places, lookup, pins, domains).items():
         before = {name: next(iter(values), None) for name, values in sides[0].values.items()}
         sides[place].changes = [
-            (name, before[name], merged[name])
-            for name in attributes
-            if merged[name] not in (None, before[name])
+            (name, before[name], merged[name]) for name in attributes if merged[name] not in (None, before[name])
         ]
     related = {each.entity for side in sides for listed in side.related.values() for each in listed}
     table = rows_of(entity_type, attributes, [side.values for side in sides])
@@ -104,12 +99,7 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
 
 
 def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:
-    more = (
-        held["value"]
-        for row in rows
-        for held in row.get("more_values") or ()
-        if held["attribute"] == attribute
-    )
+    more = (held["value"] for row in rows for held in row.get("more_values") or () if held["attribute"] == attribute)
     distinct: dict[str, str] = {}
     for value in filter(None, [*(row[attribute] for row in rows), *more]):
         distinct.setdefault(value.casefold(), value)
@@ -118,9 +108,7 @@ def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:
 
 def _relate(graph: Graph, sides: list[tuple[int, Side]]) -> None:
     entities = [entity for entity, _ in sides]
-    sql = sql_text("review/related").format(
-        starts=among("from_entity", entities), ends=among("to_entity", entities)
-    )
+    sql = sql_text("review/related").format(starts=among("from_entity", entities), ends=among("to_entity", entities))
     edges = graph.fetch(sql, limit=RELATED_SHOWN)
     summaries = {found.entity: found for found in summarise(graph, [edge["other"] for edge in edges])}
     for entity, side in sides:
@@ -130,17 +118,14 @@ def _relate(graph: Graph, sides: list[tuple[int, Side]]) -> None:
                 side.related_counts[edge["role"]] = edge["total"]
 
 
-def _merged(
-    graph: Graph, entity_type: str, places: pl.DataFrame, *tables: pl.DataFrame
-) -> dict[int, dict[str, Any]]:
+def _merged(graph: Graph, entity_type: str, places: pl.DataFrame, *tables: pl.DataFrame) -> dict[int, dict[str, Any]]:
     """The values that would survive if the first side took in each other one, by the rules of a run."""
     candidates = places.filter(pl.col("entity") > 0)
     first = candidates.select("entity").unique().join(places.filter(entity=0).select("record"), how="cross")
     # The first side's records stand in every trial, so each copy gets a number of its own.
     trials = pl.concat([first, candidates]).unique().with_columns(copy=pl.int_range(pl.len()))
     lookup, pins, domains = (
-        table.join(trials, on="record").drop("record", "entity").rename({"copy": "record"})
-        for table in tables
+        table.join(trials, on="record").drop("record", "entity").rename({"copy": "record"}) for table in tables
     )
     members = trials.select("entity", record="copy")
     survivors = survive(graph.settings, entity_type, lookup, members, pins, domains)

@@ -22,9 +22,7 @@ class Cell:
     others: list[str]
 
 
-def rows_of(
-    entity_type: str, kinds: dict[str, str], sides: list[dict[str, list[str]]]
-) -> dict[str, list[Cell]]:
+def rows_of(entity_type: str, kinds: dict[str, str], sides: list[dict[str, list[str]]]) -> dict[str, list[Cell]]:
     """A row for each attribute that some side has. An address is one row, and so is a person's name."""
     rows = {}
     for attribute, kind in kinds.items():
@@ -68,9 +66,7 @@ def _address(parts: tuple[Cell, ...]) -> Cell:
 
 def differences(text: str, other: str) -> Pieces:
     """The text in pieces, with those marked that the other lacks."""
-    is_slip = (
-        len(text) > 2 * SLIP and Levenshtein.distance(text.lower(), other.lower(), score_cutoff=SLIP) <= SLIP
-    )
+    is_slip = len(text) > 2 * SLIP and Levenshtein.distance(text.lower(), other.lower(), score_cutoff=SLIP) <= SLIP
     own, theirs = (re.findall(r"(?s)." if is_slip else r"\w+|\W+", each) for each in (text, other))
     steps = Indel.opcodes([*map(str.casefold, own)], [*map(str.casefold, theirs)])
     return [

@@ -38,18 +38,14 @@ def decisions_named(desk: Desk, left: str, right: str | None, entity_type: str |
         if other:
             return desk.on_pair(record, other)
         about = desk.log.about([record])
-        return [
-            each
-            for each in about
-            if each.via == "detach" and each.records[0] == record and not each.undone_at
-        ][-1:]
+        return [each for each in about if each.via == "detach" and each.records[0] == record and not each.undone_at][
+            -1:
+        ]
 
     found = [each for name in types if (each := in_force(*(known_as(name, text) for text in texts)))]
     if not found:
         what = f"No decision on {left} and {right}" if right else f"No detach of {left}"
-        raise UkgError(
-            f"{what} is in force, so there is nothing to undo. `ukg review log` lists the decisions."
-        )
+        raise UkgError(f"{what} is in force, so there is nothing to undo. `ukg review log` lists the decisions.")
     if len(found) > 1:
         raise UkgError("Records of several types have these IDs. Choose one with `--entity TYPE`.")
     return found[0]

@@ -119,9 +119,7 @@ class Queue:
             return []
         choices = self._about([*top[0].values()], limit)
         rank = self._graph.settings.rank
-        return max(
-            choices, key=lambda found: (bool(found[0].left_rox_id), len(found), -rank(found[0].left.source))
-        )
+        return max(choices, key=lambda found: (bool(found[0].left_rox_id), len(found), -rank(found[0].left.source)))
 
     def score(self, left: RecordKey, right: RecordKey) -> float | None:
         """Of the question between the two records' entities, if there is one."""

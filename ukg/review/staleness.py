@@ -42,14 +42,10 @@ class Stale(UkgError):
             else f"{each.decided_by} decided that {each.statement}."
             for each in decisions
         ]
-        super().__init__(
-            " ".join(["Nothing was stored, because this changed since you looked.", *changes, *moves])
-        )
+        super().__init__(" ".join(["Nothing was stored, because this changed since you looked.", *changes, *moves]))
 
 
-def require_unchanged(
-    desk: Desk, seen: Seen, records: Sequence[RecordKey], attribute: str | None = None
-) -> None:
+def require_unchanged(desk: Desk, seen: Seen, records: Sequence[RecordKey], attribute: str | None = None) -> None:
     """Refuse if the records' entities were decided on, or gained or lost records. `attribute` is for a pin."""
     decisions = desk.log.since(seen.mark)
     involved = set[RecordKey]().union(*entity_records(desk.graph, records).values()) if decisions else set()

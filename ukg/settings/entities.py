@@ -136,9 +136,7 @@ class EntityType(Section):
             raise ValueError("an entity type needs `attributes`.")
         for attribute in self.attributes:
             if attribute in RESERVED_ATTRIBUTES or attribute.startswith(("raw_", "ukg_")):
-                raise ValueError(
-                    f"ukg uses the name `{attribute}` itself. Call the attribute something else."
-                )
+                raise ValueError(f"ukg uses the name `{attribute}` itself. Call the attribute something else.")
         for resolver, attributes in self.resolvers.items():
             if not attributes:
                 raise ValueError(f"resolver `{resolver}` names no attribute.")

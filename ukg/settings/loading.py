@@ -27,9 +27,7 @@ class TextLoader(yaml.BaseLoader):
         def size(part: yaml.Node) -> int:
             if isinstance(part, yaml.ScalarNode):
                 return 1
-            return 1 + sum(
-                map(size, chain(*part.value) if isinstance(part, yaml.MappingNode) else part.value)
-            )
+            return 1 + sum(map(size, chain(*part.value) if isinstance(part, yaml.MappingNode) else part.value))
 
         if size(node) > MAX_BYTES:
             raise yaml.MarkedYAMLError(problem="its aliases make it too large to be a settings file")
@@ -37,18 +35,14 @@ class TextLoader(yaml.BaseLoader):
 
     def construct_scalar(self, node: Any) -> Any:
         if re.search("[\0\ud800-\udfff]", node.value):
-            raise yaml.MarkedYAMLError(
-                problem="an escape stands for no character", problem_mark=node.start_mark
-            )
+            raise yaml.MarkedYAMLError(problem="an escape stands for no character", problem_mark=node.start_mark)
         return None if not node.style and node.value in ("", "~", "null") else node.value
 
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
-                )
+                raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
         mapping = super().construct_mapping(node, deep)
         inherited = mapping.pop("<<", None)
@@ -66,9 +60,7 @@ def load_settings(file: Path) -> Settings:
         remedy = " Check the indentation, and put quotes around a value with `:` or `#` in it." * is_layout
         raise UkgError(f"{file.name}{line}: {error.problem}.{remedy}") from None
     except ValidationError as error:
-        raise UkgError(
-            "\n".join(f"{file.name}: {_describe(fault)}" for fault in error.errors()[:10])
-        ) from None
+        raise UkgError("\n".join(f"{file.name}: {_describe(fault)}" for fault in error.errors()[:10])) from None
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         raise UkgError(f"{file.name} is not readable YAML. Save it as UTF-8 text.") from None
 

@@ -134,9 +134,7 @@ def _cause(trace: str) -> str:
         return own[1]
     if missing := re.search(r"^ModuleNotFoundError: (.*)", trace, re.MULTILINE):
         return f"{missing[1]}. Install ukg on every executor, and set PYSPARK_PYTHON to its Python."
-    said = re.search(r"^[\w.]+(Error|Exception): .*", trace, re.MULTILINE) or re.search(
-        r"\w+Exception: .*", trace
-    )
+    said = re.search(r"^[\w.]+(Error|Exception): .*", trace, re.MULTILINE) or re.search(r"\w+Exception: .*", trace)
     return (
         f"{said[0][:500] if said else 'Java stopped answering'}. "
         "If it ran out of memory, raise `spark: partitions:` in ukg.yaml."

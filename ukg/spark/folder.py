@@ -41,8 +41,7 @@ class WorkFolder:
     def store(self, graph: Draft, table: str, name: str) -> None:
         """Put a step's output in place of a table. DuckDB reads the files itself."""
         graph.execute(
-            f"create or replace table {identifier(table)} as "
-            "from read_parquet($files, hive_partitioning = false)",
+            f"create or replace table {identifier(table)} as from read_parquet($files, hive_partitioning = false)",
             files=[glob.escape(str(file)) for file in self._files(name)],
         )
 
@@ -63,17 +62,11 @@ class SharedGraph(Graph):
     def __init__(self, folder: WorkFolder, partition: int) -> None:
         self._folder, self._partition = folder, partition
 
-    def rows(
-        self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None
-    ) -> pl.DataFrame:
-        return matching_rows(
-            self._folder.scan(table, self._partition if table == "lookup" else 0), where, columns
-        )
+    def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        return matching_rows(self._folder.scan(table, self._partition if table == "lookup" else 0), where, columns)
 
 
-def matching_rows(
-    rows: pl.LazyFrame, where: pl.DataFrame | None, columns: Sequence[str] | None
-) -> pl.DataFrame:
+def matching_rows(rows: pl.LazyFrame, where: pl.DataFrame | None, columns: Sequence[str] | None) -> pl.DataFrame:
     """`Graph.rows` for files, which are streamed past `where`."""
     if where is not None:
         first = where.to_series()

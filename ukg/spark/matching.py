@@ -110,6 +110,4 @@ class Matching(Tasks):
 
     def keep(self, weights: Weights, partition: int) -> None:
         compared = self.folder.scan("compared", partition).collect()
-        self.folder.write(
-            "kept", partition, kept_pairs(compared, self.scheme, self.model.value.with_weights(weights))
-        )
+        self.folder.write("kept", partition, kept_pairs(compared, self.scheme, self.model.value.with_weights(weights)))

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
+from ukg.local import flush
 from ukg.project import Project
 
 from .faults import explaining_damage
@@ -42,9 +43,7 @@ class Draft(Graph):
     not even for the file to be copied.
     """
 
-    def __init__(
-        self, project: Project, original: Path, file: Path, connection: duckdb.DuckDBPyConnection
-    ) -> None:
+    def __init__(self, project: Project, original: Path, file: Path, connection: duckdb.DuckDBPyConnection) -> None:
         super().__init__(connection)
         self._project = project
         self._original = original
@@ -77,7 +76,7 @@ class Draft(Graph):
     def _copy(self) -> None:
         shutil.copyfile(self._original, self._file)
         # Begun now, so that publishing waits only for what the draft has changed.
-        self._flushed = self._flusher.submit(_flush, self._file)
+        self._flushed = self._flusher.submit(flush, self._file)
         self._attach()
 
     def _attach(self) -> None:
@@ -105,9 +104,7 @@ class Draft(Graph):
         self._wait()
         return super().fetch(sql, **bindings)
 
-    def rows(
-        self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None
-    ) -> pl.DataFrame:
+    def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         if kept := self._kept(table):
             return kept.rows(where, columns)
         if (whole := self._in_memory.get(table)) is None:
@@ -155,9 +152,7 @@ class Draft(Graph):
         kept = self._kept(table)
         if kept.delete(where) if kept else len(where):
             equal = " and ".join(f"stored.{key} = given.{key}" for key in map(identifier, where.columns))
-            self._write(
-                table, f"delete from {identifier(table)} stored using given where {equal}", given=where
-            )
+            self._write(table, f"delete from {identifier(table)} stored using given where {equal}", given=where)
 
     def execute(self, sql: str, /, **bindings: Any) -> None:
         """Any other statement. It may change any table, so nothing is read from memory afterwards."""
@@ -191,7 +186,7 @@ class Draft(Graph):
         self._connection.close()
         if self._flushed:
             self._flushed.result()
-        _flush(self._file)
+        flush(self._file)
         # Read-only, so that an analyst's client cannot leave a write-ahead log beside it.
         self._file.chmod(0o400)
         published = self._original
@@ -202,7 +197,7 @@ class Draft(Graph):
         published.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         _replace(published, self._file)
         self._project.published_file.touch()
-        _flush(published.parent)
+        flush(published.parent)
         if memory:
             memory.follow(facts, self._replaced)
 
@@ -270,11 +265,3 @@ def _replace(old: Path, new: Path) -> None:
     finally:
         for descriptor in descriptors:
             threading.Thread(target=os.close, args=[descriptor]).start()
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

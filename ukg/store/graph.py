@@ -38,9 +38,7 @@ def identifier(name: str) -> str:
 
 def connect() -> duckdb.DuckDBPyConnection:
     """An empty in-memory DuckDB that downloads nothing."""
-    connection = duckdb.connect(
-        config={"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    )
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
     connection.execute("set enable_progress_bar = false").complete()
     return connection
 
@@ -91,9 +89,7 @@ class Graph:
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, row, strict=True)) for row in rows]
 
-    def rows(
-        self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None
-    ) -> pl.DataFrame:
+    def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """The rows of a table that equal a row of `where` on its columns; all of them if it is None."""
         chosen = ", ".join(map(identifier, columns)) if columns else "*"
         sql = f"select {chosen} from {identifier(table)}"

@@ -28,9 +28,7 @@ def current_user() -> str:
 
 
 @contextmanager
-def hold_project(
-    project: Project, purpose: str, on_wait: Callable[[str], None] | None = None
-) -> Iterator[None]:
+def hold_project(project: Project, purpose: str, on_wait: Callable[[str], None] | None = None) -> Iterator[None]:
     """Hold the project for `purpose`. If another does: tell `on_wait` and wait, or else raise ProjectBusy."""
     project.create_state()
     lock = FileLock(project.state / "writer.lock")
@@ -50,9 +48,7 @@ def hold_project(
             lock.acquire(poll_interval=POLL_SECONDS)
     try:
         with explaining_full_disk(project.state):
-            holder.write_text(
-                f"{purpose} ({current_user()}, process {os.getpid()}, since {datetime.now():%H:%M:%S})"
-            )
+            holder.write_text(f"{purpose} ({current_user()}, process {os.getpid()}, since {datetime.now():%H:%M:%S})")
             yield
     finally:
         lock.release()

@@ -52,9 +52,7 @@ class Memory(Graph):
         with read_graph(self._project) as graph, graph._cursor(bindings) as opened:
             yield opened
 
-    def rows(
-        self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None
-    ) -> pl.DataFrame:
+    def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         if table not in self.names:
             return super().rows(table, where, columns)
         return self.table(table).rows(where, columns)

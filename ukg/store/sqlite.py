@@ -39,9 +39,7 @@ class Database:
             if version < self.format_version:
                 raise damaged(self.file)
             raise too_new(self.file, version, self.format_version)
-        connection.executescript(
-            "pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on"
-        )
+        connection.executescript("pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on")
         return connection
 
     def _empty(self, place: Path | str) -> sqlite3.Connection:
@@ -67,11 +65,7 @@ def _explaining(file: Path) -> Iterator[None]:
         yield
     except sqlite3.OperationalError as error:
         is_disk = error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR"))
-        remedy = (
-            "The disk has no room, or is failing. Free some space, then try again."
-            if is_disk
-            else "Try again."
-        )
+        remedy = "The disk has no room, or is failing. Free some space, then try again." if is_disk else "Try again."
         raise UkgError(f"{file} cannot be used ({error}). It is unchanged. {remedy}") from error
     except sqlite3.DatabaseError as error:
         raise damaged(file) from error

@@ -24,24 +24,18 @@ def answer_lines(graph: Graph, source: str, rows: pl.DataFrame) -> list[str]:
     return [with_answer(text, resolved=rox_id) for text, rox_id in rows.select("json", "rox_id").iter_rows()]
 
 
-def moved_lines(
-    project: Project, graph: Graph, request: Request, runs: range, answered: pl.DataFrame
-) -> list[str]:
+def moved_lines(project: Project, graph: Graph, request: Request, runs: range, answered: pl.DataFrame) -> list[str]:
     """The source's records whose rox_id these runs have changed, but for those just answered."""
     moved = _moves(graph, request.name, runs).join(_numbered(answered, request.name), on="record", how="anti")
     if moved.is_empty():
         return []
     entities = distinct("entity", moved["old_entity"], moved["entity"])
     identities = graph.rows("state.identities", entities, ["entity", "rox_id", "entity_type"])
-    rox_ids, types = (
-        dict(identities.select("entity", name).iter_rows()) for name in ("rox_id", "entity_type")
-    )
+    rox_ids, types = (dict(identities.select("entity", name).iter_rows()) for name in ("rox_id", "entity_type"))
     with open_log(project) as log:
         stored = log.lines_of(request.name, moved["source_id"])
     lines = []
-    for source_id, old, new in (
-        moved.select("source_id", "old_entity", "entity").sort("source_id").iter_rows()
-    ):
+    for source_id, old, new in moved.select("source_id", "old_entity", "entity").sort("source_id").iter_rows():
         key = EVENT_KEYS[types[new or old]] if request.source.type == "usage" else request.source.id
         text = stored.get(source_id) or json.dumps({key: source_id})
         lines.append(with_answer(text, resolved=rox_ids.get(new), previously=rox_ids.get(old)))
@@ -59,6 +53,4 @@ def _moves(graph: Graph, source: str, runs: range) -> pl.DataFrame:
 
 
 def _numbered(rows: pl.DataFrame, source: str) -> pl.DataFrame:
-    return rows.with_columns(
-        record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id"))
-    )
+    return rows.with_columns(record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")))

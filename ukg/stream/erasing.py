@@ -49,9 +49,7 @@ def admitted(log: Log, request: Request, erasures: Erasures, rows: pl.DataFrame)
     return kept.with_columns(is_deleted=pl.col("is_deleted") | pl.col("is_erased")).drop("is_erased")
 
 
-def _cleared(
-    request: Request, erasures: Erasures, rows: pl.DataFrame, mentions: Mentions | None
-) -> pl.DataFrame:
+def _cleared(request: Request, erasures: Erasures, rows: pl.DataFrame, mentions: Mentions | None) -> pl.DataFrame:
     """The rows, with every text in their JSON emptied that names an erased person, mapped or not."""
     given = Snapshot(streamed_records(rows["json"].drop_nulls().to_list(), request))
     kept = _values(without_erased(erasures, request.settings, request.name, given))
@@ -62,9 +60,7 @@ def _cleared(
     is_named = holds_address(erasures, texts["text"])
     if mentions:
         is_named |= mentions(texts["text"])
-    going = pl.concat(
-        [texts.filter(is_named), texts.join(_values(given), on=["source_id", "text"], how="semi")]
-    )
+    going = pl.concat([texts.filter(is_named), texts.join(_values(given), on=["source_id", "text"], how="semi")])
     lines = rows["json"].to_list()
     positions = rows.select("source_id").with_row_index()
     for position, literal in going.join(positions, on="source_id").select("index", "literal").iter_rows():

@@ -127,9 +127,7 @@ class Intake:
         if self._source in stored.sources and stored.sources[self._source].is_streamed:
             return stored
         known = {
-            name: source
-            for name, source in written.sources.items()
-            if name in stored.sources or not source.is_streamed
+            name: source for name, source in written.sources.items() if name in stored.sources or not source.is_streamed
         }
         if recipe(written.model_copy(update={"sources": known})) != recipe(stored):
             raise UkgError("ukg.yaml has changed since the last run. Run `ukg run`, then stream again.")
@@ -163,9 +161,7 @@ def _log(project: Project, request: Request, rows: pl.DataFrame) -> None:
 
 def _store(log: Log, request: Request, rows: pl.DataFrame) -> None:
     source, position = request.name, log.advance(request.name)
-    latest = rows.drop_nulls("source_id").unique(
-        ["entity_type", "source_id"], keep="last", maintain_order=True
-    )
+    latest = rows.drop_nulls("source_id").unique(["entity_type", "source_id"], keep="last", maintain_order=True)
     latest = latest.with_columns(pl.when(~pl.col("is_deleted")).then("json"))
     if request.source.type == "file":
         log.put_records(source, position, latest)

@@ -33,16 +33,14 @@ class Log:
     def advance(self, source: str) -> int:
         """Call it with every change, so that the next build reads the source."""
         [(position,)] = self.connection.execute(
-            "insert into sources values (?, 1) on conflict do update set position = position + 1 "
-            "returning position",
+            "insert into sources values (?, 1) on conflict do update set position = position + 1 returning position",
             (source,),
         )
         return int(position)
 
     def put_records(self, source: str, position: int, records: pl.DataFrame) -> None:
         self.connection.executemany(
-            "insert or replace into records (entity_type, source_id, json, source, position) "
-            "values (?, ?, ?, ?, ?)",
+            "insert or replace into records (entity_type, source_id, json, source, position) values (?, ?, ?, ?, ?)",
             ((*row, source, position) for row in records.select(RECORDS.names()).iter_rows()),
         )
 
@@ -56,8 +54,7 @@ class Log:
     def records(self, source: str, after: int = 0) -> pl.DataFrame:
         """Those that changed after a position, the oldest change first."""
         rows = self.connection.execute(
-            "select entity_type, source_id, json from records where source = ? and position > ? "
-            "order by position",
+            "select entity_type, source_id, json from records where source = ? and position > ? order by position",
             (source, after),
         )
         return pl.DataFrame(rows.fetchall(), RECORDS, orient="row")

@@ -58,11 +58,7 @@ def _at_desk(visit: Visit, action: Action) -> Iterator[Desk]:
 
 
 def _check(
-    desk: Desk,
-    action: OnRecords,
-    records: list[RecordKey],
-    replaced: list[Decision],
-    attribute: str | None = None,
+    desk: Desk, action: OnRecords, records: list[RecordKey], replaced: list[Decision], attribute: str | None = None
 ) -> None:
     """A caller who does not say what they saw may replace nothing that another person decided."""
     if action.seen:
@@ -74,25 +70,19 @@ def _check(
 def answer(visit: Visit, action: OnRecords, answers: list[Answer]) -> list[Decision]:
     with _at_desk(visit, action) as desk:
         records = [record for each in answers for record in (each.left, each.right)]
-        replaced = (
-            [] if action.seen else [old for each in answers for old in desk.on_pair(each.left, each.right)]
-        )
+        replaced = [] if action.seen else [old for each in answers for old in desk.on_pair(each.left, each.right)]
         _check(desk, action, records, replaced)
         made = desk.decide(answers)
         for decision in made:
             # The reviewer means the entities, and these would cut one of them in two.
-            if decision.verdict == "same" and (
-                apart := keeping_apart(desk.log, desk.graph, *decision.records)
-            ):
+            if decision.verdict == "same" and (apart := keeping_apart(desk.log, desk.graph, *decision.records)):
                 raise Contradiction(decision, apart)
         return made
 
 
 def decide(visit: Visit, action: Decide) -> list[Decision]:
     left, right = find_pair(visit.graph, action.left, action.right, action.entity_type)
-    return answer(
-        visit, action, [Answer(action.verdict, left, right, Queue(visit.graph, []).score(left, right))]
-    )
+    return answer(visit, action, [Answer(action.verdict, left, right, Queue(visit.graph, []).score(left, right))])
 
 
 def detach(visit: Visit, action: Detach) -> list[Decision]:

@@ -18,9 +18,7 @@ from .overview import Overview, overview_of
 from .site import Visit, Visiting
 
 # The guard checks the token; this only puts it in the description.
-TOKEN = HTTPBearer(
-    auto_error=False, description="A reviewer's token, from `ukg token add`. Optional on loopback."
-)
+TOKEN = HTTPBearer(auto_error=False, description="A reviewer's token, from `ukg token add`. Optional on loopback.")
 router = APIRouter(dependencies=[Depends(TOKEN)])
 
 Limit = Annotated[int, Query(ge=1, le=1000)]
@@ -158,9 +156,7 @@ def undo(visit: Visiting, act: Number, action: actions.Action | None = None, wai
 
 
 @router.get("/changes")
-def changes(
-    visit: Visiting, after: Number = 0, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000
-) -> Changes:
+def changes(visit: Visiting, after: Number = 0, limit: Annotated[int, Query(ge=1, le=10_000)] = 1000) -> Changes:
     """Entities created, updated, merged, split and dropped, the oldest first. Give `cursor` as `after` to go on."""
     found = read_changes(visit.graph, after, limit)
     return Changes(found, found[-1].cursor if found else after)

@@ -69,16 +69,12 @@ def serve_pages(project: Project, host: str, port: int) -> None:
     """Serve until interrupted."""
     app = create_app(project, host)
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise UkgError(f"Cannot listen at {host}:{port} ({error}). Choose another with --port.") from None
     # asyncio sets this only on its own sockets. Without it, each response waits 40 ms between headers and body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # Addresses hold what people search for, so they are kept out of the log.
-    config = uvicorn.Config(
-        app, log_level="warning", access_log=False, proxy_headers=False, server_header=False
-    )
+    config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False, server_header=False)
     with listener:
         uvicorn.Server(config).run([listener])

@@ -83,9 +83,7 @@ def search(visit: Visiting, q: Text = "", type: Text = "", merge: Text = "") -> 
     found = [summary for summary in found if summary != merging]
     entities = {summary.entity: summary for summary in (*found, merging) if summary}
     members: dict[int, list[RecordKey]] = {}
-    rows = graph.fetch(
-        f"select entity, source, source_id from state.members where {among('entity', entities)}"
-    )
+    rows = graph.fetch(f"select entity, source, source_id from state.members where {among('entity', entities)}")
     for row in sorted(rows, key=lambda row: (graph.settings.rank(row["source"]), row["source_id"])):
         key = RecordKey(entities[row["entity"]].entity_type, row["source"], row["source_id"])
         members.setdefault(row["entity"], []).append(key)

@@ -53,9 +53,7 @@ class Access:
     def of(cls, project: Project, host: str) -> "Access":
         public = project.environment().get("UKG_PUBLIC_URL", "").lower().rstrip("/") or None
         if public and not _is_origin(public):
-            raise UkgError(
-                f"UKG_PUBLIC_URL is `{public}`. Give an address like https://ukg.example.com, with no path."
-            )
+            raise UkgError(f"UKG_PUBLIC_URL is `{public}`. Give an address like https://ukg.example.com, with no path.")
         access = cls(host.lower(), public, Tokens(project))
         if access.is_shared and not access.tokens.by_reviewer():
             raise UkgError(
@@ -128,9 +126,7 @@ class Guard:
         headers = request.headers
         own = f"http://{headers.get('host', '').lower()}"
         if not _is_origin(own) or not self._access.knows(urlsplit(own).hostname or ""):
-            raise HTTPException(
-                400, "This server does not answer to that host name. Set UKG_PUBLIC_URL to it."
-            )
+            raise HTTPException(400, "This server does not answer to that host name. Set UKG_PUBLIC_URL to it.")
         public = self._access.public_origin
         if public and urlsplit(own).hostname == urlsplit(public).hostname:
             own = public
@@ -149,11 +145,7 @@ class Guard:
         # A proxy on this machine makes every visitor look local.
         is_proxied = any(header in request.headers for header in PROXY_HEADERS)
         peer = _address(request.client.host) if request.client else None
-        return (
-            None
-            if self._access.is_shared or is_proxied or (peer and not peer.is_loopback)
-            else current_user()
-        )
+        return None if self._access.is_shared or is_proxied or (peer and not peer.is_loopback) else current_user()
 
 
 async def _read_body(request: Request, limit: int) -> Receive:

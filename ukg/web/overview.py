@@ -68,9 +68,7 @@ def _overview(graph: Graph) -> Overview:
     names = list(graph.settings.sources)
     overlap = [
         Overlap(
-            row["entity_type"],
-            [name for bit, name in enumerate(names) if row["sources"] >> bit & 1],
-            row["entities"],
+            row["entity_type"], [name for bit, name in enumerate(names) if row["sources"] >> bit & 1], row["entities"]
         )
         for row in graph.fetch(sql_text("review/overlap"), sources=names)
     ]
@@ -84,8 +82,7 @@ def _overview(graph: Graph) -> Overview:
     )
     return Overview(
         entities={
-            name: sum(each.entities for each in overlap if each.entity_type == name)
-            for name in graph.settings.entities
+            name: sum(each.entities for each in overlap if each.entity_type == name) for name in graph.settings.entities
         },
         sources=[Source(**row) for row in sources],
         overlap=overlap,
@@ -102,10 +99,6 @@ def _runs(graph: Graph) -> list[Run]:
         'select run, kind, finished_at, epoch(finished_at - started_at) as seconds, "user", outcome, counts '
         f"from runs where kind <> 'decision' order by run desc limit {RUNS_SHOWN}"
     ):
-        totals = sum(
-            map(Counter, json.loads(row.pop("counts") or "{}").get("entities", {}).values()), Counter[str]()
-        )
-        runs.append(
-            Run(**row, entities={name: totals[name] for name in ("new", "merged", "split", "dropped")})
-        )
+        totals = sum(map(Counter, json.loads(row.pop("counts") or "{}").get("entities", {}).values()), Counter[str]())
+        runs.append(Run(**row, entities={name: totals[name] for name in ("new", "merged", "split", "dropped")}))
     return runs

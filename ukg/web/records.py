@@ -39,9 +39,7 @@ def _take(project: Project, follower: Follower, source: str, body: bytes) -> Res
     refused = json.dumps([vars(refusal) for refusal in outcome.refusals])
     status = 422 if outcome.refusals and not outcome.answers else 200
     return Response(
-        f'{{"records": [{", ".join(outcome.answers)}], "refused": {refused}}}',
-        status,
-        media_type="application/json",
+        f'{{"records": [{", ".join(outcome.answers)}], "refused": {refused}}}', status, media_type="application/json"
     )
 
 

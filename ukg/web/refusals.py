@@ -35,9 +35,7 @@ def _mendable(request: Request, error: UkgError) -> Response:
     if isinstance(error, Stale | Contradiction):
         return refuse(request, 409, str(error))
     is_early = not request.app.state.site.project.graph_file.exists()
-    return refuse(
-        request, 503 if is_early or isinstance(error, TransientError | ProjectBusy) else 400, str(error)
-    )
+    return refuse(request, 503 if is_early or isinstance(error, TransientError | ProjectBusy) else 400, str(error))
 
 
 def _malformed(request: Request, error: RequestValidationError) -> Response:

@@ -14,17 +14,7 @@ from ukg.entities import find_record
 from ukg.errors import UkgError
 from ukg.explain import explain
 from ukg.records import RecordKey
-from ukg.review import (
-    CANDIDATES_SHOWN,
-    Filters,
-    Question,
-    Queue,
-    Stale,
-    common_reasons,
-    compare,
-    find_pair,
-    names_of,
-)
+from ukg.review import CANDIDATES_SHOWN, Filters, Question, Queue, Stale, common_reasons, compare, find_pair, names_of
 from ukg.store import Graph
 
 from . import actions
@@ -111,10 +101,7 @@ def review(
     with open_log(visit.project) as log:
         since = (now() - SITTING).isoformat()
         recent = "undone_at is null and via = 'review' and verdict <> 'pin' and decided_at > ?"
-        settled, last = (
-            log.count(recent, since),
-            log.acts(1, f"{recent} and decided_by = ?", since, visit.reviewer),
-        )
+        settled, last = (log.count(recent, since), log.acts(1, f"{recent} and decided_by = ?", since, visit.reviewer))
     return render(
         visit.request,
         "review.html",

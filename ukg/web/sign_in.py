@@ -21,9 +21,7 @@ def ask(request: Request, then: Text = "/") -> Response:
 
 
 @router.post(SIGN_IN)
-def sign_in(
-    request: Request, token: Annotated[Text, Form()] = "", then: Annotated[Text, Form()] = "/"
-) -> Response:
+def sign_in(request: Request, token: Annotated[Text, Form()] = "", then: Annotated[Text, Form()] = "/") -> Response:
     access: Access = request.app.state.access
     if not access.tokens.reviewer(token := token.strip()):
         return render(request, "sign_in.html", 401, then=then, is_refused=True)

@@ -40,9 +40,7 @@ class Tokens:
     def reviewer(self, token: str) -> str | None:
         """Whose it is. The file is read every time, so revoking takes effect at once."""
         digest = _digest(token)
-        holders = (
-            name for name, held in self.by_reviewer().items() if secrets.compare_digest(held.sha256, digest)
-        )
+        holders = (name for name, held in self.by_reviewer().items() if secrets.compare_digest(held.sha256, digest))
         return next(holders, None)
 
     def issue(self, reviewer: str) -> str:
@@ -58,9 +56,7 @@ class Tokens:
     def revoke(self, reviewer: str) -> None:
         with self._editing() as tokens:
             if not tokens.pop(reviewer, None):
-                raise UkgError(
-                    f"{reviewer} has no token. {nearest(reviewer, tokens) if tokens else ''}".strip()
-                )
+                raise UkgError(f"{reviewer} has no token. {nearest(reviewer, tokens) if tokens else ''}".strip())
 
     @contextmanager
     def _editing(self) -> Iterator[dict[str, Token]]:

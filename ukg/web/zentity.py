@@ -50,9 +50,7 @@ async def resolve_type(request: Request, entity_type: str) -> Response:
 
 async def _answer(request: Request, in_bulk: bool) -> Response:
     parameters = {**request.query_params, **request.path_params}
-    return await run_in_threadpool(
-        _respond, request.app.state.indexes, await request.body(), parameters, in_bulk
-    )
+    return await run_in_threadpool(_respond, request.app.state.indexes, await request.body(), parameters, in_bulk)
 
 
 def _respond(indexes: Indexes, body: bytes, parameters: dict[str, str], in_bulk: bool) -> Response:
@@ -69,6 +67,4 @@ def _respond(indexes: Indexes, body: bytes, parameters: dict[str, str], in_bulk:
             logging.getLogger("ukg").exception("A look-up failed.")
         answer = envelope(error)
         status = answer["status"]
-    return Response(
-        json.dumps(answer, indent=indent, ensure_ascii=False), status, media_type="application/json"
-    )
+    return Response(json.dumps(answer, indent=indent, ensure_ascii=False), status, media_type="application/json")

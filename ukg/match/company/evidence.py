@@ -24,21 +24,14 @@ NAME = Comparison(
     names.is_not_null(),
     [
         Level("same name", names == Names.EQUAL, held_by(namesakes), 0.06, same=0.7),
-        Level(
-            "same name but for words such as Group",
-            names == Names.BUT_FOR_FILLERS,
-            held_by(namesakes * 2),
-            0.35,
-        ),
+        Level("same name but for words such as Group", names == Names.BUT_FOR_FILLERS, held_by(namesakes * 2), 0.35),
         Level(
             "names one slip apart",
             names == Names.SLIP,
             held_by(namesakes * 3) + _neighbours(smaller("name_length")),
             0.2,
         ),
-        Level(
-            "one name abbreviates the other", names == Names.ABBREVIATED, held_by(namesakes * 4 + 0.3), 0.4
-        ),
+        Level("one name abbreviates the other", names == Names.ABBREVIATED, held_by(namesakes * 4 + 0.3), 0.4),
         Level(
             "one name adds a place or a number",
             names == Names.BRANCH,
@@ -92,13 +85,7 @@ DOMAIN = Comparison(
     "domain",
     both("domain"),
     [
-        Level(
-            "same domain",
-            same_domain,
-            held_by(0.015 * unspelled),
-            0.45 * unspelled.sqrt() * of_a_branch,
-            same=0.88,
-        ),
+        Level("same domain", same_domain, held_by(0.015 * unspelled), 0.45 * unspelled.sqrt() * of_a_branch, same=0.88),
         Level(
             "domains one slip apart",
             pl.col("domain_slip"),
@@ -120,11 +107,7 @@ DOMAIN = Comparison(
             same=0.02,
         ),
         Level(
-            "similar domains",
-            pl.col("domain_cosine") >= 0.6,
-            at_least(held_by(1), 0.3, ~nameless),
-            0.15,
-            same=0.015,
+            "similar domains", pl.col("domain_cosine") >= 0.6, at_least(held_by(1), 0.3, ~nameless), 0.15, same=0.015
         ),
         Level("different domains", pl.lit(True), 0.8, 0.3, same=0.03, most=0.1),
     ],
@@ -135,9 +118,7 @@ PEOPLE = Comparison(
     "staff",
     fewer > 0,
     [
-        Level(
-            "most of their people are the same", (shared > 1) & (shared * 2 >= fewer), held_by(0.003), 0.01
-        ),
+        Level("most of their people are the same", (shared > 1) & (shared * 2 >= fewer), held_by(0.003), 0.01),
         Level("several people in common", shared > 1, held_by(0.05), 0.08),
         Level("one of their few people in common", (shared == 1) & (fewer <= 2), held_by(0.06), 0.06),
         Level("one person in common", shared == 1, held_by(0.4), 0.15),
@@ -152,20 +133,14 @@ def _contact(name: str, word: str) -> Comparison:
         both(name),
         [
             Level(
-                f"same {word}",
-                pl.col(f"same_{name}"),
-                held_by(0.05 * larger(f"{name}_holders") ** 2),
-                0.22,
-                same=0.6,
+                f"same {word}", pl.col(f"same_{name}"), held_by(0.05 * larger(f"{name}_holders") ** 2), 0.22, same=0.6
             ),
             Level(f"different {word}", pl.lit(True), 1, 0.78, same=0.3),
         ],
     )
 
 
-INDUSTRY = Comparison(
-    "their industry", both("industry"), [Level("same industry", equal("industry"), 0.4, 0.9)]
-)
+INDUSTRY = Comparison("their industry", both("industry"), [Level("same industry", equal("industry"), 0.4, 0.9)])
 
 COMPARISONS = [
     NAME,

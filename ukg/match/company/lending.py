@@ -35,9 +35,7 @@ def lend(run: Run, dirty: pl.DataFrame | None) -> tuple[pl.DataFrame | None, pl.
     rows = graph.rows("lookup", around, COMPANY_COLUMNS).filter(entity_type="company")
     jobs, people = _jobs(run, None if around is None else rows.select(target="record"))
     jobs = jobs.join(rows, on="record", how="semi")
-    domains = _domains(
-        run, rows, jobs.join(people.select("work_domain", person="record"), on="person"), companies
-    )
+    domains = _domains(run, rows, jobs.join(people.select("work_domain", person="record"), on="person"), companies)
     staff = _staff(run, jobs, people, around is None)
     if companies is not None:
         domains, staff = (frame.join(companies, on="record", how="semi") for frame in (domains, staff))
@@ -75,18 +73,12 @@ def _staff(run: Run, jobs: pl.DataFrame, people: pl.DataFrame, is_whole: bool) -
     addresses = usable(run.graph, identifiers_of(people, "person", "email", run.settings), is_whole)
     addresses = addresses.filter(pl.col("records") <= MAX_RECORDS)
     links = links_of(run.graph, None if is_whole else people.select("record"))
-    linked = pl.concat(links.select("value", record=side) for side in PAIR).join(
-        people, on="record", how="semi"
-    )
+    linked = pl.concat(links.select("value", record=side) for side in PAIR).join(people, on="record", how="semi")
     identities = pl.concat([addresses.select("value", "record"), linked])
-    return (
-        jobs.join(identities, left_on="person", right_on="record").select("record", person="value").unique()
-    )
+    return jobs.join(identities, left_on="person", right_on="record").select("record", person="value").unique()
 
 
-def _domains(
-    run: Run, rows: pl.DataFrame, jobs: pl.DataFrame, companies: pl.DataFrame | None
-) -> pl.DataFrame:
+def _domains(run: Run, rows: pl.DataFrame, jobs: pl.DataFrame, companies: pl.DataFrame | None) -> pl.DataFrame:
     stated = values_of(rows, "domain").select("record", domain="value", is_own=pl.lit(True))
     mailed = rows.select("record", work_domain=work_domain(rows["email"], own_domains(run.settings)))
     used = (
@@ -110,13 +102,9 @@ def _domains(
     )
     choices = pl.concat([offered.select("record", "domain"), rivals]).unique()
     is_free = pl.col("domain").is_in(nobodys_domains().implode())
-    choices = choices.filter((pl.len().over("record") > 1) | is_free).join(
-        rows.select("record", "name"), on="record"
-    )
+    choices = choices.filter((pl.len().over("record") > 1) | is_free).join(rows.select("record", "name"), on="record")
     names = choices["name"].drop_nulls().unique()
-    spelled = choices.filter(
-        spells(spread(choices["name"], names, parse(names))["words"], brand(choices["domain"]))
-    )
+    spelled = choices.filter(spells(spread(choices["name"], names, parse(names))["words"], brand(choices["domain"])))
 
     offered = offered.join(
         spelled.select("record", "domain", is_spelled=pl.lit(True)), on=["record", "domain"], how="left"
@@ -142,8 +130,7 @@ def _domains(
 def spells(words: pl.Series, brands: pl.Series) -> pl.Series:
     """Whether each name supports a domain: `halden robotics` does `halden`, `haldenrobotics` and `gethalden`."""
     rows = pl.DataFrame({"words": words, "brand": brands}).with_columns(
-        compact=pl.col("words").str.replace_all(" ", "", literal=True),
-        first=pl.col("words").str.extract(r"^(\S+)"),
+        compact=pl.col("words").str.replace_all(" ", "", literal=True), first=pl.col("words").str.extract(r"^(\S+)")
     )
     compact, first, chosen = pl.col("compact"), pl.col("first"), pl.col("brand")
     plain = (

@@ -35,18 +35,15 @@ def branches(names: pl.Series) -> pl.Series:
 
 def relate(one: pl.Series, other: pl.Series, model: Model) -> pl.Series:
     """`names` and `sharers` (other names with the words that these two share), of names without fillers."""
-    is_shorter = (one.str.len_chars() < other.str.len_chars()) | (
-        one.str.len_chars() == other.str.len_chars()
-    ) & (one < other)
+    is_shorter = (one.str.len_chars() < other.str.len_chars()) | (one.str.len_chars() == other.str.len_chars()) & (
+        one < other
+    )
     asked = pl.DataFrame({"short": one.zip_with(is_shorter, other), "long": other.zip_with(is_shorter, one)})
     names = asked.unique()
     short, long = names["short"], names["long"]
     short_letters, long_letters = (name.str.replace_all(" ", "", literal=True) for name in (short, long))
     short_words, long_words = short.str.split(" "), long.str.split(" ")
-    only_short, only_long = (
-        short_words.list.set_difference(long_words),
-        long_words.list.set_difference(short_words),
-    )
+    only_short, only_long = (short_words.list.set_difference(long_words), long_words.list.set_difference(short_words))
     measured = pl.DataFrame(
         {
             "short": short_letters,
@@ -79,15 +76,11 @@ def relate(one: pl.Series, other: pl.Series, model: Model) -> pl.Series:
 
 
 def _relation() -> pl.Expr:
-    short, long, only_short, only_long = (
-        pl.col(name) for name in ("short", "long", "only_short", "only_long")
-    )
+    short, long, only_short, only_long = (pl.col(name) for name in ("short", "long", "only_short", "only_long"))
     length = short.str.len_chars()
     is_within = only_short == ""
     is_branch = pl.col("other_branch")
-    is_branch |= (short != long) & (
-        short.str.strip_chars_end("0123456789") == long.str.strip_chars_end("0123456789")
-    )
+    is_branch |= (short != long) & (short.str.strip_chars_end("0123456789") == long.str.strip_chars_end("0123456789"))
     # `Fund A` and `Fund B`, or `AB Labs` and `AC Labs`, are one letter apart on purpose.
     in_short_word = (only_long.str.len_chars() <= 3) & (only_short.str.len_chars() <= 3)
     is_slip = (pl.col("edits") == 1) & (length >= 5) & ~in_short_word & ~is_branch

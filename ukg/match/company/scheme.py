@@ -46,13 +46,9 @@ class CompanyScheme(CustomScheme):
             )
         )
         for attribute in ("phone", "email"):
-            profiles = with_identifier(
-                profiles, rows, attribute, graph, self.settings, "company", records is None
-            )
+            profiles = with_identifier(profiles, rows, attribute, graph, self.settings, "company", records is None)
         staff = (
-            graph.rows("state.staff", records)
-            .group_by("record")
-            .agg(staff="person", people=pl.len().cast(pl.Int32))
+            graph.rows("state.staff", records).group_by("record").agg(staff="person", people=pl.len().cast(pl.Int32))
         )
         return (
             self._with_domains(profiles, graph, records)
@@ -61,16 +57,12 @@ class CompanyScheme(CustomScheme):
             .with_columns(pl.col("people").fill_null(0))
         )
 
-    def _with_domains(
-        self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame | None
-    ) -> pl.DataFrame:
+    def _with_domains(self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame | None) -> pl.DataFrame:
         unusable = nobodys_domains().to_list() + own_domains(self.settings)
         held = graph.rows("state.company_domains", records).filter(
             pl.col("standing") != "low_fidelity", ~pl.col("domain").is_in(unusable)
         )
-        held = held.select(
-            "record", "standing", text="domain", value=hashed(pl.col("domain"), "company:domain")
-        )
+        held = held.select("record", "standing", text="domain", value=hashed(pl.col("domain"), "company:domain"))
         held = usable(graph, held, records is None).join(profiles.select("record", "words"), on="record")
         held = held.with_columns(brand=on_distinct(held["text"], brand))
         held = held.with_columns(
@@ -93,13 +85,9 @@ class CompanyScheme(CustomScheme):
         homes = places.group_by("name", "rank").len().group_by("name").agg(pl.col("len").max()).collect()
         yield counted("homes of a name", homes.filter(pl.col("len") > 1))
         by_length = homes.join(profiles.filter("is_one_word").select("name").collect(), on="name", how="semi")
-        for label, rows in (
-            ("one word", by_length),
-            ("more words", homes.join(by_length, on="name", how="anti")),
-        ):
+        for label, rows in (("one word", by_length), ("more words", homes.join(by_length, on="name", how="anti"))):
             yield counted(
-                label,
-                pl.DataFrame({"value": ["all", "repeated"], "count": [len(rows), (rows["len"] > 1).sum()]}),
+                label, pl.DataFrame({"value": ["all", "repeated"], "count": [len(rows), (rows["len"] > 1).sum()]})
             )
         yield trigram_weights("name", column_of(profiles, "words"))
         yield trigram_weights("domain", column_of(profiles, "brand"))
@@ -109,9 +97,7 @@ class CompanyScheme(CustomScheme):
         profiles = (
             super()
             .with_counts(profiles, model)
-            .with_columns(
-                *address_counts(profiles, model), *spread(profiles["words"], names, _rarity(names, model))
-            )
+            .with_columns(*address_counts(profiles, model), *spread(profiles["words"], names, _rarity(names, model)))
         )
         own_records = 2 * len(self.settings.sources) + 4
         namesakes = (
@@ -159,8 +145,7 @@ class CompanyScheme(CustomScheme):
         apart = differ("domain") & ~pl.col("same_domain")
         suffixes = [side("domain_text").str.extract(r"\.([^./]+)$") for side in (left, right)]
         is_national = [
-            (suffix.str.len_chars() == 2) & ~suffix.is_in(word_list("general_suffixes"))
-            for suffix in suffixes
+            (suffix.str.len_chars() == 2) & ~suffix.is_in(word_list("general_suffixes")) for suffix in suffixes
         ]
         is_near = apart & (pl.col("names").fill_null(0) <= Names.SIMILAR)
         return pairs.with_columns(
@@ -171,9 +156,7 @@ class CompanyScheme(CustomScheme):
             & (left("brand").str.len_chars() >= pl.when(equal("name")).then(4).otherwise(7)),
             same_brand=equal("brand"),
             abroad=is_national[0] | is_national[1],
-            domain_cosine=on_rows(
-                pairs, is_near, ["left_brand", "right_brand"], model.tfidf("domain").cosine
-            ),
+            domain_cosine=on_rows(pairs, is_near, ["left_brand", "right_brand"], model.tfidf("domain").cosine),
         )
 
 
@@ -216,9 +199,7 @@ def _rarity(names: pl.Series, model: Model) -> pl.DataFrame:
             length=pl.len(),
         )
         # Few of the names that hold a word are that word alone.
-        .with_columns(
-            by_words=pl.col("by_words") * pl.when(pl.col("length") == 1).then(0.005).otherwise(0.25)
-        )
+        .with_columns(by_words=pl.col("by_words") * pl.when(pl.col("length") == 1).then(0.005).otherwise(0.25))
         .drop("index", "length")
     )
 
@@ -227,22 +208,16 @@ def _names(pairs: pl.DataFrame, model: Model) -> list[pl.Series]:
     """`names` (a `Names` value, or null where they cannot be compared) and `sharers`."""
     is_latin = [~side("words").str.contains(r"^[^a-z0-9]") for side in (left, right)]
     unequal = differ("name") & (is_latin[0] == is_latin[1])
-    related = on_rows(
-        pairs, unequal, ["left_words", "right_words"], lambda one, other: relate(one, other, model)
-    )
+    related = on_rows(pairs, unequal, ["left_words", "right_words"], lambda one, other: relate(one, other, model))
     relation, sharers = related.struct.unnest()
     letters = [side("words").str.replace_all(" ", "", literal=True) for side in (left, right)]
     by_aside = (left("aside") == letters[1]) | (right("aside") == letters[0])
     # With no name, a domain that spells the other's name is the next best thing.
-    by_brand = (
-        ~both("name") & ~both("domain") & (pl.coalesce(letters) == pl.coalesce(left("brand"), right("brand")))
-    )
+    by_brand = ~both("name") & ~both("domain") & (pl.coalesce(letters) == pl.coalesce(left("brand"), right("brand")))
     has_both = (left("name").is_null() & left("brand").is_not_null()) | (
         right("name").is_null() & right("brand").is_not_null()
     )
-    longer_names = pl.when(pl.coalesce(left("is_one_word"), right("is_one_word"))).then(
-        larger("word_count") - 1
-    )
+    longer_names = pl.when(pl.coalesce(left("is_one_word"), right("is_one_word"))).then(larger("word_count") - 1)
     names = pairs.select(
         pl.when(equal("name"))
         .then(Names.EQUAL.value)

@@ -26,12 +26,8 @@ def note_employers(
 
 def with_workplaces(profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame | None) -> pl.DataFrame:
     """Adds `account` (the company record named), `employer`, `other_place` and `employer_...`."""
-    jobs = graph.rows("state.affiliations", records).filter(
-        pl.col("type") == "WORKS_AT", pl.col("position") < 2
-    )
-    employers = graph.rows(
-        "state.employers", None if records is None else jobs.select(record="target").unique()
-    )
+    jobs = graph.rows("state.affiliations", records).filter(pl.col("type") == "WORKS_AT", pl.col("position") < 2)
+    employers = graph.rows("state.employers", None if records is None else jobs.select(record="target").unique())
     employers = employers.select("record", "employer", "domain", *name_hashes(employers["name"], "employer"))
     jobs = jobs.join(employers, left_on="target", right_on="record")
     main = jobs.filter(position=0).select(

@@ -25,9 +25,7 @@ FIRST_NAME = Comparison(
 
 # However rare its parts, a whole name has namesakes: first and last names are not independent.
 namesakes = 0.25 + larger("name_places")
-last_chance = at_least(
-    held_by(larger("last_count") - 0.5), held_by(namesakes) / first_chance, first <= Part.SLIP
-)
+last_chance = at_least(held_by(larger("last_count") - 0.5), held_by(namesakes) / first_chance, first <= Part.SLIP)
 LAST_NAME = Comparison(
     "last name",
     last.is_not_null(),
@@ -64,18 +62,9 @@ EMAIL = Comparison(
     "their email",
     both("email"),
     [
-        Level(
-            "same e-mail address", same_email, held_by(0.001 * larger("email_holders") ** 3), 0.0007, same=0.7
-        ),
+        Level("same e-mail address", same_email, held_by(0.001 * larger("email_holders") ** 3), 0.0007, same=0.7),
         Level("e-mail addresses one slip apart", pl.col("email_slip"), held_by(0.05), 0.02),
-        Level(
-            "one employer numbered their addresses",
-            numbered & equal("domain"),
-            0.05,
-            0.02,
-            same=0.002,
-            most=0.02,
-        ),
+        Level("one employer numbered their addresses", numbered & equal("domain"), 0.05, 0.02, same=0.002, most=0.02),
         Level("same numbered mailbox at another provider", same_mailbox & pl.col("has_digits"), 0.05, 0.05),
         Level(
             "two spellings of one name at one employer",
@@ -88,11 +77,7 @@ EMAIL = Comparison(
         Level("different addresses at one employer", same_workplace & both_at_work, 0.7, 0.7, same=0.02),
         Level("addresses at different employers", both_at_work, 2, 2),
         Level(
-            "a private and a work address",
-            left("domain").is_null() != right("domain").is_null(),
-            0.3,
-            0.3,
-            same=0.12,
+            "a private and a work address", left("domain").is_null() != right("domain").is_null(), 0.3, 0.3, same=0.12
         ),
         Level("different private addresses", pl.lit(True), 0.15, 0.15, same=0.015),
     ],
@@ -137,9 +122,7 @@ BIRTH_DATE = Comparison(
     both("born"),
     [
         Level("same birth date", birth_edits == 0, held_by(birthdays), 0.02, same=0.8),
-        Level(
-            "birth dates one slip apart", birth_edits == 1, held_by(birthdays * 0.5) + 0.002, 0.005, same=0.08
-        ),
+        Level("birth dates one slip apart", birth_edits == 1, held_by(birthdays * 0.5) + 0.002, 0.005, same=0.08),
         Level(
             "birth dates close together",
             (birth_edits == 2) | (pl.col("days_apart") < 400),

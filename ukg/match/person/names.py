@@ -54,9 +54,7 @@ def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
     names = rows.select(pl.coalesce(in_order, name)).to_series()
     distinct = names.drop_nulls().unique()
     parts = spread(
-        names,
-        distinct,
-        _split(kinds.KINDS["person_name"].form(distinct)).with_columns(series=generation(distinct)),
+        names, distinct, _split(kinds.KINDS["person_name"].form(distinct)).with_columns(series=generation(distinct))
     )
 
     first, last, handle = pl.col("first"), pl.col("last"), pl.col("handle")
@@ -67,7 +65,7 @@ def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
         handle=mailboxes.str.replace_all("[^a-z]+", ""),
     )
     parts = parts.with_columns(
-        handle=handle.fill_null(pl.when(last.is_null() & pl.lit(rows["first_name"].is_null())).then(first)),
+        handle=handle.fill_null(pl.when(last.is_null() & pl.lit(rows["first_name"].is_null())).then(first))
     )
     # Help desks fill a missing name with the mailbox.
     is_nameless = last.is_null() & (first.is_null() | (first == handle).fill_null(False))
@@ -75,9 +73,7 @@ def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
         parts.with_columns(mailbox=mailboxes),
         is_nameless,
         ["mailbox"],
-        lambda mailbox: mailbox.str.extract(r"^([a-z]+[._-](?:[a-z]+[._-])?[a-z]+)\d*$").str.replace_all(
-            "[._-]", " "
-        ),
+        lambda mailbox: mailbox.str.extract(r"^([a-z]+[._-](?:[a-z]+[._-])?[a-z]+)\d*$").str.replace_all("[._-]", " "),
     )
     guess = _split(guessed)
     return parts.with_columns(
@@ -90,9 +86,7 @@ def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
 def _split(names: pl.Series) -> pl.DataFrame:
     name = pl.col("name")
     letters = name.str.replace_all(" ", "", literal=True)
-    spaced = pl.when(name.str.contains(UNSPACED_SCRIPTS)).then(
-        letters.str.slice(1) + " " + letters.str.head(1)
-    )
+    spaced = pl.when(name.str.contains(UNSPACED_SCRIPTS)).then(letters.str.slice(1) + " " + letters.str.head(1))
     words = names.to_frame("name").select(words=pl.coalesce(spaced, name).str.strip_chars(" ").str.split(" "))
     word, length = pl.col("words").list, pl.col("words").list.len()
     return words.select(
@@ -143,15 +137,10 @@ def _read_mailboxes(pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _unswap(pairs: pl.DataFrame) -> pl.DataFrame:
-    crossed = (left("first") == right("last")).fill_null(False) | (left("last") == right("first")).fill_null(
-        False
-    )
+    crossed = (left("first") == right("last")).fill_null(False) | (left("last") == right("first")).fill_null(False)
     is_swapped = crossed & ~equal("first") & ~equal("last")
     return pairs.with_columns(
-        pl.when(is_swapped)
-        .then(right(other + ending))
-        .otherwise(right(part + ending))
-        .alias(f"right_{part}{ending}")
+        pl.when(is_swapped).then(right(other + ending)).otherwise(right(part + ending)).alias(f"right_{part}{ending}")
         for part, other in (("first", "last"), ("last", "first"))
         for ending in ("", "_count")
     )
@@ -167,9 +156,7 @@ def _standing(pairs: pl.DataFrame, part: str) -> pl.Series:
         )
     )
     # A near spelling is another name if many bear it, or if each mailbox spells its own.
-    is_common = (smaller(f"{part}_count") >= COMMON) & (
-        smaller(f"{part}_count") * 20 > larger(f"{part}_count")
-    )
+    is_common = (smaller(f"{part}_count") >= COMMON) & (smaller(f"{part}_count") * 20 > larger(f"{part}_count"))
     spelled = [side("handle").str.contains(side(part), literal=True) for side in (left, right)]
     is_confirmed = spelled[0] & spelled[1] & ~pl.col("same_email") & (left(part).str.len_chars() < 7)
     # `Smith-Jones` for `Smith`, or somebody who goes by a middle name.
@@ -204,9 +191,7 @@ def _relate(ones: pl.Series, others: pl.Series, is_given: bool) -> pl.Series:
         pl.when(is_latin[0] != is_latin[1])
         .then(None)
         .when((shorter == 1) & is_latin[0])
-        .then(
-            pl.when(is_start | pl.col("is_nickname")).then(Part.INITIAL.value).otherwise(Part.DIFFERENT.value)
-        )
+        .then(pl.when(is_start | pl.col("is_nickname")).then(Part.INITIAL.value).otherwise(Part.DIFFERENT.value))
         .when(pl.col("is_nickname") | is_start & (shorter >= 3) & (longer - shorter >= 3) & is_given)
         .then(Part.NICKNAME.value)
         .when(is_near & ~(one.is_in(known) & other.is_in(known)))

@@ -36,16 +36,12 @@ class PersonScheme(CustomScheme):
     def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
         profiles = super().profiles(graph, rows, records)
         for attribute in ("email", "phone"):
-            profiles = with_identifier(
-                profiles, rows, attribute, graph, self.settings, "person", records is None
-            )
+            profiles = with_identifier(profiles, rows, attribute, graph, self.settings, "person", records is None)
         profiles = profiles.with_columns(
             *name_parts(rows, mailbox(profiles["email_text"])),
             *address_profile(rows),
             hash_of(rows, "title", "text"),
-            *name_hashes(
-                on_distinct(rows["company"], lambda names: without_fillers(parse(names)["words"])), "company"
-            ),
+            *name_hashes(on_distinct(rows["company"], lambda names: without_fillers(parse(names)["words"])), "company"),
             born=rows["birth_date"],
             phone_text=rows["phone"].str.tail(10),
             domain=domain_hash(pl.lit(rows["work_domain"])),
@@ -58,14 +54,7 @@ class PersonScheme(CustomScheme):
                 start=pl.coalesce("employer_start", "company_start", "domain_start"),
                 place=pl.coalesce("employer_domain", "employer", "domain"),
             )
-            .drop(
-                "employer_name",
-                "employer_start",
-                "company_name",
-                "company_start",
-                "email_names",
-                "phone_names",
-            )
+            .drop("employer_name", "employer_start", "company_name", "company_start", "email_names", "phone_names")
         )
 
     def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
@@ -123,8 +112,7 @@ class PersonScheme(CustomScheme):
         for length in range(3, 10):
             longer = nameless.filter(handle.str.len_bytes() > length)
             yield from (
-                keyed(longer, "at work", "place", part)
-                for part in (handle.str.head(length), handle.str.tail(length))
+                keyed(longer, "at work", "place", part) for part in (handle.str.head(length), handle.str.tail(length))
             )
 
         # Without an employer to go by, any two of a person's values make a key.
@@ -161,9 +149,7 @@ def _whole_name() -> pl.Expr:
 
 def _describe_workplaces(pairs: pl.DataFrame) -> pl.DataFrame:
     def meet(*columns: str) -> pl.Expr:
-        return pl.any_horizontal(left(one) == right(other) for one in columns for other in columns).fill_null(
-            False
-        )
+        return pl.any_horizontal(left(one) == right(other) for one in columns for other in columns).fill_null(False)
 
     def has(side: str, *columns: str) -> pl.Expr:
         return pl.any_horizontal(pl.col(f"{side}_{column}").is_not_null() for column in columns)
@@ -194,21 +180,16 @@ def _describe_emails(pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
             pl.struct(
                 same_mailbox=equal("box"),
                 numbered=differ("box") & (bare[0] == bare[1]),
-                adds_initial=(left("box").str.head(-1) == right("box"))
-                | (right("box").str.head(-1) == left("box")),
+                adds_initial=(left("box").str.head(-1) == right("box")) | (right("box").str.head(-1) == left("box")),
                 has_digits=left("box").str.contains(r"\d\d"),
                 # One letter of a short mailbox, or the first of any, is somebody's initial.
-                has_room=(left("box").str.len_bytes() >= 7)
-                & (left("box").str.head(1) == right("box").str.head(1)),
+                has_room=(left("box").str.len_bytes() >= 7) & (left("box").str.head(1) == right("box").str.head(1)),
             )
         ).to_series()
 
-    plausible = apart & (
-        (first.fill_null(0) < Part.DIFFERENT) & (last.fill_null(0) < Part.DIFFERENT) | both("born")
-    )
+    plausible = apart & ((first.fill_null(0) < Part.DIFFERENT) & (last.fill_null(0) < Part.DIFFERENT) | both("born"))
     pairs = pairs.with_columns(
-        *on_rows(pairs, plausible, texts, spelling).struct.unnest(),
-        email_edits=edits(pairs, "email_text", plausible),
+        *on_rows(pairs, plausible, texts, spelling).struct.unnest(), email_edits=edits(pairs, "email_text", plausible)
     )
     email_edits, same_mailbox = pl.col("email_edits"), pl.col("same_mailbox")
     is_named = first.is_not_null() & last.is_not_null()
@@ -231,11 +212,8 @@ def _describe_emails(pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
         | side("handle").str.contains(side("first"), literal=True)
         for side in (left, right)
     ]
-    unexplained = (
-        plausible & ~is_slip & ~differ("employer") & ~(pl.col("same_workplace") & pl.col("spell_names"))
-    )
+    unexplained = plausible & ~is_slip & ~differ("employer") & ~(pl.col("same_workplace") & pl.col("spell_names"))
     pairs = pairs.with_columns(spell_names=(spell[0] | spell[1]) & names_allow)
     return pairs.with_columns(
-        email_slip=is_slip,
-        email_cosine=on_rows(pairs, unexplained, texts, model.tfidf("email").cosine),
+        email_slip=is_slip, email_cosine=on_rows(pairs, unexplained, texts, model.tfidf("email").cosine)
     )
