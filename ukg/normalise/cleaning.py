@@ -18,20 +18,19 @@ KEPT_AS_EXTRACTED = ["entity_type", "object", "source_id", "updated_at", "digest
 
 def lookup_schema(settings: Settings) -> pl.Schema:
     attributes = [name for entity_type in settings.entities.values() for name in entity_type.attributes]
-    return pl.Schema(
-        {
-            "record": pl.Int64,
-            **dict.fromkeys(["entity_type", "source", "object", "source_id"], pl.String),
-            "updated_at": pl.Datetime("us"),
-            **dict.fromkeys([*attributes, "work_domain"], pl.String),
-            "ids": pl.List(ID),
-            "employer_ids": pl.List(pl.String),
-            "parent_id": pl.String,
-            **dict.fromkeys((f"raw_{name}" for name in attributes), pl.String),
-            "more_values": pl.List(MORE_VALUE),
-            "digest": pl.UInt64,
-        }
-    )
+    columns: dict[str, pl.DataType | type[pl.DataType]] = {
+        "record": pl.Int64,
+        **dict.fromkeys(["entity_type", "source", "object", "source_id"], pl.String),
+        "updated_at": pl.Datetime("us"),
+        **dict.fromkeys([*attributes, "work_domain"], pl.String),
+        "ids": pl.List(ID),
+        "employer_ids": pl.List(pl.String),
+        "parent_id": pl.String,
+        **dict.fromkeys((f"raw_{name}" for name in attributes), pl.String),
+        "more_values": pl.List(MORE_VALUE),
+        "digest": pl.UInt64,
+    }
+    return pl.Schema(columns)
 
 
 def own_domains(settings: Settings) -> list[str]:
