@@ -158,6 +158,19 @@ def test_a_wrong_link_does_not_pull_in_the_company_that_the_record_resembles(wor
     assert workspace.groups() == [["crm:a", "desk:5"], ["crm:b"]]
 
 
+def test_a_link_between_lookalikes_is_asked(workspace):
+    workspace.run(
+        {
+            "ukg.yaml": CRM_AND_DESK.replace("usage: {type: usage, path: usage}", ""),
+            "crm/Account.csv": "Id,Name,Website\na,Eastgate Freight,eastgatefreight.com",
+            "crm/Contact.csv": "Id,Name,Email\nc,Dan Holt,dan.holt@ossery.com",
+            "desk/organizations.csv": "id,name,domain_names,external_id\n5,Westgate Freight,westgatefreight.com,a",
+            "desk/users.csv": "id,name,email,external_id\n6,Don Holt,don.holt@ossery.com,c",
+        }
+    )
+    assert workspace.questions() == [["crm:a", "desk:5"], ["crm:c", "desk:6"]]
+
+
 def test_hundreds_of_copies_of_one_person_are_one_entity(workspace):
     rows = (f"{number},Ida Rowntree,ida@ossery.com" for number in range(300))
     workspace.run({"ukg.yaml": PEOPLE, "p.csv": "\n".join(["id,name,email", *rows])})

@@ -83,7 +83,10 @@ class Joining:
         """Whether the group fits another about as well, which joining the chosen one would shut out."""
         tie = group.ties[chosen]
         method = tie.rank[0]
-        for rival, rival_tie in group.ties.items():
+        # Only a mark, a birth date or a pair of their own can set a rival against the chosen one.
+        rivals = group.ties if chosen.marks or chosen.births else group.ties.keys() & chosen.ties.keys()
+        for rival in rivals:
+            rival_tie = group.ties[rival]
             if rival is chosen or rival_tie.rank[0] != method:
                 continue
             if method == SCORED and not self._is_about_as_good(rival_tie, tie):

@@ -153,7 +153,8 @@ COMPARISONS = [
     INDUSTRY,
 ]
 DOUBTED = (
-    (names >= Names.SHARE_A_WORD)
+    (names >= Names.BRANCH)
+    & (names != Names.SHORTENED)
     & both("name")
     & differ("domain")
     & ~same_domain

@@ -157,7 +157,7 @@ COMPARISONS = [
 is_named = ~left("is_guessed") & ~right("is_guessed")
 DOUBTED = (
     is_named
-    & ((first == Part.DIFFERENT) | (last == Part.DIFFERENT))
+    & ((first >= Part.SIMILAR) | (last >= Part.SIMILAR))
     & differ("email")
     & ~same_email
     & ~pl.col("email_slip")
