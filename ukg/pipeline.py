@@ -25,6 +25,9 @@ from ukg.store import ProjectBusy, read_graph
 from ukg.stream import logged_versions, position_of
 from ukg.terminal import say_waiting
 
+# A command must end even while people go on deciding. What it leaves, the next decision or run applies.
+DECISION_ROUNDS = 3
+
 
 def run_pipeline(project: Project, options: Options = Options(), runner: Runner = call_directly) -> Report:
     """Raises UkgError if nothing was changed. With `report.failures`, the graph is stored all the same."""
@@ -60,7 +63,9 @@ def apply_decisions(project: Project) -> Report | None:
     """Bring new decisions into the graph. None if the project is busy: whoever holds it applies them."""
     report = Report()
     # Looked at again after letting go, since a decision made just before that found the project busy.
-    while plan := _plan_for_decisions(project):
+    for _ in range(DECISION_ROUNDS):
+        if not _plan_for_decisions(project):
+            break
         try:
             with take_project(project, "decisions being applied"):
                 if plan := _plan_for_decisions(project):

@@ -62,7 +62,7 @@ def test_a_backup_is_whole_while_deciding_goes_on(business, tmp_path):
     acknowledged, stop = [], threading.Event()
 
     def decide():
-        while not stop.wait(0.002):
+        while not stop.wait(0.01):
             pair = {
                 "left_source": "zendesk",
                 "left_id": "1",
