@@ -92,7 +92,7 @@ def _chain(graph: Graph, members: pl.DataFrame, start: int, end: int) -> list[tu
                 queue.append(neighbour)
     if end in paths:
         return paths[end]
-    return [(start, end, "decisions on records that are gone join them")]
+    return [(start, end, "the evidence on their groups as wholes joins them, or decisions on records that are gone")]
 
 
 def _why_apart(graph: Graph, matcher: Matcher, groups: list[pl.DataFrame], score: float) -> str:
