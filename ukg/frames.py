@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 
 import duckdb
 import polars as pl
+import pyarrow as pa
 from rapidfuzz.process import cpdist
 
+from ukg.positions import Positions
 from ukg.store import connect
 
 PAIR = ["left_record", "right_record"]
@@ -16,6 +18,7 @@ NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
 MOST_THREADS = 4  # each holds a batch in memory
 Given = TypeVar("Given")
 Made = TypeVar("Made")
+Columns = TypeVar("Columns", pl.Series, pl.DataFrame)
 
 _engine: duckdb.DuckDBPyConnection = connect()
 
@@ -23,7 +26,7 @@ _engine: duckdb.DuckDBPyConnection = connect()
 def in_duckdb(expression: str, values: pl.Series) -> pl.Series:
     """An SQL expression of `value`, for what Polars has no function for."""
     with _engine.cursor() as cursor:
-        cursor.register("given", values.to_frame("value"))
+        cursor.register("given", values.to_frame("value").to_arrow(compat_level=pl.CompatLevel.newest()))
         computed: pl.DataFrame = cursor.sql(f"select {expression} from given").pl()
     return computed.to_series()
 
@@ -83,24 +86,40 @@ def batch_size(rows: int) -> int:
     return max(200_000, rows // 12 + 1)
 
 
-def on_distinct(values: pl.Series, convert: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    """`convert(values)`, doing the work once for each distinct value."""
-    distinct = values.drop_nulls().unique()
-    return spread(values, distinct, convert(distinct).to_frame()).to_series().alias(values.name)
+def on_distinct(values: pl.Series, convert: Callable[[pl.Series], Columns]) -> Columns:
+    """`convert(values)`, doing the work once for each distinct value. It is given no null."""
+    encoded: pa.DictionaryArray = values.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()).dictionary_encode()
+    results, rows = convert(pl.Series(values.name, encoded.dictionary)), pl.Series(encoded.indices).cast(pl.UInt32)
+    if isinstance(results, pl.Series):
+        return gathered(results.to_frame(values.name), rows).to_series()
+    return gathered(results, rows)
 
 
-def spread(values: pl.Series, distinct: pl.Series, results: pl.DataFrame) -> pl.DataFrame:
-    """For each of `values`, the row of `results` that stands beside it in `distinct`."""
-    numbered = distinct.to_frame("value").with_row_index()
-    if len(distinct) > 1000 + 10 * len(values):  # a left join would build its table of all of them
-        numbered = numbered.filter(distinct.is_in(values.implode()))
-    rows = values.to_frame("value").join(numbered, on="value", how="left", maintain_order="left")
-    return results.select(pl.all().gather(rows["index"]))
+def gathered(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    """The rows at these positions; nulls where one is null. Many columns are empty, and need no moving."""
+    return pl.DataFrame(
+        [column.gather(rows) if column.null_count() < len(column) else column.clear(len(rows)) for column in frame]
+    )
+
+
+def attach(frame: pl.DataFrame, table: pl.DataFrame, by: str = "record") -> pl.DataFrame:
+    """A left join that keeps the order. `table`'s first column holds distinct integers, which `by` names."""
+    keys = table.to_series()
+    return frame.hstack(gathered(table.drop(keys.name), Positions(keys).of(frame[by])))
+
+
+def among(frame: pl.DataFrame, keys: pl.Series, by: str = "record") -> pl.DataFrame:
+    """A semi join that keeps the order."""
+    return frame.filter(frame[by].is_in(keys.implode()))
 
 
 def hashed(values: pl.Expr, purpose: str) -> pl.Expr:
     """Null where the value is. Hashes may differ between Polars versions, so a new one rebuilds the graph."""
     return pl.when(values.is_not_null()).then(values.hash(zlib.crc32(purpose.encode())).reinterpret(signed=True))
+
+
+def hashes_of(values: pl.Series, purpose: str) -> pl.Series:
+    return values.to_frame().select(hashed(pl.first(), purpose).alias(values.name)).to_series()
 
 
 def likeness(left: pl.Series, right: pl.Series, scorer: Callable[..., Any], **options: Any) -> pl.Series:
@@ -112,6 +131,7 @@ def likeness(left: pl.Series, right: pl.Series, scorer: Callable[..., Any], **op
 
 def pairs_within(members: pl.DataFrame, block: str) -> pl.DataFrame:
     """`block`, left_record and right_record, for every two records of one block."""
+    members = members.filter(members[block].is_duplicated())
     left = members.lazy().select(block, left_record="record")
     right = members.lazy().select(block, right_record="record")
     return left.join(right, on=block).filter(pl.col("left_record") < pl.col("right_record")).collect()

@@ -3,14 +3,15 @@
 import numpy as np
 import polars as pl
 
-from ukg.frames import PAIR, records_in, spread
+from ukg.frames import PAIR, records_in
+from ukg.positions import Positions
 
 
 def components(records: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     """`record` and `component` (its smallest record), for the records and the ends of the edges."""
     nodes = records_in(records.select("record"), edges.select(PAIR))["record"].sort()
-    positions = pl.int_range(len(nodes), dtype=pl.Int32, eager=True).to_frame()
-    one, other = (spread(edges[side], nodes, positions).to_series().to_numpy() for side in PAIR)
+    positions = Positions(nodes)
+    one, other = (positions.of(edges[side]).to_numpy().view(np.int32) for side in PAIR)
     roots = np.arange(len(nodes), dtype=np.int32)
     # Hook each root to its smallest neighbour, then jump to the roots: a few rounds of whole columns.
     while len(one):

@@ -1,10 +1,12 @@
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
-from ukg.frames import PAIR, records_in
+from ukg.frames import PAIR, among, attach, records_in
 from ukg.link import METHODS
 from ukg.match import Matcher
+from ukg.positions import Positions
 from ukg.run import Run
 from ukg.settings import Thresholds
 from ukg.store import Graph
@@ -16,6 +18,7 @@ from .joining import SCORED
 from .reasons import with_reasons
 
 SOME_DISAGREEMENT = -1.5
+UNPAIRED = 2**31 - 1
 QUESTIONS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "score": pl.Float64, "reason": pl.String})
 
 
@@ -45,13 +48,13 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     )
     # Decisions on records that are gone stay in, so that a chain of them still holds.
     nodes = components(profiles, edges)
-    nodes = nodes.join(nodes.join(profiles, on="record", how="semi"), on="component", how="semi")
-    edges = edges.join(nodes, left_on="left_record", right_on="record")
+    nodes = among(nodes, among(nodes, profiles["record"])["component"], by="component") if len(same) else nodes
+    edges = attach(edges, nodes, by="left_record").drop_nulls("component")
     shared = nodes.filter(pl.col("component").is_duplicated())
     marks = marks_of(graph, run.settings, matcher.entity_type, profiles, shared, edges.filter("doubted"), scope is None)
     births = births_of(profiles).join(shared, on="record")
 
-    present = shared.join(profiles, on="record", how="semi")
+    present = among(shared, profiles["record"])
     suspects = pl.concat(
         [suspect_components(marks, births), edges.filter(pl.col("score") < thresholds.merge)["component"]]
     )
@@ -67,7 +70,7 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
         thresholds,
     )
     groups = pl.concat([nodes.filter(~within).rename({"component": "group"}), settled])
-    groups = groups.join(profiles.select("record", "source"), on="record")
+    groups = attach(groups, profiles.select("record", "source")).drop_nulls("source")
 
     references = [name for name, source in run.settings.sources.items() if source.reference]
     if references:
@@ -114,9 +117,7 @@ def _contested(
     unsure = pl.concat([suspects, chained["component"]]).unique().implode()
 
     pairs = all_pairs(nodes.filter(pl.col("component").is_in(unsure)), edges)
-    unscored = matcher.weigh(pairs.join(edges, on=PAIR, how="anti")).join(
-        nodes, left_on="left_record", right_on="record"
-    )
+    unscored = attach(matcher.weigh(pairs.join(edges, on=PAIR, how="anti")), nodes, by="left_record")
     contested = pl.concat([suspects, unscored.filter(disagreement(matcher) < SOME_DISAGREEMENT)["component"]]).unique()
     within = pl.col("component").is_in(contested.implode())
     return contested, pl.concat([unscored.filter(within).drop("component"), matcher.weigh(edges.filter(within))])
@@ -124,17 +125,16 @@ def _contested(
 
 def _with_methods(groups: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     """Each record with the surest pair that holds it in its group."""
-    sides = (groups.select(pl.col("record").alias(side), pl.col("group").alias(f"{side}_group")) for side in PAIR)
-    inside = edges.lazy()
-    for side in sides:
-        inside = inside.join(side.lazy(), on=side.columns[0])
+    positions = Positions(groups["record"])
+    sides = [positions.of(edges[side]) for side in PAIR]
+    inside = (groups["group"].gather(sides[0]) == groups["group"].gather(sides[1])).fill_null(False)
     # A surer method, then a higher score, gives a smaller number.
-    inside = inside.filter(pl.col("left_record_group") == pl.col("right_record_group")).select(
-        *PAIR,
-        rank=pl.col("method").cast(pl.Int32) * 2_000_000 + ((1 - pl.col("score")) * 1_000_000).round().cast(pl.Int32),
-    )
-    best = pl.concat(inside.select("rank", record=side) for side in PAIR).group_by("record").agg(pl.col("rank").min())
-    return groups.join(best.collect(), on="record", how="left").select(
+    rank = pl.col("method").cast(pl.Int32) * 2_000_000 + ((1 - pl.col("score")) * 1_000_000).round().cast(pl.Int32)
+    ranks = edges.filter(inside).select(rank).to_series().to_numpy()
+    best = np.full(len(groups), UNPAIRED, np.int32)
+    for side in sides:
+        np.minimum.at(best, side.filter(inside).to_numpy(), ranks)
+    return groups.with_columns(rank=pl.Series(best).replace(UNPAIRED, None)).select(
         "record",
         "group",
         method=pl.lit(pl.Series(METHODS)).gather(pl.col("rank") // 2_000_000).fill_null("single"),

@@ -4,7 +4,7 @@ from functools import cache
 import polars as pl
 from cleanco.termdata import terms_by_country, terms_by_type
 
-from ukg.words import blank_to_null, fold, lower_plain, null_where, split_words, swap_words, word_list, word_map
+from ukg.words import blank_to_null, changed_where, fold, lower_plain, null_where, split_words, swap_words, word_list, word_map
 
 from ._kind import Kind, is_listed
 from .country import country_codes
@@ -29,11 +29,12 @@ def place_names() -> list[str]:
 def _words(text: pl.Series) -> pl.Series:
     """Initials are run together, so that `S.A.`, `S. A.` and `SA` are one word."""
     words = split_words(lower_plain(text))
-    spaced = words.str.contains(r"\b[a-zа-я] [a-zа-я]\b").arg_true()
-    if len(spaced):
-        letter = r"(?: ([a-zа-я])\b)?"
-        words.scatter(spaced, words.gather(spaced).str.replace_all(rf"\b([a-zа-я]){letter * 4}", "$1$2$3$4$5"))
-    return words
+    letter = r"(?: ([a-zа-я])\b)?"
+    return changed_where(
+        words,
+        words.str.contains(r"\b[a-zа-я] [a-zа-я]\b"),
+        lambda spaced: spaced.str.replace_all(rf"\b([a-zа-я]){letter * 4}", "$1$2$3$4$5"),
+    )
 
 
 def clean(values: pl.Series, region: str) -> pl.Series:

@@ -1,7 +1,10 @@
+import re
+from functools import cache
+
 import polars as pl
 
 from ukg.frames import on_distinct
-from ukg.words import null_where, word_list
+from ukg.words import changed_where, null_where, word_list
 
 from ._kind import Kind
 from .domain import nobodys_domains, registered
@@ -17,28 +20,42 @@ def host(addresses: pl.Series) -> pl.Series:
 
 def clean(values: pl.Series, region: str) -> pl.Series:
     addresses = values.str.to_lowercase()
-    decorated = (~addresses.str.contains(r"^[^\s<>,;:\"]+@[^\s<>,;:\"]+$")).arg_true()
-    if len(decorated):  # `Ida <ida@halden.com>`, `mailto:ida@halden.com`
-        addresses.scatter(decorated, addresses.gather(decorated).str.extract(r'([^\s<>,;:"]+@[^\s<>,;:")]+)'))
-    made_up = mailbox(addresses).is_in(word_list("placeholder_mailboxes"))
-    return null_where(addresses, made_up | addresses.str.contains(r"^(na@na|no@no|no@email|x@x|a@a)\.\w+$"))
+    addresses = changed_where(  # `Ida <ida@halden.com>`, `mailto:ida@halden.com`
+        addresses,
+        ~addresses.str.contains(r"^[^\s<>,;:\"]+@[^\s<>,;:\"]+$"),
+        lambda decorated: decorated.str.extract(r'([^\s<>,;:"]+@[^\s<>,;:")]+)'),
+    )
+    made_up = "|".join(map(re.escape, word_list("placeholder_mailboxes")))
+    return null_where(addresses, addresses.str.contains(rf"^({made_up})@|^(na@na|no@no|no@email|x@x|a@a)\.\w+$"))
 
 
 def form(values: pl.Series) -> pl.Series:
     """Without a `+tag`, and without the dots that Gmail ignores."""
-    addresses = values.str.replace(r"\+[^@]*@", "@").str.replace("@googlemail.com", "@gmail.com", literal=True)
-    gmail = addresses.str.ends_with("@gmail.com").arg_true()
-    if len(gmail):
-        addresses.scatter(gmail, mailbox(addresses.gather(gmail)).str.replace_all(".", "", literal=True) + "@gmail.com")
-    return addresses
+    return changed_where(values, values.str.contains_any(["+", "@gmail.com", "@googlemail.com"]), _undecorated)
+
+
+def _undecorated(addresses: pl.Series) -> pl.Series:
+    addresses = addresses.str.replace(r"\+[^@]*@", "@").str.replace("@googlemail.com", "@gmail.com", literal=True)
+    return changed_where(
+        addresses,
+        addresses.str.ends_with("@gmail.com"),
+        lambda gmail: mailbox(gmail).str.replace_all(".", "", literal=True) + "@gmail.com",
+    )
 
 
 def is_role(addresses: pl.Series) -> pl.Series:
     """Whether a mailbox belongs to a job, and so to whoever does it."""
-    roles = "|".join(word_list("role_mailboxes"))
-    return addresses.str.replace_all(r"[-_.]", "").str.contains(
-        rf"^({roles})(team|dept|desk|group|us|uk|eu|emea|apac|{roles})?\d*[+@]"
-    )
+    return addresses.str.contains(_role_pattern())
+
+
+@cache
+def _role_pattern() -> str:
+    def any_of(words: list[str]) -> str:
+        return "|".join("".join(f"{letter}[-_.]*" for letter in word) for word in words)
+
+    roles = word_list("role_mailboxes")
+    endings = "team dept desk group us uk eu emea apac".split()
+    return rf"^[-_.]*({any_of(roles)})({any_of(endings + roles)})?[-_.\d]*[+@]"
 
 
 def work_domain(addresses: pl.Series, own_domains: list[str]) -> pl.Series:

@@ -1,6 +1,6 @@
 import polars as pl
 
-from ukg.words import blank_to_null, drop_words, fold, lower_plain, null_where, split_words, word_list, word_map
+from ukg.words import blank_to_null, changed_where, drop_words, fold, lower_plain, null_where, split_words, word_list, word_map
 
 from ._kind import Kind, is_listed
 
@@ -20,12 +20,13 @@ def form(values: pl.Series) -> pl.Series:
     """Given names first, without titles or generation. An address in a name's place is no name."""
     text = lower_plain(null_where(values, values.str.contains("@", literal=True)))
     titles = word_list("honorifics") + [word for word in word_map("generations") if len(word) <= 3]
-    unusual = text.str.contains(rf"[^a-z ]|  |(?:^| )(?:{'|'.join(titles)})(?:$| )").arg_true()
-    if len(unusual):
-        odd = text.gather(unusual).str.replace_all(r'\(.*?\)|".*?"', " ")
+
+    def in_order(odd: pl.Series) -> pl.Series:
+        odd = odd.str.replace_all(r'\(.*?\)|".*?"', " ")
         odd = odd.str.replace_all(rf",\s*(?:{'|'.join(titles)}|md|m\.d|ph\.d)\b\.?\s*(,|$)", "$1")
-        inverted = odd.str.replace(r"^([^,]+),([^,]+)$", "$2 $1")
-        text.scatter(unusual, drop_words(split_words(inverted), titles))
+        return drop_words(split_words(odd.str.replace(r"^([^,]+),([^,]+)$", "$2 $1")), titles)
+
+    text = changed_where(text, text.str.contains(rf"[^a-z ]|  |(?:^| )(?:{'|'.join(titles)})(?:$| )"), in_order)
     return blank_to_null(text)
 
 

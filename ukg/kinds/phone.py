@@ -1,10 +1,11 @@
 import phonenumbers
 import polars as pl
 
-from ukg.words import null_where
+from ukg.words import changed_where, null_where
 
 from ._kind import Kind, unchanged
 
+COUNTRY_CODES = "|".join(map(str, phonenumbers.COUNTRY_CODE_TO_REGION_CODE))
 FILLER = "|".join(f"{digit}{{7}}$" for digit in range(10)) + r"|^\+?1?0?123456789|^\+?1?9876543210$|^\+?1?000"
 
 
@@ -13,9 +14,11 @@ def clean(values: pl.Series, region: str) -> pl.Series:
     first = values.str.extract(r"(\+?[\d(][\d\s().\-–/]{5,24}\d)").str.replace("(0)", "", literal=True)
     digits = first.str.replace_all(r"[^\d+]", "")
     numbers = _plainly_written(first, digits, region)
-    unusual = (numbers.is_null() & digits.is_not_null()).arg_true()
-    if len(unusual):
-        numbers.scatter(unusual, pl.Series([_parse(number, region) for number in digits.gather(unusual)]))
+    numbers = changed_where(
+        numbers.fill_null(digits),
+        numbers.is_null() & digits.is_not_null(),
+        lambda unusual: pl.Series([_parse(number, region) for number in unusual]),
+    )
     return null_where(numbers, (numbers.str.len_bytes() < 7) | numbers.str.contains(FILLER))
 
 
@@ -24,14 +27,17 @@ def _plainly_written(written: pl.Series, digits: pl.Series, region: str) -> pl.S
     plan = phonenumbers.PhoneMetadata.metadata_for_region(region)
     assert plan is not None
     number = pl.col("digits")
-    international = pl.col("written").str.contains(r"^\+[1-9]\d{0,2}[ .\-(]+[1-9]|^\+1")
+    # A 0 after the country code is a national prefix, which only parsing can tell from a digit of the number.
+    is_final = pl.col("written").str.contains(r"^\+[1-9]\d{0,2}[ .\-(]+[1-9]|^\+1")
+    is_final |= number.str.contains(rf"^\+({COUNTRY_CODES})[1-9]\d*$")
     if plan.country_code == 1:
         national = number.str.extract(r"^1?([2-9]\d{9})$")
+        is_final |= number.str.contains(r"^0([2-9]|1[^1])")  # another country's, written as it is dialled there
     elif plan.national_prefix_for_parsing == "0":
         national = number.str.extract(r"^0([1-9]\d{7,10})$")
     else:
         national = pl.lit(None, pl.String)
-    plain = pl.when(international).then(number).otherwise(f"+{plan.country_code}" + national)
+    plain = pl.when(is_final).then(number).otherwise(f"+{plan.country_code}" + national)
     return pl.DataFrame({"written": written, "digits": digits}).select(plain).to_series()
 
 

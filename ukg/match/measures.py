@@ -4,7 +4,7 @@ import polars as pl
 from rapidfuzz.distance import OSA
 
 from ukg import kinds
-from ukg.frames import hashed, likeness
+from ukg.frames import attach, hashes_of, likeness
 from ukg.link import MAX_HOLDERS, identifiers_of
 from ukg.settings import Settings
 from ukg.store import Graph
@@ -16,9 +16,9 @@ FAR = 3  # edits are counted up to this
 
 def usable(graph: Graph, values: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
     """Identifiers with their `records`, `names` and `holders`, less those that prove nothing."""
-    shared = graph.rows("state.shared_values", None if is_whole else values.select("value").unique())
+    shared = graph.rows("state.shared_values", None if is_whole else values.select("value"))
     return (
-        values.join(shared.drop("text"), on="value", how="left")
+        attach(values, shared.drop("text"), by="value")
         .with_columns(pl.col("records", "names", "holders").fill_null(1))
         .filter(pl.col("holders") < MAX_HOLDERS)
     )
@@ -40,7 +40,7 @@ def with_identifier(
 
 def with_values(profiles: pl.DataFrame, name: str, values: pl.DataFrame, *best_first: str) -> pl.DataFrame:
     """Adds NAME (the best value's hash), NAME_text, NAME_names, NAME_holders and, if it has several, NAME_all."""
-    has_several = pl.col("record").is_duplicated()
+    has_several = values["record"].is_duplicated()
     several = values.filter(has_several).sort(*best_first, "value")
     best = pl.concat([values.filter(~has_several), several.unique("record", keep="first")]).select(
         "record",
@@ -49,12 +49,7 @@ def with_values(profiles: pl.DataFrame, name: str, values: pl.DataFrame, *best_f
         pl.col("names", "holders").cast(pl.Float32).name.prefix(f"{name}_"),
     )
     lists = several.group_by("record").agg(pl.col("value").alias(f"{name}_all"))
-    return profiles.hstack(
-        profiles.select("record")
-        .join(best, on="record", how="left", maintain_order="left")
-        .join(lists, on="record", how="left", maintain_order="left")
-        .drop("record")
-    )
+    return attach(attach(profiles, best), lists)
 
 
 def form_of(rows: pl.DataFrame, attribute: str, kind: str) -> pl.Series:
@@ -63,7 +58,7 @@ def form_of(rows: pl.DataFrame, attribute: str, kind: str) -> pl.Series:
 
 def hash_of(rows: pl.DataFrame, attribute: str, kind: str) -> pl.Series:
     """For a value that is only ever equal or not, since numbers are quicker to carry than text."""
-    return form_of(rows, attribute, kind).to_frame().select(hashed(pl.first(), kind).alias(attribute)).to_series()
+    return hashes_of(form_of(rows, attribute, kind), kind)
 
 
 def overlap(pairs: pl.DataFrame, name: str) -> pl.Series:

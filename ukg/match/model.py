@@ -6,7 +6,8 @@ from functools import cached_property
 import polars as pl
 from pydantic import BaseModel, TypeAdapter
 
-from ukg.frames import hashed, spread
+from ukg.frames import hashed, hashes_of
+from ukg.positions import Positions
 from ukg.store import Draft, Graph
 
 from .tfidf import TfIdf
@@ -31,6 +32,7 @@ class Model:
     weights: Weights
     frequencies: pl.DataFrame
     _tfidf: dict[str, TfIdf] = field(default_factory=dict)
+    _positions: dict[str, Positions] = field(default_factory=dict)
 
     @property
     def population(self) -> int:
@@ -41,9 +43,12 @@ class Model:
 
     def counts(self, name: str, values: pl.Series, default: float = 1) -> pl.Series:
         """How often training saw each value; `default` for one too rare to be kept."""
-        known = self._by_name.get((name,), FREQUENCIES.to_frame())
-        keys = values.to_frame("value").select(hashed(pl.col("value"), name)).to_series()
-        return spread(keys, known["value"], known.select("count")).to_series().fill_null(default)
+        known = self._by_name.get((name,))
+        if known is None or values.null_count() == len(values):
+            return pl.Series("count", [default], pl.Float32).new_from_index(0, len(values))
+        if name not in self._positions:
+            self._positions[name] = Positions(known["value"])
+        return known["count"].gather(self._positions[name].of(hashes_of(values, name))).fill_null(default)
 
     def tfidf(self, name: str) -> TfIdf:
         if name not in self._tfidf:

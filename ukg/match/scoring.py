@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
 import polars as pl
+import pyarrow as pa
 
-from ukg.frames import PAIR, in_threads, spread
+from ukg.frames import PAIR, gathered, in_threads
+from ukg.positions import Positions
 
 from .comparison import by_level, compare, compared_schema, levels_of
 from .model import Model
@@ -22,12 +25,12 @@ def compare_pairs(pairs: pl.DataFrame, profiles: pl.DataFrame, scheme: Scheme, m
         schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(scheme.comparisons)
         return pl.DataFrame(schema=schema)
     profiles = profiles.drop("source", "ids").rechunk()
-    positions = profiles.select(pl.int_range(pl.len(), dtype=pl.UInt32))
-    rows = {side: spread(pairs[f"{side}_record"], profiles["record"], positions).to_series() for side in SIDES}
+    positions = Positions(profiles["record"])
+    sides = {side: profiles.rename({name: f"{side}_{name}" for name in profiles.columns}) for side in SIDES}
 
     def compare_batch(start: int) -> pl.DataFrame:
         one, other = (
-            profiles[rows[side].slice(start, BATCH)].select(pl.all().name.prefix(f"{side}_")) for side in SIDES
+            gathered(rows, positions.of(pairs[f"{side}_record"].slice(start, BATCH))) for side, rows in sides.items()
         )
         batch = one.hstack(other).with_columns(population=pl.lit(model.population, pl.Float32))
         described = scheme.describe(batch, model)
@@ -92,4 +95,14 @@ def packed_evidence(scheme: Scheme, model: Model) -> pl.Expr:
     for name in (comparison.name for comparison in scheme.comparisons):
         weight = pl.when(is_related).then(f"{name}:related").otherwise(f"{name}:stranger")
         pieces.append(pl.when(weight.abs() >= 0.05).then(pack(pl.col(name), weight)))
-    return pl.concat_list(pieces).list.drop_nulls()
+    return pl.struct(piece.alias(str(place)) for place, piece in enumerate(pieces)).map_batches(
+        _present, pl.List(pl.Int32)
+    )
+
+
+def _present(pieces: pl.Series) -> pl.Series:
+    """Each row's numbers that are not null, as a list. `concat_list` takes five times as long."""
+    numbers = pieces.struct.unnest().fill_null(0).to_numpy(order="c")
+    is_present = numbers != 0
+    ends = np.append(0, is_present.sum(axis=1).cumsum())
+    return pl.Series(pa.LargeListArray.from_arrays(ends, numbers[is_present]))

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ukg.frames import hashed, on_distinct, record_numbers, spread, values_of
+from ukg.frames import hashed, on_distinct, record_numbers, values_of
 from ukg.kinds import KINDS
 from ukg.kinds.company_name import parse, series_number, without_fillers
 from ukg.kinds.person_name import generation
@@ -97,8 +97,7 @@ def _identifiers(rows: pl.DataFrame, field: Field, entity_type: str, settings: S
     return values.select("record", "position", "value", key=key, identifier=identifier, is_evidence=is_evidence)
 
 
-def _names(values: pl.DataFrame, field: Field) -> pl.DataFrame:
-    names = values["value"].unique()
+def _name_forms(names: pl.Series, field: Field) -> pl.DataFrame:
     if field.kind == "company_name":
         words = parse(names)["words"]
         # As written too, because a misspelt `Limited` or `Technologies` is neither dropped nor shortened.
@@ -107,8 +106,11 @@ def _names(values: pl.DataFrame, field: Field) -> pl.DataFrame:
     else:
         short = written = KINDS[field.kind].form(names).str.replace(r" .* ", " ")  # no middle names
         series = generation(names)
-    forms = pl.DataFrame({"form": short, "written": written, "series": series})
-    forms = values.hstack(spread(values["value"], names, forms))
+    return pl.DataFrame({"form": short, "written": written, "series": series})
+
+
+def _names(values: pl.DataFrame, field: Field) -> pl.DataFrame:
+    forms = values.hstack(on_distinct(values["value"], lambda names: _name_forms(names, field)))
     second = forms.filter(pl.col("written") != pl.col("form")).with_columns(form="written")
     forms = pl.concat([forms, second]).drop("written").drop_nulls("form")
     return forms.with_columns(key=name_key(pl.col("form")), is_evidence=True)

@@ -110,10 +110,12 @@ class Draft(Graph):
         if (whole := self._in_memory.get(table)) is None:
             self._wait(table)
             return super().rows(table, where, columns)
-        rows = whole.lazy()
-        if where is not None:
-            rows = rows.join(where.lazy(), on=where.columns, how="semi")
-        return rows.select(columns or whole.columns).collect()
+        rows = whole[list(columns or whole.columns)]
+        if where is None:
+            return rows
+        if where.width == 1:  # Unlike a join, this copies nothing where whole chunks are kept.
+            return rows.filter(whole[where.columns[0]].is_in(where.to_series().implode()))
+        return whole.join(where, on=where.columns, how="semi")[rows.columns]
 
     def derived(self, table: str, make: Callable[[Graph], Made]) -> Made:
         """`make(self)`. With a Memory, it is made again only once the table has changed."""

@@ -1,6 +1,7 @@
 """Word lists, and the plain form in which words are compared."""
 
 import html
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
@@ -27,24 +28,28 @@ def word_map(name: str) -> dict[str, str]:
     return dict(entry.split("=") for entry in word_list(name))
 
 
+def changed_where(text: pl.Series, is_chosen: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """For slow work that few values need."""
+    chosen = is_chosen.arg_true()
+    return text.clone().scatter(chosen, change(text.gather(chosen))) if len(chosen) else text
+
+
 def lower_plain(text: pl.Series) -> pl.Series:
     """Lower case without accents, in any script."""
     text = text.str.to_lowercase()
-    escaped = text.str.contains(r"&#?\w+;").arg_true()
-    if len(escaped):  # web forms leave `&amp;` and `&#8217;` behind
-        text.scatter(escaped, pl.Series([html.unescape(value) for value in text.gather(escaped)]))
-    unusual = (text.str.len_bytes() != text.str.len_chars()).arg_true()
-    if unusual.is_empty():
-        return text
-    plain = (
-        text.gather(unusual)
-        .str.normalize("NFKD")
+    # Web forms leave `&amp;` and `&#8217;` behind.
+    text = changed_where(text, text.str.contains(r"&#?\w+;"), lambda escaped: pl.Series([*map(html.unescape, escaped)]))
+    return changed_where(text, text.str.len_bytes() != text.str.len_chars(), _without_accents)
+
+
+def _without_accents(text: pl.Series) -> pl.Series:
+    return (
+        text.str.normalize("NFKD")
         .str.replace_all("[\u0300-\u036f\u200b-\u200d\ufeff]", "")
         .str.normalize("NFC")
         .str.to_lowercase()
         .str.replace_many(PLAIN_LETTERS)
     )
-    return text.scatter(unusual, plain)
 
 
 def split_words(text: pl.Series) -> pl.Series:
@@ -84,4 +89,4 @@ def blank_to_null(text: pl.Series) -> pl.Series:
 
 
 def null_where(values: pl.Series, unusable: pl.Series) -> pl.Series:
-    return values.set(unusable.fill_null(False), None)
+    return values.set(unusable.fill_null(False), None) if unusable.any() else values

@@ -1,12 +1,14 @@
 """What a company's people lend it: their work domains and their identities."""
 
+import re
+
 import polars as pl
 from rapidfuzz import fuzz
 
-from ukg.frames import PAIR, likeness, records_in, spread, values_of
+from ukg.frames import PAIR, among, attach, likeness, on_distinct, records_in, values_of
 from ukg.kinds.company_name import parse
 from ukg.kinds.domain import brand, nobodys_domains
-from ukg.kinds.email import host, work_domain
+from ukg.kinds.email import work_domain
 from ukg.link import MAX_RECORDS, identifiers_of
 from ukg.normalise import own_domains
 from ukg.run import Run
@@ -34,8 +36,8 @@ def lend(run: Run, dirty: pl.DataFrame | None) -> tuple[pl.DataFrame | None, pl.
 
     rows = graph.rows("lookup", around, COMPANY_COLUMNS).filter(entity_type="company")
     jobs, people = _jobs(run, None if around is None else rows.select(target="record"))
-    jobs = jobs.join(rows, on="record", how="semi")
-    domains = _domains(run, rows, jobs.join(people.select("work_domain", person="record"), on="person"), companies)
+    jobs = among(jobs, rows["record"])
+    domains = _domains(run, rows, attach(jobs, people.select("record", "work_domain"), by="person"), companies)
     staff = _staff(run, jobs, people, around is None)
     if companies is not None:
         domains, staff = (frame.join(companies, on="record", how="semi") for frame in (domains, staff))
@@ -60,11 +62,10 @@ def _jobs(run: Run, companies: pl.DataFrame | None) -> tuple[pl.DataFrame, pl.Da
     jobs = graph.rows("state.affiliations", companies).filter(type="WORKS_AT").select("record", "target")
     persons = None if companies is None else records_in(jobs.select("record"))
     busy = graph.rows("state.affiliations", persons, ["record", "position"]).filter(position=MAX_EMPLOYERS)
-    people = graph.rows("lookup", persons, PERSON_COLUMNS).join(jobs, on="record", how="semi")
+    people = among(graph.rows("lookup", persons, PERSON_COLUMNS), jobs["record"])
     jobs = jobs.join(busy, on="record", how="anti").select(person="record", record="target").unique()
     if ours := own_domains(run.settings):
-        staff_hosts = host(people["email"]).str.replace(r"^", ".")
-        is_ours = pl.any_horizontal(pl.lit(staff_hosts).str.ends_with(f".{domain}") for domain in ours)
+        is_ours = people["email"].str.contains(rf"[@.]({'|'.join(map(re.escape, ours))})$")
         people = people.filter(~is_ours.fill_null(False))
     return jobs, people
 
@@ -75,7 +76,8 @@ def _staff(run: Run, jobs: pl.DataFrame, people: pl.DataFrame, is_whole: bool) -
     links = links_of(run.graph, None if is_whole else people.select("record"))
     linked = pl.concat(links.select("value", record=side) for side in PAIR).join(people, on="record", how="semi")
     identities = pl.concat([addresses.select("value", "record"), linked])
-    return jobs.join(identities, left_on="person", right_on="record").select("record", person="value").unique()
+    staff = jobs.lazy().join(identities.lazy(), left_on="person", right_on="record")
+    return staff.select("record", person="value").unique().collect()
 
 
 def _domains(run: Run, rows: pl.DataFrame, jobs: pl.DataFrame, companies: pl.DataFrame | None) -> pl.DataFrame:
@@ -103,8 +105,7 @@ def _domains(run: Run, rows: pl.DataFrame, jobs: pl.DataFrame, companies: pl.Dat
     choices = pl.concat([offered.select("record", "domain"), rivals]).unique()
     is_free = pl.col("domain").is_in(nobodys_domains().implode())
     choices = choices.filter((pl.len().over("record") > 1) | is_free).join(rows.select("record", "name"), on="record")
-    names = choices["name"].drop_nulls().unique()
-    spelled = choices.filter(spells(spread(choices["name"], names, parse(names))["words"], brand(choices["domain"])))
+    spelled = choices.filter(spells(on_distinct(choices["name"], parse)["words"], brand(choices["domain"])))
 
     offered = offered.join(
         spelled.select("record", "domain", is_spelled=pl.lit(True)), on=["record", "domain"], how="left"

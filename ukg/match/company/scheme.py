@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ukg.frames import PAIR, hashed, on_distinct, pairs_within, spread
+from ukg.frames import PAIR, attach, hashed, on_distinct, pairs_within
 from ukg.kinds.company_name import parse, series_number, without_fillers
 from ukg.kinds.domain import brand, nobodys_domains
 from ukg.normalise import own_domains
@@ -35,12 +35,11 @@ class CompanyScheme(CustomScheme):
     def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
         # Help desks name an organization after its domain, which says nothing more.
         rows = rows.with_columns(pl.when(pl.col("name").ne_missing(pl.col("domain"))).then("name"))
-        names = rows["name"].drop_nulls().unique()
         profiles = (
             super()
             .profiles(graph, rows, records)
             .with_columns(
-                *spread(rows["name"], names, _name_profile(names)),
+                *on_distinct(rows["name"], _name_profile),
                 *address_profile(rows),
                 hash_of(rows, "industry", "text"),
             )
@@ -50,12 +49,8 @@ class CompanyScheme(CustomScheme):
         staff = (
             graph.rows("state.staff", records).group_by("record").agg(staff="person", people=pl.len().cast(pl.Int32))
         )
-        return (
-            self._with_domains(profiles, graph, records)
-            .drop("phone_text", "email_text")
-            .join(staff, on="record", how="left")
-            .with_columns(pl.col("people").fill_null(0))
-        )
+        profiles = self._with_domains(profiles, graph, records).drop("phone_text", "email_text")
+        return attach(profiles, staff).with_columns(pl.col("people").fill_null(0))
 
     def _with_domains(self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame | None) -> pl.DataFrame:
         unusable = nobodys_domains().to_list() + own_domains(self.settings)
@@ -63,7 +58,7 @@ class CompanyScheme(CustomScheme):
             pl.col("standing") != "low_fidelity", ~pl.col("domain").is_in(unusable)
         )
         held = held.select("record", "standing", text="domain", value=hashed(pl.col("domain"), "company:domain"))
-        held = usable(graph, held, records is None).join(profiles.select("record", "words"), on="record")
+        held = attach(usable(graph, held, records is None), profiles.select("record", "words"))
         held = held.with_columns(brand=on_distinct(held["text"], brand))
         held = held.with_columns(
             is_odd=pl.col("words").is_not_null() & ~spells(held["words"], held["brand"]),
@@ -93,11 +88,11 @@ class CompanyScheme(CustomScheme):
         yield trigram_weights("domain", column_of(profiles, "brand"))
 
     def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
-        names = profiles["words"].drop_nulls().unique()
+        rarity = on_distinct(profiles["words"], lambda names: _rarity(names, model))
         profiles = (
             super()
             .with_counts(profiles, model)
-            .with_columns(*address_counts(profiles, model), *spread(profiles["words"], names, _rarity(names, model)))
+            .with_columns(*address_counts(profiles, model), *rarity)
         )
         own_records = 2 * len(self.settings.sources) + 4
         namesakes = (

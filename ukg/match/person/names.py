@@ -8,7 +8,7 @@ from nicknames import NickNamer
 from rapidfuzz.distance import JaroWinkler
 
 from ukg import kinds
-from ukg.frames import likeness, spread
+from ukg.frames import likeness, on_distinct
 from ukg.kinds.person_name import generation
 
 from ..comparison import both, differ, equal, larger, left, on_rows, right, smaller
@@ -52,9 +52,8 @@ def name_parts(rows: pl.DataFrame, mailboxes: pl.Series) -> pl.DataFrame:
         .then(given + " " + family)
     )
     names = rows.select(pl.coalesce(in_order, name)).to_series()
-    distinct = names.drop_nulls().unique()
-    parts = spread(
-        names, distinct, _split(kinds.KINDS["person_name"].form(distinct)).with_columns(series=generation(distinct))
+    parts = on_distinct(
+        names, lambda names: _split(kinds.KINDS["person_name"].form(names)).with_columns(series=generation(names))
     )
 
     first, last, handle = pl.col("first"), pl.col("last"), pl.col("handle")

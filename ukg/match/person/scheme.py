@@ -45,7 +45,7 @@ class PersonScheme(CustomScheme):
             born=rows["birth_date"],
             phone_text=rows["phone"].str.tail(10),
             domain=domain_hash(pl.lit(rows["work_domain"])),
-            domain_start=name_hashes(on_distinct(rows["work_domain"], brand), "domain")[1],
+            domain_start=on_distinct(rows["work_domain"], lambda domains: name_hashes(brand(domains), "domain")[1]),
         )
         return (
             with_workplaces(profiles, graph, records)
