@@ -1,8 +1,7 @@
 """Column operations that several steps share."""
 
 import zlib
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import duckdb
@@ -15,9 +14,6 @@ from ukg.store import connect
 
 PAIR = ["left_record", "right_record"]
 NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
-MOST_THREADS = 4  # each holds a batch in memory
-Given = TypeVar("Given")
-Made = TypeVar("Made")
 Columns = TypeVar("Columns", pl.Series, pl.DataFrame)
 
 _engine: duckdb.DuckDBPyConnection = connect()
@@ -73,19 +69,6 @@ def records_in(*frames: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([NO_RECORDS["record"], *columns]).drop_nulls().unique().to_frame()
 
 
-def in_threads(work: Callable[[Given], Made], items: Sequence[Given]) -> list[Made]:
-    """In order. Most of a step is many small operations, each of which keeps only one core busy."""
-    if len(items) < 2:
-        return [work(item) for item in items]
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), MOST_THREADS)) as pool:
-        return list(pool.map(work, items))
-
-
-def batch_size(rows: int) -> int:
-    """For work that has a cost for each batch: a few at once hold only a small part of a large table."""
-    return max(200_000, rows // 12 + 1)
-
-
 def on_distinct(values: pl.Series, convert: Callable[[pl.Series], Columns]) -> Columns:
     """`convert(values)`, doing the work once for each distinct value. It is given no null."""
     encoded: pa.DictionaryArray = values.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()).dictionary_encode()
@@ -98,7 +81,10 @@ def on_distinct(values: pl.Series, convert: Callable[[pl.Series], Columns]) -> C
 def gathered(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
     """The rows at these positions; nulls where one is null. Many columns are empty, and need no moving."""
     return pl.DataFrame(
-        [column.gather(rows) if column.null_count() < len(column) else column.clear(len(rows)) for column in frame]
+        [
+            column.rechunk().gather(rows) if column.null_count() < len(column) else column.clear(len(rows))
+            for column in frame
+        ]
     )
 
 

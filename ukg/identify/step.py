@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ukg.frames import attach
 from ukg.run import Run
 from ukg.settings import Settings
 from ukg.trust import source_rank
@@ -35,7 +36,7 @@ def identify(
     kept = awarded.filter("keeps").select("group", "entity")
     last_entity = census.select(pl.col("entity").max()).item() or 0
     founded = _found(run, groups.join(kept, on="group", how="anti"), last_entity, history.identities["rox_id"])
-    members = _members(run, groups.join(pl.concat([kept, founded.select(kept.columns)]), on="group"), stored)
+    members = _members(run, attach(groups, pl.concat([kept, founded.select(kept.columns)]), by="group"), stored)
     before, identities = _redirect(run, history, awarded, scope)
     identities = pl.concat([identities, founded.select(identities.columns)]).sort("entity")
 
@@ -72,7 +73,7 @@ def _trust(settings: Settings) -> pl.Expr:
 def _describe(run: Run, groups: pl.DataFrame, scope: pl.DataFrame | None, history: History) -> pl.DataFrame:
     """The groups with their records' keys, and the unchanged entities that `history` took in."""
     keys = run.graph.rows("lookup", scope, ["record", "source", "object", "source_id"])
-    groups = groups.select("record", "entity_type", "group", "method", "score").join(keys, on="record")
+    groups = attach(groups.select("record", "entity_type", "group", "method", "score"), keys)
     if scope is None:
         return groups
     unchanged = (

@@ -4,7 +4,17 @@ from functools import cache
 import polars as pl
 from cleanco.termdata import terms_by_country, terms_by_type
 
-from ukg.words import blank_to_null, changed_where, fold, lower_plain, null_where, split_words, swap_words, word_list, word_map
+from ukg.words import (
+    blank_to_null,
+    changed_where,
+    fold,
+    lower_plain,
+    null_where,
+    split_words,
+    swap_words,
+    word_list,
+    word_map,
+)
 
 from ._kind import Kind, is_listed
 from .country import country_codes

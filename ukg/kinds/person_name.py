@@ -1,6 +1,16 @@
 import polars as pl
 
-from ukg.words import blank_to_null, changed_where, drop_words, fold, lower_plain, null_where, split_words, word_list, word_map
+from ukg.words import (
+    blank_to_null,
+    changed_where,
+    drop_words,
+    fold,
+    lower_plain,
+    null_where,
+    split_words,
+    word_list,
+    word_map,
+)
 
 from ._kind import Kind, is_listed
 

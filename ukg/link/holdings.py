@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ukg import kinds
-from ukg.frames import hashed, record_numbers, values_of
+from ukg.frames import among, hashed, record_numbers, values_of
 from ukg.kinds.domain import nobodys_domains
 from ukg.kinds.email import is_role
 from ukg.normalise import follow, own_domains
@@ -21,24 +21,32 @@ HOLDINGS = pl.Schema(
         "method": pl.UInt8,  # null where it is evidence, not a link
     }
 )
+IDENTIFIERS = pl.Schema(
+    {"record": pl.Int64, "position": pl.Int32, "text": pl.String, "form": pl.String, "value": pl.Int64}
+)
 
 
-def holding_columns(settings: Settings, entity_type: str) -> list[str]:
-    described = settings.entities[entity_type]
-    resolving = {name for names in described.resolvers.values() for name in names}
-    wanted = [
-        name for name, kind in described.attributes.items() if kinds.KINDS[kind].is_identifier or name in resolving
-    ]
-    return ["record", "ids", "more_values", *wanted]
+def holding_columns(settings: Settings) -> list[str]:
+    wanted = (
+        name
+        for described in settings.entities.values()
+        for name, kind in described.attributes.items()
+        if kinds.KINDS[kind].is_identifier or any(name in names for names in described.resolvers.values())
+    )
+    return ["record", "entity_type", "ids", "more_values", *dict.fromkeys(wanted)]
+
+
+def is_unusable_domain(domains: pl.Series, settings: Settings) -> pl.Series:
+    return domains.is_in(nobodys_domains().implode()) | domains.is_in(own_domains(settings))
 
 
 def identifiers_of(rows: pl.DataFrame, entity_type: str, attribute: str, settings: Settings) -> pl.DataFrame:
     """record, position, text, form and value (the form's hash), without those that say nothing of anyone."""
     kind = settings.entities[entity_type].attributes[attribute]
-    values = values_of(rows, attribute)
+    if (values := values_of(rows, attribute)).is_empty():
+        return IDENTIFIERS.to_frame()
     if kind == "domain":
-        unusable = nobodys_domains().to_list() + own_domains(settings)
-        values = values.filter(~pl.col("value").is_in(unusable))
+        values = values.filter(~is_unusable_domain(values["value"], settings))
     elif kind == "email" and entity_type == "person":
         values = values.filter(~is_role(values["value"]))
     elif kind == "email":
@@ -50,16 +58,21 @@ def identifiers_of(rows: pl.DataFrame, entity_type: str, attribute: str, setting
     )
 
 
-def holdings_of(rows: pl.DataFrame, entity_type: str, settings: Settings, successors: pl.DataFrame) -> pl.DataFrame:
-    parts = [
-        *_identifiers(rows, entity_type, settings),
-        *_ids(rows, entity_type, settings, successors),
-        *_resolvers(rows, entity_type, settings),
-        successors.join(rows, on="record", how="semi").select("record", value="successor", method=_method("successor")),
-    ]
-    return pl.concat(
-        [part.match_to_schema(HOLDINGS, missing_columns="insert", extra_columns="ignore") for part in parts]
+def holdings_of(lookup: pl.DataFrame, settings: Settings, successors: pl.DataFrame) -> pl.DataFrame:
+    """`lookup` has the `holding_columns`."""
+    if lookup.is_empty():
+        return HOLDINGS.to_frame()
+    replaced = among(successors, lookup["record"])
+    parts = [replaced.select("record", value="successor", method=_method("successor"))]
+    for entity_type in lookup["entity_type"].unique().sort():
+        rows = lookup.filter(entity_type=entity_type)
+        parts += _identifiers(rows, entity_type, settings)
+        parts += _ids(rows, entity_type, settings, successors)
+        parts += _resolvers(rows, entity_type, settings)
+    filled = (
+        part.match_to_schema(HOLDINGS, missing_columns="insert", extra_columns="ignore") for part in parts if len(part)
     )
+    return pl.concat([HOLDINGS.to_frame(), *filled])
 
 
 def _method(name: str) -> pl.Expr:
@@ -82,7 +95,8 @@ def shared_id_value(entity_type: str) -> pl.Expr:
 
 
 def _ids(rows: pl.DataFrame, entity_type: str, settings: Settings, successors: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    ids = ids_of(rows)
+    if (ids := ids_of(rows)).is_empty():
+        return
     is_external = pl.col("namespace").is_in(list(settings.sources))
     named = record_numbers(pl.lit(entity_type), pl.col("namespace"), pl.col("text"))
     yield ids.filter(is_external).with_columns(value=follow(named, successors), method=_method("external_id"))

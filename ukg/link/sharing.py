@@ -1,18 +1,20 @@
 """How widely each identifier is held. One that many unlike records hold proves nothing."""
 
+import numpy as np
 import polars as pl
 from rapidfuzz import fuzz
 
 from ukg import kinds
-from ukg.frames import likeness, on_distinct
+from ukg.frames import among, attach, likeness, on_distinct
 from ukg.kinds.company_name import parse, without_fillers
-from ukg.settings import EntityType
+from ukg.settings import EntityType, Settings
+from ukg.store import Graph
 
 MAX_HOLDERS = 5  # this many mutually unlike records make a value useless
 MAX_RECORDS = 20  # an address in more records than this does not tie their employers together
 FEWEST_NAMES = 3  # two names are the very pair that is being compared, so they tell nothing
 ALIKE = 72
-SHARED = pl.Schema({"value": pl.Int64, "text": pl.String, "records": pl.Int32, "names": pl.Int32, "holders": pl.Int32})
+SHARED = pl.Schema({"value": pl.Int64, "records": pl.Int32, "names": pl.Int32, "holders": pl.Int32})
 
 
 def naming_attributes(entity_type: EntityType) -> list[str]:
@@ -21,28 +23,35 @@ def naming_attributes(entity_type: EntityType) -> list[str]:
     return naming + [name for name, kind in entity_type.attributes.items() if kind in ("domain", "email")]
 
 
-def count_sharing(holdings: pl.DataFrame, rows: pl.DataFrame, entity_type: EntityType) -> pl.DataFrame:
-    """Rows of state.shared_values. `holdings` has every holder of its values."""
-    naming = naming_attributes(entity_type)
-    held = holdings.drop_nulls("text").select("record", "value", "text")
-    held = held.filter(pl.len().over("value") >= FEWEST_NAMES).unique(["record", "value"])
-    counts = held.group_by("value").agg(pl.col("text").min(), records=pl.len())
+def count_sharing(graph: Graph, settings: Settings, holdings: pl.DataFrame) -> pl.DataFrame:
+    """The values that many hold, with their counts. `holdings` has every holder of its values."""
+    held = holdings.filter("is_counted").select("record", "value")
+    numbers, counts = np.unique(held["value"].to_numpy(), return_counts=True)
+    held = among(held, pl.Series(numbers[counts >= FEWEST_NAMES]), by="value").unique()
+    shared = [SHARED.to_frame()]
+    for name, entity_type in settings.entities.items() if len(held) else ():
+        naming = naming_attributes(entity_type)
+        rows = graph.rows("lookup", held.select("record"), ["record", "entity_type", *naming]).filter(entity_type=name)
+        if len(rows):
+            labels = rows.select("record", label=pl.coalesce([*naming, pl.lit(None, pl.String)]).str.to_lowercase())
+            is_company = bool(naming) and entity_type.attributes[naming[0]] != "person_name"
+            shared.append(_count(attach(among(held, rows["record"]), labels), is_company))
+    return pl.concat(shared)
 
-    named = held.join(rows.select("record", label=pl.coalesce([*naming, pl.lit(None, pl.String)])), on="record")
-    named = _varied(named.select("value", pl.col("label").str.to_lowercase()))
-    is_company = bool(naming) and entity_type.attributes[naming[0]] != "person_name"
-    named = _varied(
-        named.with_columns(label=on_distinct(named["label"], _company_label if is_company else _person_label))
-    )
-    names = named.group_by("value").agg(names=pl.len())
-    shared = (
-        counts.join(names, on="value", how="left")
-        .join(_count_unlike(named, is_company), on="value", how="left")
+
+def _count(held: pl.DataFrame, is_company: bool) -> pl.DataFrame:
+    counts = held.group_by("value").agg(records=pl.len())
+    named = _varied(held.select("value", "label"))
+    if len(named):
+        labels = on_distinct(named["label"], _company_label if is_company else _person_label)
+        named = _varied(named.with_columns(labels))
+    counts = attach(counts, named.group_by("value").agg(names=pl.len()), by="value")
+    return (
+        attach(counts, _count_unlike(named, is_company), by="value")
         .filter(pl.col("names").is_not_null() | (pl.col("records") > MAX_RECORDS))
-        .with_columns(pl.col("names", "holders").fill_null(1))
-        .with_columns(text=pl.when(pl.col("holders") >= MAX_HOLDERS).then("text"))
+        .fill_null(1)
+        .cast(SHARED)
     )
-    return shared.select(SHARED.names()).cast(SHARED)
 
 
 def _varied(named: pl.DataFrame) -> pl.DataFrame:
@@ -61,7 +70,7 @@ def _count_unlike(named: pl.DataFrame, is_company: bool) -> pl.DataFrame:
     """Take each value's first name, strike out those like it, and go on with the rest."""
     rounds: list[pl.DataFrame] = []
     remaining = named
-    while len(rounds) < MAX_HOLDERS - 1:
+    while len(rounds) < MAX_HOLDERS - 1 and len(remaining):
         rounds.append(remaining.select("value").unique())
         remaining = remaining.with_columns(taken=pl.col("label").min().over("value"))
         remaining = remaining.filter(pl.col("label") != pl.col("taken"))

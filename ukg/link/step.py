@@ -1,13 +1,16 @@
+from functools import partial
+
 import polars as pl
 
-from ukg.frames import PAIR, ordered_pair, pairs_within, record_numbers, records_in
+from ukg.batches import in_threads
+from ukg.frames import PAIR, among, attach, ordered_pair, pairs_within, record_numbers, records_in
 from ukg.normalise import follow
 from ukg.run import Run
 from ukg.store import Graph
-from ukg.updates import distinct, refresh
+from ukg.updates import distinct, refresh, update
 
 from .holdings import METHODS, holding_columns, holdings_of
-from .sharing import MAX_HOLDERS, MAX_RECORDS, count_sharing, naming_attributes
+from .sharing import MAX_HOLDERS, MAX_RECORDS, count_sharing
 
 MAX_BLOCK = 30  # above this, the holders of an ID are linked to one of them, not each to each
 
@@ -18,22 +21,21 @@ def link(run: Run, changed: pl.DataFrame | None) -> pl.DataFrame | None:
     successors = graph.rows("state.successors", columns=["record", "successor"])
     moved = refresh(graph, "state.affiliations", _affiliations(graph, changed, successors), changed)
 
-    rows, holdings = _holdings(run, changed, successors)
+    holdings = _holdings(run, changed, successors)
     index = holdings.select("record", "value")
     values = None
     if changed is None:
         graph.replace("state.holdings", index)
     else:
         before = graph.rows("state.holdings", changed)
-        refresh(graph, "state.holdings", index, changed)
+        update(graph, "state.holdings", before, index, "record")
         # A record's own number is the value that external IDs and predecessors hold.
         values = distinct("value", before["value"], index["value"], changed["record"])
-        rows, holdings = _holdings(run, records_in(graph.rows("state.holdings", values, ["record"])), successors)
-        holdings = holdings.join(values, on="value", how="semi")
+        others = distinct("record", graph.rows("state.holdings", values, ["record"])["record"])
+        others = _holdings(run, others.join(changed, on="record", how="anti"), successors)
+        holdings = among(pl.concat([holdings, others]), values["value"], by="value")
 
-    shared = pl.concat(
-        count_sharing(holdings.filter(entity_type=name), rows[name], run.settings.entities[name]) for name in rows
-    )
+    shared = _with_texts(run, count_sharing(graph, run.settings, holdings), holdings, successors)
     reshared = refresh(graph, "state.shared_values", shared, values)
     useless = shared.filter(pl.col("holders") >= MAX_HOLDERS)
     linking = holdings.drop_nulls("method").join(useless, on="value", how="anti")
@@ -48,24 +50,23 @@ def link(run: Run, changed: pl.DataFrame | None) -> pl.DataFrame | None:
     )
 
 
-def _holdings(
-    run: Run, records: pl.DataFrame | None, successors: pl.DataFrame
-) -> tuple[dict[str, pl.DataFrame], pl.DataFrame]:
-    """The records' lookup rows by entity type, and what they hold."""
-    settings = run.settings
-    columns = {
-        name: list(dict.fromkeys(holding_columns(settings, name) + naming_attributes(described)))
-        for name, described in settings.entities.items()
-    }
-    wanted = dict.fromkeys(column for names in columns.values() for column in names)
-    lookup = run.graph.rows("lookup", records, ["entity_type", *wanted])
-    # With no rows at all, any one type gives the frames their columns.
-    types = sorted(lookup["entity_type"].unique()) or ["company"]
-    rows = {name: lookup.lazy().filter(entity_type=name).select(columns[name]).collect() for name in types}
-    holdings = (
-        holdings_of(rows[name], name, settings, successors).with_columns(entity_type=pl.lit(name)) for name in rows
-    )
-    return rows, pl.concat(holdings)
+def _holdings(run: Run, records: pl.DataFrame | None, successors: pl.DataFrame) -> pl.DataFrame:
+    """Only numbers are kept of each batch. `is_counted` stands for the text."""
+
+    def numbers(rows: pl.DataFrame) -> pl.DataFrame:
+        holdings = holdings_of(rows, run.settings, successors)
+        return holdings.select("record", "value", "method", is_counted=pl.col("text").is_not_null())
+
+    return pl.concat(in_threads(numbers, run.graph.batches("lookup", records, holding_columns(run.settings))))
+
+
+def _with_texts(run: Run, shared: pl.DataFrame, holdings: pl.DataFrame, successors: pl.DataFrame) -> pl.DataFrame:
+    """Rows of state.shared_values. Only a value that proves nothing is spelled out."""
+    useless = shared.filter(pl.col("holders") >= MAX_HOLDERS)["value"]
+    holders = among(holdings, useless, by="value").select("record")
+    held = holdings_of(run.graph.rows("lookup", holders, holding_columns(run.settings)), run.settings, successors)
+    texts = among(held, useless, by="value").group_by("value").agg(pl.col("text").min())
+    return attach(shared, texts, by="value").select("value", "text", "records", "names", "holders")
 
 
 def _weighed_differently(reshared: pl.DataFrame) -> pl.DataFrame:
@@ -96,7 +97,11 @@ def _links(graph: Graph, linking: pl.DataFrame) -> pl.DataFrame:
 
 
 def _affiliations(graph: Graph, records: pl.DataFrame | None, successors: pl.DataFrame) -> pl.DataFrame:
-    rows = graph.rows("lookup", records, ["record", "source", "employer_ids", "parent_id"])
+    batches = graph.batches("lookup", records, ["record", "source", "employer_ids", "parent_id"])
+    return pl.concat(in_threads(partial(_affiliations_of, successors=successors), batches))
+
+
+def _affiliations_of(rows: pl.DataFrame, successors: pl.DataFrame) -> pl.DataFrame:
     employers = (
         rows.select("record", "source", target="employer_ids", type=pl.lit("WORKS_AT"))
         .drop_nulls()

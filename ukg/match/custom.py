@@ -39,15 +39,13 @@ class CustomScheme(Scheme):
         self.comparisons = [_comparison(name, kind) for name, kind in self._custom.items()]
         self.comparisons.append(self.within_source)
 
-    def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
+    def profiles(self, graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
         profiles = rows.select("record", "source", "ids", series=pl.lit(None, pl.String), born=pl.lit(None, pl.String))
         ranks = pl.col("source").cast(pl.Enum(list(self.settings.sources))).to_physical()
         profiles = profiles.with_columns(rank=ranks)
         for name, kind in self._custom.items():
             if KINDS[kind].is_identifier:
-                own = with_identifier(
-                    profiles[["record"]], rows, name, graph, self.settings, self.entity_type, records is None
-                )
+                own = with_identifier(profiles[["record"]], rows, name, graph, self.settings, self.entity_type)
             else:
                 values = values_of(rows, name)
                 values = values.select("record", "position", text=form(kind, values["value"]), names=1, holders=1)
@@ -66,9 +64,9 @@ class CustomScheme(Scheme):
             if KINDS[kind].is_typed:
                 yield trigram_weights(f"own:{name}", column_of(profiles, f"own:{name}_text"))
 
-    def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+    def counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         columns = (f"own:{name}" for name in self._custom)
-        return profiles.with_columns(model.counts(name, profiles[name], 2).alias(f"{name}_count") for name in columns)
+        return pl.DataFrame([model.counts(name, profiles[name], 2).alias(f"{name}_count") for name in columns])
 
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         columns = [f"own:{name}" for name in self._custom]

@@ -1,20 +1,23 @@
 """Scoring any pair of one entity type's records."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 
-from ukg.frames import PAIR, batch_size, in_threads, records_in
+from ukg.batches import batches_of, in_threads
+from ukg.frames import PAIR, among, gathered, records_in
 from ukg.settings import Settings
 from ukg.store import Graph
 
 from .candidates import STRENGTH, Strength, block_limit
 from .company import CompanyScheme
+from .comparison import compared_schema
 from .custom import CustomScheme
 from .model import FREQUENCIES, Model, Weights
 from .person import PersonScheme
 from .scheme import Scheme
-from .scoring import compare_pairs, weigh
+from .scoring import Comparer, weigh
 
 SCHEMES: dict[str, type[Scheme]] = {"company": CompanyScheme, "person": PersonScheme}
 
@@ -32,35 +35,42 @@ class Matcher:
         self.entity_type = entity_type
         self.scheme = scheme_for(settings, entity_type)
         self._profiles: pl.DataFrame | None = None
+        self._comparer: Comparer | None = None
         self._has_all = model is None
         if model is None:
             profiles = self._make(None)
             model = first_model(self.scheme, profiles.lazy())
-            self._profiles = self.scheme.with_counts(profiles, model).rechunk()
+            self._profiles = with_counts(profiles, self.scheme, model)
         self.model = model
 
     def profiles(self, records: pl.DataFrame | None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """Of those records that exist and are of this type."""
         known = self._known(records)
         known = known[list(columns)] if columns else known
-        return known if records is None else known.join(records, on="record", how="semi")
+        return known if records is None else among(known, records["record"])
 
     def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """One row for each pair, in order. Both records must exist."""
+        if pairs.is_empty():
+            schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(self.scheme.comparisons)
+            return pl.DataFrame(schema=schema)
         profiles = self._known(None if self._has_all else records_in(pairs.select(PAIR)))
-        return compare_pairs(pairs, profiles, self.scheme, self.model)
+        comparer = self._comparer
+        if comparer is None or comparer.profiles is not profiles:
+            comparer = self._comparer = Comparer(profiles, self.scheme, self.model)
+        return comparer.compare(pairs)
 
     def weigh(self, pairs: pl.DataFrame) -> pl.DataFrame:
         return weigh(self.compare(pairs), self.scheme, self.model)
 
     def _known(self, records: pl.DataFrame | None) -> pl.DataFrame:
         if self._profiles is None or records is None and not self._has_all:
-            self._profiles = self.scheme.with_counts(self._make(records), self.model).rechunk()
+            self._profiles = with_counts(self._make(records), self.scheme, self.model)
             self._has_all = records is None
         elif records is not None and not self._has_all:
             missing = records.join(self._profiles, on="record", how="anti")
             if len(missing):
-                added = self.scheme.with_counts(self._make(missing), self.model)
+                added = with_counts(self._make(missing), self.scheme, self.model)
                 self._profiles = pl.concat([self._profiles, added], rechunk=True)
         return self._profiles
 
@@ -69,17 +79,21 @@ class Matcher:
 
 
 def make_profiles(graph: Graph, scheme: Scheme, records: pl.DataFrame | None) -> pl.DataFrame:
-    """As yet without counts."""
+    """As yet without counts. They are in the order of the records, in which pairs are compared."""
     attributes = scheme.settings.entities[scheme.entity_type].attributes
     columns = ["record", "entity_type", "source", "ids", "work_domain", "more_values", *attributes]
     where = pl.DataFrame({"entity_type": [scheme.entity_type]}) if records is None else records
-    rows = graph.rows("lookup", where, columns)
-    if records is not None:
-        rows = rows.filter(entity_type=scheme.entity_type)
-    if len(rows) <= batch_size(len(rows)):
-        return scheme.profiles(graph, rows, None if records is None else rows.select("record"))
-    batches = list(rows.iter_slices(batch_size(len(rows))))
-    return pl.concat(in_threads(lambda batch: scheme.profiles(graph, batch, batch.select("record")), batches))
+    rows = graph.rows("lookup", where, columns).filter(entity_type=scheme.entity_type)
+    profiles = pl.concat(in_threads(partial(scheme.profiles, graph), batches_of(rows)))
+    order = profiles["record"].arg_sort()
+    # Each column is let go once it has been moved, so that the profiles are never held twice.
+    unordered = (profiles.drop_in_place(name).rechunk().to_frame() for name in profiles.columns)
+    return pl.DataFrame([gathered(column, order).to_series() for column in unordered])
+
+
+def with_counts(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+    batches = in_threads(lambda batch: scheme.counts(batch, model), batches_of(profiles))
+    return profiles.hstack(pl.concat(batches, rechunk=True))
 
 
 def first_model(scheme: Scheme, profiles: pl.LazyFrame) -> Model:

@@ -14,9 +14,9 @@ from .comparison import differ, equal, left, on_rows, right
 FAR = 3  # edits are counted up to this
 
 
-def usable(graph: Graph, values: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
+def usable(graph: Graph, values: pl.DataFrame) -> pl.DataFrame:
     """Identifiers with their `records`, `names` and `holders`, less those that prove nothing."""
-    shared = graph.rows("state.shared_values", None if is_whole else values.select("value"))
+    shared = graph.rows("state.shared_values", values.select("value"))
     return (
         attach(values, shared.drop("text"), by="value")
         .with_columns(pl.col("records", "names", "holders").fill_null(1))
@@ -25,15 +25,9 @@ def usable(graph: Graph, values: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
 
 
 def with_identifier(
-    profiles: pl.DataFrame,
-    rows: pl.DataFrame,
-    attribute: str,
-    graph: Graph,
-    settings: Settings,
-    entity_type: str,
-    is_whole: bool,
+    profiles: pl.DataFrame, rows: pl.DataFrame, attribute: str, graph: Graph, settings: Settings, entity_type: str
 ) -> pl.DataFrame:
-    values = usable(graph, identifiers_of(rows, entity_type, attribute, settings), is_whole)
+    values = usable(graph, identifiers_of(rows, entity_type, attribute, settings))
     values = values.with_columns(text="form")
     return with_values(profiles, attribute, values, "holders", "position")
 

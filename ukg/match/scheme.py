@@ -32,16 +32,16 @@ class Scheme(ABC):
         self.within_source = Comparison(SOURCE, equal("rank"), within)
 
     @abstractmethod
-    def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
-        """Of the lookup rows, which are those of `records`."""
+    def profiles(self, graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
+        """One for each of these rows of the lookup table."""
 
     @abstractmethod
     def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
         """What the model should count. The profiles may be files, of which it reads a few columns at a time."""
 
     @abstractmethod
-    def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
-        """The profiles, with how common their values are."""
+    def counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+        """Further columns for the profiles: how common their values are."""
 
     @abstractmethod
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:

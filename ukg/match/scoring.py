@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from ukg.frames import PAIR, gathered, in_threads
+from ukg.batches import batches_of, in_threads
+from ukg.frames import PAIR, gathered
 from ukg.positions import Positions
 
-from .comparison import by_level, compare, compared_schema, levels_of
+from .comparison import by_level, compare, levels_of
 from .model import Model
 from .scheme import Scheme
 
@@ -19,25 +20,25 @@ RIVALS = ("stranger", "related")
 HIGHEST_SCORE = 0.999999  # 1 is for links
 
 
-def compare_pairs(pairs: pl.DataFrame, profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
-    """For each pair, in order: whether its values would cast doubt on a link, and the columns of `compare`."""
-    if pairs.is_empty():
-        schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(scheme.comparisons)
-        return pl.DataFrame(schema=schema)
-    profiles = profiles.drop("source", "ids").rechunk()
-    positions = Positions(profiles["record"])
-    sides = {side: profiles.rename({name: f"{side}_{name}" for name in profiles.columns}) for side in SIDES}
+class Comparer:
+    """Compares any two of some profiles."""
 
-    def compare_batch(start: int) -> pl.DataFrame:
-        one, other = (
-            gathered(rows, positions.of(pairs[f"{side}_record"].slice(start, BATCH))) for side, rows in sides.items()
-        )
-        batch = one.hstack(other).with_columns(population=pl.lit(model.population, pl.Float32))
-        described = scheme.describe(batch, model)
-        doubts = described.select(*PAIR, doubted=scheme.doubted.fill_null(False))
-        return doubts.hstack(compare(described, scheme.comparisons))
+    def __init__(self, profiles: pl.DataFrame, scheme: Scheme, model: Model) -> None:
+        self.profiles, self._scheme, self._model = profiles, scheme, model
+        self._positions = Positions(profiles["record"])
+        values = profiles.drop("source", "ids").rechunk()
+        self._sides = {side: values.rename({name: f"{side}_{name}" for name in values.columns}) for side in SIDES}
 
-    return pl.concat(in_threads(compare_batch, range(0, len(pairs), BATCH)))
+    def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """For each pair, in order: whether its values would cast doubt on a link, and the columns of `compare`."""
+        return pl.concat(in_threads(self._compare_batch, batches_of(pairs, BATCH)))
+
+    def _compare_batch(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        one, other = (gathered(rows, self._positions.of(pairs[f"{side}_record"])) for side, rows in self._sides.items())
+        batch = one.hstack(other).with_columns(population=pl.lit(self._model.population, pl.Float32))
+        described = self._scheme.describe(batch, self._model)
+        doubts = described.select(*PAIR, doubted=self._scheme.doubted.fill_null(False))
+        return doubts.hstack(compare(described, self._scheme.comparisons))
 
 
 def priors(scheme: Scheme, model: Model) -> dict[str, float]:

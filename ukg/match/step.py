@@ -1,8 +1,10 @@
 import json
+from functools import partial
 
 import polars as pl
 
-from ukg.frames import PAIR, records_in
+from ukg.batches import BATCH_ROWS, batches_of, in_threads
+from ukg.frames import PAIR, among, records_in
 from ukg.link import METHODS
 from ukg.run import Run
 from ukg.settings import Settings
@@ -14,7 +16,7 @@ from .company.lending import links_of
 from .matcher import Matcher, scheme_for
 from .model import Model
 from .scheme import Scheme
-from .scoring import SCORE, evidence_labels, packed_evidence, weigh
+from .scoring import BATCH, SCORE, evidence_labels, packed_evidence, weigh
 
 LOWEST_KEPT = 0.05
 TRAINING_PAIRS = 150_000
@@ -26,34 +28,40 @@ def match(
     """The rows of state.pairs for the dirty records, and those records: blocks that changed shape add to them."""
     profiles = matcher.profiles(dirty)
     candidates, dirty = _candidates(run, matcher, profiles, dirty)
-    present = matcher.profiles(None if dirty is None else records_in(dirty, candidates)).select("record", "source")
+    present = matcher.profiles(None if dirty is None else records_in(dirty, candidates), ["record", "source"])
 
     links = links_of(run.graph, dirty).group_by(PAIR).agg(pl.col("method").min())
-    links = (
-        links.join(present, left_on="left_record", right_on="record", how="semi")
-        if dirty is None
-        else _of_type(links, matcher)
-    )
-    compared = compare_all(candidates, links, present, matcher)
+    links = among(links, present["record"], by="left_record") if dirty is None else _of_type(links, matcher)
+    pairs, kept = pairs_to_compare(run.settings, candidates, links, present), []
     if train:
-        share = training_share(len(compared))
-        train_on(compared.filter(in_sample(share)), share, matcher)
-    return kept_pairs(compared, matcher.scheme, matcher.model), dirty
+        share = training_share(len(pairs))
+        sample, pairs = compare(pairs.filter(in_sample(share)), matcher), pairs.filter(~in_sample(share))
+        train_on(sample, share, matcher)
+        kept.append(kept_pairs(sample, matcher.scheme, matcher.model))
+
+    def keep(batch: pl.DataFrame) -> pl.DataFrame:
+        return kept_pairs(compare(batch, matcher), matcher.scheme, matcher.model)
+
+    return pl.concat([*kept, *in_threads(keep, batches_of(pairs, BATCH))]), dirty
 
 
 def keys_of(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
     is_fuzzy = scheme.settings.entities[scheme.entity_type].fuzzy
-    return distinct_keys(profiles, lambda ranked: scheme.keys(ranked, model) if is_fuzzy else [])
+    keys = partial(distinct_keys, make=lambda ranked: scheme.keys(ranked, model) if is_fuzzy else [])
+    return pl.concat(in_threads(keys, batches_of(profiles, BATCH_ROWS)), rechunk=True)
 
 
-def compare_all(candidates: pl.DataFrame, links: pl.DataFrame, present: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
+def pairs_to_compare(
+    settings: Settings, candidates: pl.DataFrame, links: pl.DataFrame, present: pl.DataFrame
+) -> pl.DataFrame:
     """Every pair once, in order, with its `method` if it is a link. `present` has their records' sources."""
-    pairs = (
-        _without_unique_twins(matcher.scheme.settings, candidates, present)
-        .join(links, on=PAIR, how="full", coalesce=True)
-        .sort(PAIR)
+    return (
+        _without_unique_twins(settings, candidates, present).join(links, on=PAIR, how="full", coalesce=True).sort(PAIR)
     )
-    return matcher.compare(pairs).with_columns(method=pairs["method"])
+
+
+def compare(pairs: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
+    return matcher.compare(pairs).with_columns(pairs["method"])
 
 
 def kept_pairs(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
@@ -71,7 +79,7 @@ def kept_pairs(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataF
 
 
 def _of_type(pairs: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
-    records = matcher.profiles(records_in(pairs.select(PAIR)))["record"].implode()
+    records = matcher.profiles(records_in(pairs.select(PAIR)), ["record"])["record"].implode()
     return pairs.filter(pl.col("left_record").is_in(records), pl.col("right_record").is_in(records))
 
 

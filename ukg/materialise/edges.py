@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ukg.frames import attach
 from ukg.identify import Identified
 from ukg.run import Run
 from ukg.trust import source_rank
@@ -20,7 +21,7 @@ def relate(
 ) -> pl.DataFrame:
     """Bring state.edges up to date. Gives the entities at either end of an edge that a delta changed."""
     if changed_domains is None:
-        run.graph.replace("state.edges", _edges(run, identified.members, None, membership))
+        run.graph.replace("state.edges", _edges(run, None, membership))
         return pl.DataFrame(schema={"entity": pl.Int64})
     starts = distinct(
         "entity",
@@ -30,7 +31,7 @@ def relate(
     )
     members = membership.of_entities(starts["entity"])
     old = run.graph.rows("state.edges", starts.select(from_entity="entity"))
-    new = _edges(run, members, members.select("record"), membership)
+    new = _edges(run, members.select("record"), membership)
     changed = update(run.graph, "state.edges", old, new, "from_entity")
     ends = pl.concat([old, new]).filter(pl.struct(pl.all()).is_unique())
     return distinct("entity", changed["from_entity"], ends["to_entity"])
@@ -49,21 +50,19 @@ def _dependants(run: Run, identified: Identified, changed_domains: pl.DataFrame)
     return [staff["record"], graph.rows("lookup", domains, ["record"])["record"]]
 
 
-def _edges(run: Run, members: pl.DataFrame, where: pl.DataFrame | None, membership: Membership) -> pl.DataFrame:
-    """Every edge that starts at an entity of `members`."""
+def _edges(run: Run, where: pl.DataFrame | None, membership: Membership) -> pl.DataFrame:
+    """Every edge that starts at the entity of one of some records, which are whole entities."""
     sources = [*run.settings.sources, INFERRED]
-    records = (
-        run.graph.rows("lookup", where, ["record", "source", "source_id", "updated_at", "work_domain"])
-        .select(pl.exclude("source"), rank=source_rank(run.settings.sources))
-        .join(members.select("record", from_entity="entity"), on="record")
-    )
+    records = run.graph.rows("lookup", where, ["record", "source", "source_id", "updated_at", "work_domain"])
+    records = records.select(pl.exclude("source"), rank=source_rank(run.settings.sources))
+    records = membership.attach(records, from_entity="record").drop_nulls("from_entity")
+    stated = membership.attach(run.graph.rows("state.affiliations", where), to_entity="target")
     stated = (
-        membership.attach(run.graph.rows("state.affiliations", where), to_entity="target")
-        .join(records.drop("work_domain"), on="record")
+        attach(stated, records.drop("work_domain"))
         .filter(pl.col("to_entity") != pl.col("from_entity"))
         .with_columns(source="rank")
     )
-    unplaced = records.join(stated.select("from_entity"), on="from_entity", how="anti").drop_nulls("work_domain")
+    unplaced = records.filter(~pl.col("from_entity").is_in(stated["from_entity"].implode())).drop_nulls("work_domain")
     inferred = unplaced.join(_sole_holders(run, unplaced["work_domain"], membership), on="work_domain")
     inferred = inferred.with_columns(type=pl.lit("WORKS_AT"), source=pl.lit(len(sources) - 1, pl.Int32))
     edges = pl.concat([stated, inferred], how="diagonal").drop("record", "target", "work_domain")
@@ -71,7 +70,9 @@ def _edges(run: Run, members: pl.DataFrame, where: pl.DataFrame | None, membersh
     return (
         in_trust_order(edges, "from_entity", "position")
         .select(EDGE)
+        .lazy()
         .unique(["from_entity", "to_entity", "source"], keep="first", maintain_order=True)
+        .collect()
         .with_columns(
             source=pl.lit(pl.Series(sources)).gather("source"),
             is_primary=pl.col("from_entity").ne_missing(pl.col("from_entity").shift()),

@@ -1,8 +1,12 @@
 """Going between records and entities, reading the store only for those that the run does not hold."""
 
+from functools import cached_property
+
 import polars as pl
 
+from ukg.frames import among
 from ukg.identify import Identified
+from ukg.positions import Positions
 from ukg.store import Graph
 from ukg.updates import distinct
 
@@ -12,7 +16,7 @@ COLUMNS = ["record", "entity"]
 class Membership:
     def __init__(self, graph: Graph, identified: Identified, is_full: bool) -> None:
         self._graph = graph
-        self._held = identified.members.select(COLUMNS)
+        self._held = identified.members.select(COLUMNS).rechunk()
         self._is_full = is_full
 
     def of_records(self, *records: pl.Series) -> pl.DataFrame:
@@ -26,12 +30,18 @@ class Membership:
     def attach(self, frame: pl.DataFrame, **record_columns: str) -> pl.DataFrame:
         """Add a column under each keyword, with the entity of the record in the column that it names."""
         members = self._held if self._is_full else self.of_records(*frame.select(record_columns.values()))
-        for entity, record in record_columns.items():
-            frame = frame.join(members.rename({"record": record, "entity": entity}), on=record, how="left")
-        return frame
+        positions = self._positions if self._is_full else Positions(members["record"])
+        return frame.with_columns(
+            members["entity"].gather(positions.of(frame[record])).alias(entity)
+            for entity, record in record_columns.items()
+        )
+
+    @cached_property
+    def _positions(self) -> Positions:
+        return Positions(self._held["record"])
 
     def _find(self, keys: pl.DataFrame) -> pl.DataFrame:
-        held = self._held.join(keys, on=keys.columns, how="semi")
+        held = among(self._held, keys.to_series(), by=keys.columns[0])
         if self._is_full or (others := keys.join(held, on=keys.columns, how="anti")).is_empty():
             return held
         return pl.concat([held, self._graph.rows("state.members", others, COLUMNS)])

@@ -10,7 +10,7 @@ the first with a value survives, so a rule is an order of offers.
 import numpy as np
 import polars as pl
 
-from ukg.frames import values_of
+from ukg.frames import attach, gathered, values_of
 from ukg.settings import Settings
 from ukg.trust import source_rank
 
@@ -63,17 +63,11 @@ def survive(
 
 def _in_default_order(settings: Settings, lookup: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     """The members' rows. They are wide, so the order is found first and they are moved once."""
-    places = lookup.select("record").with_row_index("row").join(members, on="record")
-    keys = lookup.select("source", "updated_at", "source_id")[places["row"]]
-    order = in_trust_order(places.hstack(keys).with_columns(rank=source_rank(settings.sources)), "entity")
-    return _gathered(lookup, order["row"]).with_columns(
+    keys = lookup.select("record", "updated_at", "source_id", rank=source_rank(settings.sources))
+    order = in_trust_order(attach(keys.with_row_index("row"), members), "entity")
+    return gathered(lookup.drop("source"), order["row"]).with_columns(
         order["entity"], order["rank"].alias("ukg:rank"), order["entity"].rle_id().alias("ukg:slot")
     )
-
-
-def _gathered(lookup: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
-    """Many columns are empty, and need no moving."""
-    return pl.DataFrame(column.gather(rows) if column.count() else column.clear(len(rows)) for column in lookup)
 
 
 def _offers(records: pl.DataFrame, attribute: str, every_value: bool) -> pl.DataFrame:
@@ -137,4 +131,4 @@ def _first_offers(choices: list[pl.DataFrame], slots: int) -> pl.DataFrame:
     first = np.full(slots, len(offers) - 1, dtype=np.uint32)
     if len(valid := offers["value"].is_not_null().arg_true()):
         np.minimum.at(first, offers["slot"].gather(valid).to_numpy(), valid.to_numpy())
-    return offers.select(*SURVIVOR)[first]
+    return gathered(offers[SURVIVOR.names()], pl.Series(first))

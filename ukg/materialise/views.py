@@ -2,8 +2,6 @@
 
 import json
 
-import polars as pl
-
 from ukg.kinds import TRANSFORMS
 from ukg.run import Run
 from ukg.settings import Settings
@@ -12,10 +10,6 @@ from ukg.store import Graph, identifier, sql_text
 from .roll_ups import ROLL_UPS
 
 FIXED_VIEWS = ("crosswalk", "redirects", "memberships", "relationships", "activities", "changes")
-
-
-def previous_values(run: Run, entity_type: str) -> pl.DataFrame | None:
-    return run.graph.rows(f"state.{entity_type}_values") if entity_type in stored_types(run.graph) else None
 
 
 def create_views(run: Run) -> None:

@@ -6,7 +6,8 @@ import polars as pl
 
 from ukg import kinds
 from ukg.connectors import long_ids
-from ukg.frames import in_threads, record_numbers
+from ukg.batches import batches_of, in_threads
+from ukg.frames import record_numbers
 from ukg.kinds.email import work_domain
 from ukg.settings import Settings
 
@@ -50,9 +51,13 @@ def clean_records(records: pl.DataFrame, source: str, settings: Settings) -> pl.
         cleaned = _clean_type(raw, raw["entity_type"][0], settings).with_columns(
             record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")), source=pl.lit(source)
         )
-        return cleaned.match_to_schema(schema, missing_columns="insert")
+        # An empty column that is inserted takes no memory.
+        return cleaned[[column.name for column in cleaned if column.count()]].match_to_schema(
+            schema, missing_columns="insert"
+        )
 
-    batches = [batch for raw in records.partition_by("entity_type") for batch in raw.iter_slices(BATCH)]
+    types = (records.filter(entity_type=name) for name in records["entity_type"].unique().sort())
+    batches = (batch for raw in types for batch in batches_of(raw, BATCH))
     return pl.concat([schema.to_frame(), *in_threads(clean, batches)])
 
 

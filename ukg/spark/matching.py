@@ -11,10 +11,10 @@ import polars as pl
 from ukg.frames import PAIR
 from ukg.match import Matcher, Model
 from ukg.match.candidates import candidate_pairs
-from ukg.match.matcher import first_model, make_profiles, scheme_for
+from ukg.match.matcher import first_model, make_profiles, scheme_for, with_counts
 from ukg.match.model import Weights
 from ukg.match.scheme import Scheme
-from ukg.match.step import compare_all, in_sample, kept_pairs, keys_of
+from ukg.match.step import compare, in_sample, kept_pairs, keys_of, pairs_to_compare
 from ukg.settings import Settings
 from ukg.store import Graph
 
@@ -70,7 +70,7 @@ class Matching(Tasks):
     def keys(self, partition: int) -> pl.DataFrame:
         """Sent on by key, so that every block is whole in one partition."""
         scheme, model = self.scheme, self.model.value
-        profiles = scheme.with_counts(self.folder.scan("uncounted", partition).collect(), model)
+        profiles = with_counts(self.folder.scan("uncounted", partition).collect(), scheme, model)
         self.folder.write("profiles", partition, profiles)
         keys = keys_of(profiles, scheme, model)
         self.folder.write("keys", partition, keys)
@@ -100,7 +100,9 @@ class Matching(Tasks):
         pairs = left_sides["@pairs"].explode().struct.unnest()
         graph = SharedGraph(self.folder, partition)
         matcher = StoredMatcher(graph, self.settings, self.entity_type, self.model.value, profiles.lazy())
-        compared = compare_all(pairs.select(PAIR), pairs.drop_nulls("method"), profiles, matcher)
+        compared = compare(
+            pairs_to_compare(self.settings, pairs.select(PAIR), pairs.drop_nulls("method"), profiles), matcher
+        )
         self.folder.write("compared", partition, compared)
         return len(compared)
 

@@ -117,6 +117,14 @@ class Draft(Graph):
             return rows.filter(whole[where.columns[0]].is_in(where.to_series().implode()))
         return whole.join(where, on=where.columns, how="semi")[rows.columns]
 
+    def batches(self, table: str, where: pl.DataFrame | None, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        from ukg.batches import BATCH_ROWS, batches_of
+
+        if where is not None or table in self._in_memory or self._kept(table):
+            return iter(batches_of(self.rows(table, where, columns), BATCH_ROWS))
+        self._wait(table)
+        return super().batches(table, where, columns)
+
     def derived(self, table: str, make: Callable[[Graph], Made]) -> Made:
         """`make(self)`. With a Memory, it is made again only once the table has changed."""
         if not (kept := self._kept(table)):

@@ -100,6 +100,21 @@ class Graph:
         keys = ", ".join(map(identifier, where.columns))
         return self._select(f"{sql} semi join wanted using ({keys})", {"wanted": where})
 
+    def batches(self, table: str, where: pl.DataFrame | None, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        """`rows`, with a whole table in parts, so that it is never in memory at once. There is at least one."""
+        import polars as pl
+
+        from ukg.batches import BATCH_ROWS
+
+        if where is not None:
+            yield self.rows(table, where, columns)
+            return
+        with self._cursor({}) as (cursor, _):
+            sql = f"select {', '.join(map(identifier, columns))} from {identifier(table)}"
+            reader = cursor.sql(sql).to_arrow_reader(BATCH_ROWS)
+            yield pl.DataFrame(next(reader, reader.schema.empty_table()))
+            yield from map(pl.DataFrame, reader)
+
     def fact(self, name: str) -> str | None:
         """One of the single values in `state.facts`."""
         return self._facts.get(name)

@@ -1,10 +1,13 @@
 """What a company's people lend it: their work domains and their identities."""
 
+import operator
 import re
+from functools import partial
 
 import polars as pl
 from rapidfuzz import fuzz
 
+from ukg.batches import in_threads
 from ukg.frames import PAIR, among, attach, likeness, on_distinct, records_in, values_of
 from ukg.kinds.company_name import parse
 from ukg.kinds.domain import brand, nobodys_domains
@@ -19,7 +22,8 @@ from ..comparison import on_rows
 from ..measures import usable
 
 MAX_EMPLOYERS = 5  # somebody in more workspaces than this is a consultant, and says nothing of any
-PERSON_COLUMNS = ["record", "email", "more_values", "work_domain"]
+COMPANIES = pl.DataFrame({"entity_type": ["company"]})
+PERSON_COLUMNS = ["record", "entity_type", "email", "more_values", "work_domain"]
 COMPANY_COLUMNS = ["record", "entity_type", "name", "domain", "email", "more_values"]
 
 
@@ -34,11 +38,14 @@ def lend(run: Run, dirty: pl.DataFrame | None) -> tuple[pl.DataFrame | None, pl.
         companies = records_in(companies, links_of(graph, companies).select(PAIR))
         around = records_in(companies, links_of(graph, companies).select(PAIR))
 
-    rows = graph.rows("lookup", around, COMPANY_COLUMNS).filter(entity_type="company")
-    jobs, people = _jobs(run, None if around is None else rows.select(target="record"))
+    rows = graph.rows("lookup", COMPANIES if around is None else around, COMPANY_COLUMNS).filter(entity_type="company")
+    jobs, people, addresses = _jobs(run, None if around is None else rows.select(target="record"))
     jobs = among(jobs, rows["record"])
-    domains = _domains(run, rows, attach(jobs, people.select("record", "work_domain"), by="person"), companies)
-    staff = _staff(run, jobs, people, around is None)
+    parts = [
+        partial(_domains, run, rows, attach(jobs, people, by="person"), companies),
+        partial(_staff, run, jobs, people, addresses, around is None),
+    ]
+    domains, staff = in_threads(operator.call, parts)
     if companies is not None:
         domains, staff = (frame.join(companies, on="record", how="semi") for frame in (domains, staff))
     new_domains = refresh(graph, "state.company_domains", domains, companies)
@@ -56,25 +63,30 @@ def links_of(graph: Graph, records: pl.DataFrame | None) -> pl.DataFrame:
     return pl.concat(graph.rows("state.links", records.rename({"record": side})) for side in PAIR).unique()
 
 
-def _jobs(run: Run, companies: pl.DataFrame | None) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Who works at the companies (`person`, `record`), and those people's lookup rows."""
-    graph = run.graph
+def _jobs(run: Run, companies: pl.DataFrame | None) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """Who works at the companies (`person`, `record`), those people's work domains, and their addresses' hashes."""
+    graph, ours = run.graph, own_domains(run.settings)
     jobs = graph.rows("state.affiliations", companies).filter(type="WORKS_AT").select("record", "target")
     persons = None if companies is None else records_in(jobs.select("record"))
     busy = graph.rows("state.affiliations", persons, ["record", "position"]).filter(position=MAX_EMPLOYERS)
-    people = among(graph.rows("lookup", persons, PERSON_COLUMNS), jobs["record"])
-    jobs = jobs.join(busy, on="record", how="anti").select(person="record", record="target").unique()
-    if ours := own_domains(run.settings):
-        is_ours = people["email"].str.contains(rf"[@.]({'|'.join(map(re.escape, ours))})$")
-        people = people.filter(~is_ours.fill_null(False))
-    return jobs, people
+
+    def describe(people: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        people = people.filter(entity_type="person")
+        if ours:
+            is_ours = people["email"].str.contains(rf"[@.]({'|'.join(map(re.escape, ours))})$")
+            people = people.filter(~is_ours.fill_null(False))
+        addresses = identifiers_of(people, "person", "email", run.settings)
+        return people.select("record", "work_domain"), addresses.select("value", "record")
+
+    people, addresses = zip(*in_threads(describe, graph.batches("lookup", persons, PERSON_COLUMNS)), strict=True)
+    jobs = jobs.lazy().join(busy.lazy(), on="record", how="anti").select(person="record", record="target").unique()
+    return jobs.collect(), pl.concat(people), pl.concat(addresses)
 
 
-def _staff(run: Run, jobs: pl.DataFrame, people: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
-    addresses = usable(run.graph, identifiers_of(people, "person", "email", run.settings), is_whole)
-    addresses = addresses.filter(pl.col("records") <= MAX_RECORDS)
+def _staff(run: Run, jobs: pl.DataFrame, people: pl.DataFrame, addresses: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
+    addresses = usable(run.graph, addresses).filter(pl.col("records") <= MAX_RECORDS)
     links = links_of(run.graph, None if is_whole else people.select("record"))
-    linked = pl.concat(links.select("value", record=side) for side in PAIR).join(people, on="record", how="semi")
+    linked = among(pl.concat(links.select("value", record=side) for side in PAIR), people["record"])
     identities = pl.concat([addresses.select("value", "record"), linked])
     staff = jobs.lazy().join(identities.lazy(), left_on="person", right_on="record")
     return staff.select("record", person="value").unique().collect()

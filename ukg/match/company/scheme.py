@@ -4,8 +4,8 @@ import polars as pl
 
 from ukg.frames import PAIR, attach, hashed, on_distinct, pairs_within
 from ukg.kinds.company_name import parse, series_number, without_fillers
-from ukg.kinds.domain import brand, nobodys_domains
-from ukg.normalise import own_domains
+from ukg.kinds.domain import brand
+from ukg.link import is_unusable_domain
 from ukg.settings import Settings
 from ukg.store import Graph
 from ukg.words import word_list
@@ -32,12 +32,13 @@ class CompanyScheme(CustomScheme):
         super().__init__(settings, entity_type)
         self.comparisons = [*COMPARISONS, *self.comparisons]
 
-    def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
+    def profiles(self, graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
+        records = rows.select("record")
         # Help desks name an organization after its domain, which says nothing more.
         rows = rows.with_columns(pl.when(pl.col("name").ne_missing(pl.col("domain"))).then("name"))
         profiles = (
             super()
-            .profiles(graph, rows, records)
+            .profiles(graph, rows)
             .with_columns(
                 *on_distinct(rows["name"], _name_profile),
                 *address_profile(rows),
@@ -45,20 +46,18 @@ class CompanyScheme(CustomScheme):
             )
         )
         for attribute in ("phone", "email"):
-            profiles = with_identifier(profiles, rows, attribute, graph, self.settings, "company", records is None)
+            profiles = with_identifier(profiles, rows, attribute, graph, self.settings, "company")
         staff = (
             graph.rows("state.staff", records).group_by("record").agg(staff="person", people=pl.len().cast(pl.Int32))
         )
         profiles = self._with_domains(profiles, graph, records).drop("phone_text", "email_text")
         return attach(profiles, staff).with_columns(pl.col("people").fill_null(0))
 
-    def _with_domains(self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame | None) -> pl.DataFrame:
-        unusable = nobodys_domains().to_list() + own_domains(self.settings)
-        held = graph.rows("state.company_domains", records).filter(
-            pl.col("standing") != "low_fidelity", ~pl.col("domain").is_in(unusable)
-        )
+    def _with_domains(self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame) -> pl.DataFrame:
+        held = graph.rows("state.company_domains", records)
+        held = held.filter(pl.col("standing") != "low_fidelity", ~is_unusable_domain(held["domain"], self.settings))
         held = held.select("record", "standing", text="domain", value=hashed(pl.col("domain"), "company:domain"))
-        held = attach(usable(graph, held, records is None), profiles.select("record", "words"))
+        held = attach(usable(graph, held), profiles.select("record", "words"))
         held = held.with_columns(brand=on_distinct(held["text"], brand))
         held = held.with_columns(
             is_odd=pl.col("words").is_not_null() & ~spells(held["words"], held["brand"]),
@@ -87,25 +86,25 @@ class CompanyScheme(CustomScheme):
         yield trigram_weights("name", column_of(profiles, "words"))
         yield trigram_weights("domain", column_of(profiles, "brand"))
 
-    def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+    def counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         rarity = on_distinct(profiles["words"], lambda names: _rarity(names, model))
-        profiles = (
-            super()
-            .with_counts(profiles, model)
-            .with_columns(*address_counts(profiles, model), *rarity)
-        )
         own_records = 2 * len(self.settings.sources) + 4
         namesakes = (
             0.001
             + pl.when("is_one_word")
             .then(_unseen_namesakes(model, "one word"))
             .otherwise(_unseen_namesakes(model, "more words"))
-            + pl.col("by_words")
+            + pl.lit(rarity["by_words"])
             + 0.3 * (pl.lit(model.counts("homes of a name", profiles["name"])) - 1)
             + 0.1 * (pl.lit(model.counts("name", profiles["name"])) - own_records).clip(0)
             + pl.when(pl.col("name_length") <= 2).then(0.05).otherwise(0)
         )
-        return profiles.with_columns(namesakes=namesakes.cast(pl.Float32)).drop("by_words")
+        return profiles.select(
+            *super().counts(profiles, model),
+            *address_counts(profiles, model),
+            *rarity.drop("by_words"),
+            namesakes=namesakes.cast(pl.Float32),
+        )
 
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         yield from super().keys(profiles, model)

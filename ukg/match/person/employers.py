@@ -24,10 +24,11 @@ def note_employers(
     return records_in(graph.rows("state.affiliations", changed.select(target="record"), ["record"]))
 
 
-def with_workplaces(profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame | None) -> pl.DataFrame:
+def with_workplaces(profiles: pl.DataFrame, graph: Graph) -> pl.DataFrame:
     """Adds `account` (the company record named), `employer`, `other_place` and `employer_...`."""
-    jobs = graph.rows("state.affiliations", records).filter(pl.col("type") == "WORKS_AT", pl.col("position") < 2)
-    employers = graph.rows("state.employers", None if records is None else jobs.select(record="target"))
+    jobs = graph.rows("state.affiliations", profiles.select("record"))
+    jobs = jobs.filter(pl.col("type") == "WORKS_AT", pl.col("position") < 2)
+    employers = graph.rows("state.employers", jobs.select(record="target"))
     employers = employers.select("record", "employer", "domain", *name_hashes(employers["name"], "employer"))
     jobs = attach(jobs, employers, by="target").drop_nulls("employer")
     main = jobs.filter(position=0).select(

@@ -33,10 +33,10 @@ class PersonScheme(CustomScheme):
         super().__init__(settings, entity_type)
         self.comparisons = [*COMPARISONS, *self.comparisons]
 
-    def profiles(self, graph: Graph, rows: pl.DataFrame, records: pl.DataFrame | None) -> pl.DataFrame:
-        profiles = super().profiles(graph, rows, records)
+    def profiles(self, graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
+        profiles = super().profiles(graph, rows)
         for attribute in ("email", "phone"):
-            profiles = with_identifier(profiles, rows, attribute, graph, self.settings, "person", records is None)
+            profiles = with_identifier(profiles, rows, attribute, graph, self.settings, "person")
         profiles = profiles.with_columns(
             *name_parts(rows, mailbox(profiles["email_text"])),
             *address_profile(rows),
@@ -48,7 +48,7 @@ class PersonScheme(CustomScheme):
             domain_start=on_distinct(rows["work_domain"], lambda domains: name_hashes(brand(domains), "domain")[1]),
         )
         return (
-            with_workplaces(profiles, graph, records)
+            with_workplaces(profiles, graph)
             .with_columns(
                 company=pl.coalesce("employer_name", "company_name"),
                 start=pl.coalesce("employer_start", "company_start", "domain_start"),
@@ -67,21 +67,17 @@ class PersonScheme(CustomScheme):
         )
         yield trigram_weights("email", column_of(profiles, "email_text"))
 
-    def with_counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+    def counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
         counts = {name: model.counts(name, profiles[name], 2) for name in (*COUNTED, *PLACES)}
         places = model.counts("places of a name", profiles.select(_whole_name()).to_series())
         starts = model.counts("start", profiles["start"], 2)
-        return (
-            super()
-            .with_counts(profiles, model)
-            .with_columns(
-                *address_counts(profiles, model),
-                *(counts[name].alias(f"{name}_count") for name in COUNTED),
-                colleagues=pl.max_horizontal(pl.lit(counts[name]) for name in PLACES),
-                start_count=starts,
-                name_places=places - 1,
-            )
-            .drop("account")
+        return profiles.select(
+            *super().counts(profiles, model),
+            *address_counts(profiles, model),
+            *(counts[name].alias(f"{name}_count") for name in COUNTED),
+            colleagues=pl.max_horizontal(pl.lit(counts[name]) for name in PLACES),
+            start_count=starts,
+            name_places=places - 1,
         )
 
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
