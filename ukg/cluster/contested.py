@@ -7,21 +7,17 @@ from contextlib import contextmanager
 import polars as pl
 
 from ukg.frames import PAIR, pairs_within
-from ukg.link import METHODS
 from ukg.match import Matcher
-from ukg.match.comparison import by_level, levels_of
-from ukg.match.scheme import SOURCE
-from ukg.match.scoring import LOG_ODDS, RIVALS, SCORE, priors
 from ukg.settings import Thresholds
 from ukg.store import Graph
 
 from .contradictions import EXPLANATIONS, births_of, marks_of
-from .groups import OFFSET, Group, Tie
-from .joining import SCORED, SUCCESSOR, Joining, Question
+from .groups import Group
+from .joining import SUCCESSOR, Joining
+from .ties import SCORED, Ties
 
 MAX_COMPLETED = 120  # in a larger component, only records with a neighbour in common are compared
 MAX_NEIGHBOURS = 40
-PLAIN_DISAGREEMENT = -5
 
 
 def all_pairs(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
@@ -32,13 +28,6 @@ def all_pairs(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     neighbours = neighbours.filter(pl.len().over("centre") <= MAX_NEIGHBOURS)
     around = pl.concat([large.select(PAIR), pairs_within(neighbours, "centre").select(PAIR)]).unique()
     return pl.concat([pairs_within(nodes.filter(is_small), "component").select(PAIR), around])
-
-
-def disagreement(matcher: Matcher) -> pl.Expr:
-    """Of a weighed pair: the sum of the weights against it. A missing value has none."""
-    names = (comparison.name for comparison in matcher.scheme.comparisons if comparison.name != SOURCE)
-    against = [pl.min_horizontal(*(f"{name}:{rival}" for rival in RIVALS), 0) for name in names]
-    return sum(against, pl.lit(0.0))
 
 
 @contextmanager
@@ -60,44 +49,25 @@ def settle(
     births: pl.DataFrame,
     matcher: Matcher,
     thresholds: Thresholds,
-) -> tuple[pl.DataFrame, list[Question]]:
+) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each record's `group`, and the questions. `edges` has `method` as a number, and includes decisions."""
-    groups = _single_groups(nodes, marks, births)
-    ties = _ties(weighed, edges, matcher, thresholds).sort("method", "cost", *PAIR)
-    for method, cost, left, right, source, supports, opposes, *weights in ties.drop("is_edge").iter_rows():
+    groups, ties = _single_groups(nodes, marks, births), Ties(weighed, edges, matcher, thresholds)
+    for pair, (left, right) in enumerate(zip(*(ties.pairs[side].to_list() for side in PAIR), strict=True)):
         one, other = groups[left], groups[right]
-        one.ties[other] = other.ties[one] = Tie((method, cost, left, right), weights, source, supports, opposes)
+        one.ties[other] = other.ties[one] = [pair]
 
-    joining = Joining(groups, thresholds, list(priors(matcher.scheme, matcher.model).values()))
+    joining = Joining(groups, ties, thresholds)
     for left, right in edges.filter(pl.col("method") <= SUCCESSOR).sort("method", *PAIR).select(PAIR).iter_rows():
         joining.join_decided(left, right)
-    joining.join_pairs(ties.filter("is_edge", pl.col("method") < SCORED).select(PAIR).rows())
-    joining.join_pairs(ties.filter("is_edge", pl.col("method") == SCORED).select(PAIR).rows())
+    joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") < SCORED).select(PAIR).rows())
+    joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") == SCORED).select(PAIR).rows())
 
+    asked = pl.DataFrame(list(joining.questions()), {"pair": pl.UInt32, "score": pl.Float64, "reason": pl.String}, orient="row")
     labels = {group: min(group.records) for group in set(groups.values())}
+    for group in labels:  # they refer to each other, and would wait for the collector
+        group.ties.clear()
     rows = {"record": list(groups), "group": [labels[group] for group in groups.values()]}
-    return pl.DataFrame(rows, dict.fromkeys(rows, pl.Int64)), list(joining.questions())
-
-
-def _ties(weighed: pl.DataFrame, edges: pl.DataFrame, matcher: Matcher, thresholds: Thresholds) -> pl.DataFrame:
-    offsets = [OFFSET * level.is_vague for level in levels_of(matcher.scheme.comparisons)]
-    names = [comparison.name for comparison in matcher.scheme.comparisons if comparison.name != SOURCE]
-    weights = [
-        (pl.col(f"{name}:{rival}").cast(pl.Float64) - by_level(pl.col(name), offsets)).fill_null(-2 * OFFSET)
-        for rival in RIVALS
-        for name in names
-    ]
-    methods = edges.filter(pl.col("method") > METHODS.index("decision")).select(*PAIR, "method")
-    return weighed.join(methods, on=PAIR, how="left").select(
-        pl.col("method").fill_null(SCORED),
-        (-LOG_ODDS).alias("cost"),
-        *PAIR,
-        pl.col(f"{SOURCE}:stranger").fill_null(0),
-        (SCORE >= thresholds.review).cast(pl.Int32).alias("supports"),
-        ((LOG_ODDS < -1) & (disagreement(matcher) < PLAIN_DISAGREEMENT)).cast(pl.Int32).alias("opposes"),
-        *weights,
-        is_edge=pl.col("method").is_not_null(),
-    )
+    return pl.DataFrame(rows, dict.fromkeys(rows, pl.Int64)), ties.pairs[asked["pair"], PAIR].hstack(asked.drop("pair"))
 
 
 def contradiction_between(graph: Graph, matcher: Matcher, groups: list[pl.DataFrame]) -> str | None:

@@ -1,48 +1,10 @@
-"""Groups as they grow, and the ties between them."""
+"""Groups as they grow."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
 from .contradictions import Cause, born_apart
-
-# A vague weight is stored this much lower, and a missing one twice that, so that the plainest wins a `max`.
-OFFSET = 1000.0
-
-
-@dataclass(slots=True)
-class Tie:
-    """All that the pairs between two groups say."""
-
-    rank: tuple[int, float, int, int]  # of its best pair: method, minus the log-odds, and the two records
-    weights: Sequence[float]  # each piece's best weight against the first rival, then against the second
-    within_source: float  # the lowest weight of a pair from one source: joining makes it a duplicate there
-    supporting: int  # pairs that would merge
-    opposing: int  # pairs whose values plainly disagree
-    _sums: tuple[float, float] | None = None
-
-    def absorb(self, other: "Tie") -> None:
-        self.rank = min(self.rank, other.rank)
-        self.weights = list(map(max, self.weights, other.weights))
-        self.within_source = min(self.within_source, other.within_source)
-        self.supporting += other.supporting
-        self.opposing += other.opposing
-        self._sums = None
-
-    @property
-    def is_opposed(self) -> bool:
-        return self.opposing > 0 and self.opposing >= self.supporting
-
-    def sums(self, priors: Sequence[float]) -> tuple[float, float]:
-        """The log-odds of the groups as wholes against each rival: every piece from the records that know most."""
-        if self._sums is None:
-            plain = [weight - round(weight / OFFSET) * OFFSET for weight in self.weights]
-            half = len(plain) // 2
-            self._sums = (
-                priors[0] + sum(plain[:half]) + self.within_source,
-                priors[1] + sum(plain[half:]) + self.within_source,
-            )
-        return self._sums
+from .ties import Tie
 
 
 @dataclass(slots=True, eq=False)
@@ -71,7 +33,10 @@ class Group:
         for neighbour, tie in other.ties.items():
             if neighbour is not self:
                 del neighbour.ties[other]
-                if neighbour in self.ties:
-                    self.ties[neighbour].absorb(tie)
+                if own := self.ties.get(neighbour):
+                    first = len(own)
+                    own += tie
+                    if own[first] < own[0]:
+                        own[0], own[first] = own[first], own[0]
                 else:
                     self.ties[neighbour] = neighbour.ties[self] = tie

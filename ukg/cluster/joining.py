@@ -1,16 +1,17 @@
 """Joining the records of contested components one pair at a time, the surest first."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from ukg.link import METHODS
 from ukg.settings import Thresholds
 
 from .contradictions import EXPLANATIONS, Cause
-from .groups import Group, Tie
+from .groups import Group
+from .ties import SCORED, Tie, Ties
 
-SUCCESSOR, SCORED = METHODS.index("successor"), METHODS.index("score")
+SUCCESSOR = METHODS.index("successor")
 ABOUT_EQUAL = 1.4  # in log-odds: a fit has to be four times as likely as its rival to win
 ABOUT_EQUAL_TO_STRANGERS = 5
 PASSES = 3
@@ -20,20 +21,18 @@ def probability(log_odds: float) -> float:
     return min(round(1 / (1 + math.exp(-max(log_odds, -100))), 6), 0.999999)
 
 
-@dataclass(frozen=True)
-class Question:
-    left_record: int
-    right_record: int
+class Question(NamedTuple):
+    pair: int  # its position in `Ties.pairs`
     score: float
     reason: str | None  # None where the evidence itself is the reason
 
 
 class Joining:
-    def __init__(self, groups: dict[int, Group], thresholds: Thresholds, priors: Sequence[float]) -> None:
+    def __init__(self, groups: dict[int, Group], ties: Ties, thresholds: Thresholds) -> None:
         """`groups` gives each record's group, and is kept up to date."""
         self.groups = groups
         self._thresholds = thresholds
-        self._priors = priors
+        self._ties = ties
 
     def join_decided(self, left: int, right: int) -> None:
         """A person's `same`, or a source's own merge: only a `different` decision stands against it."""
@@ -71,23 +70,28 @@ class Joining:
             self.groups[record] = one
 
     def _fits(self, tie: Tie) -> bool:
-        if tie.rank[0] < SCORED:
+        if self._ties.methods[tie[0]] < SCORED:
             return True
-        return not tie.is_opposed and self._score(tie) >= self._thresholds.merge
+        if probability(self._ties.log_odds[tie[0]]) < self._thresholds.merge:
+            return False
+        evidence = self._ties.evidence(tie)
+        return not evidence.is_opposed and probability(evidence.log_odds) >= self._thresholds.merge
 
     def _score(self, tie: Tie) -> float:
         """The best pair's, unless the groups as wholes say less."""
-        return probability(min(-tie.rank[1], *tie.sums(self._priors)))
+        return probability(min(self._ties.log_odds[tie[0]], self._ties.evidence(tie).log_odds))
 
     def _is_torn(self, group: Group, chosen: Group) -> bool:
         """Whether the group fits another about as well, which joining the chosen one would shut out."""
-        tie = group.ties[chosen]
-        method = tie.rank[0]
+        tie, methods, log_odds = group.ties[chosen], self._ties.methods, self._ties.log_odds
+        method = methods[tie[0]]
+        least = log_odds[tie[0]] - ABOUT_EQUAL if method == SCORED else -math.inf
+        rivals = group.ties
         # Only a mark, a birth date or a pair of their own can set a rival against the chosen one.
-        rivals = group.ties if chosen.marks or chosen.births else group.ties.keys() & chosen.ties.keys()
-        for rival in rivals:
-            rival_tie = group.ties[rival]
-            if rival is chosen or rival_tie.rank[0] != method:
+        if len(rivals) > 2 * len(chosen.ties) and not (chosen.marks or chosen.births):
+            rivals = {rival: rivals[rival] for rival in chosen.ties if rival in rivals}
+        for rival, rival_tie in rivals.items():
+            if log_odds[rival_tie[0]] < least or methods[rival_tie[0]] != method or rival is chosen:
                 continue
             if method == SCORED and not self._is_about_as_good(rival_tie, tie):
                 continue
@@ -98,28 +102,25 @@ class Joining:
                 return True
         return False
 
-    def _is_about_as_good(self, rival: Tie, tie: Tie) -> bool:
-        if rival.rank[1] > tie.rank[1] + ABOUT_EQUAL:
-            return False
-        rivals, own = rival.sums(self._priors), tie.sums(self._priors)
+    def _is_about_as_good(self, rival_tie: Tie, tie: Tie) -> bool:
+        rival, own = self._ties.evidence(rival_tie), self._ties.evidence(tie)
         # The lower sum stops growing once relatives are ruled out, so the sum against strangers counts too.
-        return min(rivals) >= min(own) - ABOUT_EQUAL and rivals[0] >= own[0] - ABOUT_EQUAL_TO_STRANGERS
+        return rival.log_odds >= own.log_odds - ABOUT_EQUAL and rival.stranger >= own.stranger - ABOUT_EQUAL_TO_STRANGERS
 
     def _spoils(self, added: Tie | None, tie: Tie) -> bool:
         """Whether a tie would be lost if the pairs of another were added to it."""
         if added is None:
             return False
-        combined = replace(tie)
-        combined.absorb(added)
-        log_odds = min(combined.sums(self._priors))
+        combined = self._ties.evidence_of(tie + added)
+        if combined.is_opposed or combined.log_odds >= self._ties.evidence(tie).log_odds - ABOUT_EQUAL:
+            return combined.is_opposed
+        right = probability(combined.log_odds)
         # If the two are probably one, the group is in the wrong one only half as often as they are not.
-        right = (1 + probability(log_odds)) / 2 if min(added.sums(self._priors)) > 0 else probability(log_odds)
-        is_lost = right < self._thresholds.merge
-        return combined.is_opposed or is_lost and log_odds < min(tie.sums(self._priors)) - ABOUT_EQUAL
+        return ((1 + right) / 2 if self._ties.evidence(added).log_odds > 0 else right) < self._thresholds.merge
 
     def _question(self, one: Group, other: Group, tie: Tie) -> Question | None:
-        method, best, left, right = tie.rank
-        if method == SCORED and probability(-best) < self._thresholds.review:
+        method = self._ties.methods[tie[0]]
+        if method == SCORED and probability(self._ties.log_odds[tie[0]]) < self._thresholds.review:
             return None
         cause = one.contradiction(other)
         if cause is Cause.DECISION or cause is not None and method == SCORED:
@@ -136,4 +137,4 @@ class Joining:
             reason = "One of them fits another about as well, and cannot be both."
         elif score >= self._thresholds.merge:
             reason = "Some of their records agree, but others plainly disagree."
-        return Question(left, right, score, reason)
+        return Question(tie[0], score, reason)

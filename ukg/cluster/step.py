@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,12 +13,13 @@ from ukg.settings import Thresholds
 from ukg.store import Graph
 
 from .components import components
-from .contested import all_pairs, disagreement, settle
+from .contested import MAX_COMPLETED, all_pairs, settle
 from .contradictions import births_of, marks_of, suspect_components
-from .joining import SCORED
 from .reasons import with_reasons
+from .ties import SCORED, disagreement
 
 SOME_DISAGREEMENT = -1.5
+BATCH_PAIRS = 400_000
 UNPAIRED = 2**31 - 1
 QUESTIONS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "score": pl.Float64, "reason": pl.String})
 
@@ -58,28 +60,30 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     suspects = pl.concat(
         [suspect_components(marks, births), edges.filter(pl.col("score") < thresholds.merge)["component"]]
     )
-    contested, weighed = _contested(matcher, present, edges, suspects)
-    within = pl.col("component").is_in(contested.implode())
-    settled, asked = settle(
-        shared.filter(within),
-        edges.filter(within),
-        weighed,
-        marks.filter(within),
-        births.filter(within),
-        matcher,
-        thresholds,
-    )
-    groups = pl.concat([nodes.filter(~within).rename({"component": "group"}), settled])
-    groups = attach(groups, profiles.select("record", "source")).drop_nulls("source")
+    settled, asked = [], [QUESTIONS.to_frame()]
+    for batch in _unsure(present, edges, suspects):
+        own_edges = among(edges, batch, by="component")
+        contested, weighed = _contested(matcher, among(present, batch, by="component"), own_edges, suspects)
+        if len(contested):
+            within = partial(among, keys=contested, by="component")
+            groups, questions = settle(
+                within(shared), within(own_edges), weighed, within(marks), within(births), matcher, thresholds
+            )
+            settled.append(groups)
+            asked.append(with_reasons(questions, weighed, matcher))
+    groups = pl.concat([nodes.rename({"component": "group"}).clear(), *settled])
+    plain = nodes.filter(~pl.col("record").is_in(groups["record"].implode())).rename({"component": "group"})
+    groups = attach(pl.concat([plain, groups]), profiles.select("record", "source")).drop_nulls("source")
 
     references = [name for name, source in run.settings.sources.items() if source.reference]
     if references:
         groups = groups.filter((~pl.col("source").is_in(references)).any().over("group"))
-    questions = pl.DataFrame([vars(question) for question in asked], QUESTIONS)
-    questions = questions.filter(pl.any_horizontal(pl.col(PAIR).is_in(groups["record"].implode())))
+    questions = pl.concat(asked)
+    placed = among(groups, records_in(questions.select(PAIR))["record"])["record"]
+    questions = questions.filter(pl.any_horizontal(pl.col(PAIR).is_in(placed.implode())))
     return Clustered(
         _with_methods(groups.select("record", "group"), edges).with_columns(entity_type=pl.lit(matcher.entity_type)),
-        with_reasons(questions, weighed, matcher),
+        questions,
         scope,
     )
 
@@ -104,23 +108,29 @@ def pairs_of(graph: Graph, records: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(graph.rows("state.pairs", records.rename({"record": side}), columns) for side in PAIR)
 
 
+def _unsure(nodes: pl.DataFrame, edges: pl.DataFrame, suspects: pl.Series) -> list[pl.Series]:
+    """The suspect components, and those in which scores chain records that were not compared. In batches."""
+    edges = among(edges.filter(pl.col("method") > 0), nodes["record"], by="left_record")
+    counts = edges.lazy().group_by("component").agg(edges=pl.len(), last_method=pl.col("method").max()).collect()
+    size = pl.col("size").cast(pl.Int64)
+    sizes = nodes.lazy().group_by("component").agg(size=pl.len()).with_columns(pairs=size * (size - 1) // 2).collect()
+    is_chained = (pl.col("last_method") == SCORED) & (pl.col("edges") < pl.col("pairs"))
+    unsure = attach(sizes, counts, by="component").filter(is_chained | pl.col("component").is_in(suspects.implode()))
+    pairs = pl.min_horizontal("pairs", size * MAX_COMPLETED)
+    batches = unsure.with_columns(batch=(pairs.cum_sum() - pairs) // BATCH_PAIRS).partition_by("batch")
+    return [batch["component"] for batch in batches]
+
+
 def _contested(
     matcher: Matcher, nodes: pl.DataFrame, edges: pl.DataFrame, suspects: pl.Series
 ) -> tuple[pl.Series, pl.DataFrame]:
-    """The components that need care, and their weighed pairs. The others are each one group."""
-    records = nodes["record"].implode()
-    edges = edges.filter(pl.col("method") > 0, pl.col("left_record").is_in(records))
-    sizes = nodes.group_by("component").agg(size=pl.len().cast(pl.Int64))
-    counts = edges.group_by("component").agg(edges=pl.len(), is_scored=(pl.col("method") == SCORED).any())
-    size = pl.col("size")
-    chained = counts.join(sizes, on="component").filter("is_scored", pl.col("edges") < size * (size - 1) // 2)
-    unsure = pl.concat([suspects, chained["component"]]).unique().implode()
-
-    pairs = all_pairs(nodes.filter(pl.col("component").is_in(unsure)), edges)
-    unscored = attach(matcher.weigh(pairs.join(edges, on=PAIR, how="anti")), nodes, by="left_record")
-    contested = pl.concat([suspects, unscored.filter(disagreement(matcher) < SOME_DISAGREEMENT)["component"]]).unique()
-    within = pl.col("component").is_in(contested.implode())
-    return contested, pl.concat([unscored.filter(within).drop("component"), matcher.weigh(edges.filter(within))])
+    """Those of some unsure components that need care, and their weighed pairs. The others are each one group."""
+    edges = among(edges.filter(pl.col("method") > 0), nodes["record"], by="left_record").select(PAIR)
+    unscored = all_pairs(nodes, edges).join(edges, on=PAIR, how="anti")
+    weighed = attach(matcher.weigh(pl.concat([unscored, edges])), nodes, by="left_record")
+    disagreeing = weighed.head(len(unscored)).filter(disagreement(matcher) < SOME_DISAGREEMENT)["component"]
+    contested = pl.concat([among(nodes, suspects, by="component")["component"], disagreeing]).unique()
+    return contested, among(weighed, contested, by="component")
 
 
 def _with_methods(groups: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:

@@ -15,7 +15,7 @@ from .roll_ups import roll_up
 from .survivorship import lookup_columns, survive
 from .views import stored_types
 
-# DuckDB writes this many rows straight to the file. Fewer go through its log first.
+# DuckDB compresses this many rows together, and would do so again for a batch that left a group part full.
 ROW_GROUP = 122_880
 
 
@@ -56,8 +56,8 @@ def update_values(
 def _whole_entities(members: pl.DataFrame) -> list[pl.DataFrame]:
     """Batches of members, which are in the order of their entities."""
     starts = members["entity"].is_first_distinct().arg_true()
-    count = min(len(starts) // ROW_GROUP, MOST_BATCHES)
-    cuts = [0, *(starts[len(starts) * batch // count] for batch in range(1, count)), len(members)]
+    size = ROW_GROUP * (len(starts) // (ROW_GROUP * MOST_BATCHES) + 1)
+    cuts = [0, *starts.gather_every(size)[1:], len(members)]
     return [members[start:end] for start, end in pairwise(cuts)]
 
 
