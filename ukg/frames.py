@@ -13,6 +13,7 @@ from ukg.positions import Positions
 from ukg.store import connect
 
 PAIR = ["left_record", "right_record"]
+FEW_ROWS = 10_000  # with fewer, an operation costs about the same whatever their number
 NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
 Columns = TypeVar("Columns", pl.Series, pl.DataFrame)
 
@@ -72,31 +73,33 @@ def records_in(*frames: pl.DataFrame) -> pl.DataFrame:
 def on_distinct(values: pl.Series, convert: Callable[[pl.Series], Columns]) -> Columns:
     """`convert(values)`, doing the work once for each distinct value. It is given no null."""
     encoded: pa.DictionaryArray = values.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()).dictionary_encode()
-    results, rows = convert(pl.Series(values.name, encoded.dictionary)), pl.Series(encoded.indices).cast(pl.UInt32)
-    if isinstance(results, pl.Series):
-        return gathered(results.to_frame(values.name), rows).to_series()
+    rows = pl.Series(encoded.indices.view(pa.uint32()))
+    if isinstance(results := convert(pl.Series(values.name, encoded.dictionary)), pl.Series):
+        return results.gather(rows).alias(values.name)
     return gathered(results, rows)
 
 
 def gathered(frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
-    """The rows at these positions; nulls where one is null. Many columns are empty, and need no moving."""
+    """The rows at these positions; nulls where one is null."""
+    if len(rows) < FEW_ROWS:
+        return frame.gather(rows)
+    # Many columns are empty, and need no moving.
     return pl.DataFrame(
-        [
-            column.rechunk().gather(rows) if column.null_count() < len(column) else column.clear(len(rows))
-            for column in frame
-        ]
+        [column.rechunk().gather(rows) if column.count() else column.clear(len(rows)) for column in frame]
     )
 
 
 def attach(frame: pl.DataFrame, table: pl.DataFrame, by: str = "record") -> pl.DataFrame:
     """A left join that keeps the order. `table`'s first column holds distinct integers, which `by` names."""
-    keys = table.to_series()
-    return frame.hstack(gathered(table.drop(keys.name), Positions(keys).of(frame[by])))
+    keys, *columns = table.get_columns()
+    return frame.hstack(gathered(pl.DataFrame(columns), Positions(keys).of(frame[by])))
 
 
 def among(frame: pl.DataFrame, keys: pl.Series, by: str = "record") -> pl.DataFrame:
     """A semi join that keeps the order."""
-    return frame.filter(frame[by].is_in(keys.implode()))
+    if frame.is_empty() or keys.is_empty():
+        return frame.clear()
+    return frame.filter(pl.col(by).is_in(pl.lit(keys).implode()))
 
 
 def hashed(values: pl.Expr, purpose: str) -> pl.Expr:
@@ -105,6 +108,9 @@ def hashed(values: pl.Expr, purpose: str) -> pl.Expr:
 
 
 def hashes_of(values: pl.Series, purpose: str) -> pl.Series:
+    """`hashed`, for a series."""
+    if not values.count():
+        return pl.Series(values.name, dtype=pl.Int64).clear(len(values))
     return values.to_frame().select(hashed(pl.first(), purpose).alias(values.name)).to_series()
 
 

@@ -9,10 +9,19 @@ from ukg.cluster import QUESTIONS, Clustered, cluster, pairs_of
 from ukg.engine import Engine
 from ukg.frames import NO_RECORDS, PAIR, records_in
 from ukg.link import link
-from ukg.match import EMPLOYER_COLUMNS, Matcher, Model, lend, load_models, match, note_employers, store_models
+from ukg.match import (
+    EMPLOYER_COLUMNS,
+    Matcher,
+    Model,
+    delta_matcher,
+    lend,
+    load_models,
+    match,
+    note_employers,
+    store_models,
+)
 from ukg.run import Run, Runner
 
-FEW = 3000
 GROUPS = pl.Schema(
     {"record": pl.Int64, "group": pl.Int64, "method": pl.String, "score": pl.Float64, "entity_type": pl.String}
 )
@@ -23,18 +32,6 @@ class Resolution:
     groups: pl.DataFrame
     scope: pl.DataFrame | None
     changed_domains: pl.DataFrame | None
-
-
-class ForesightedMatcher(Matcher):
-    """A few profiles cost as much as thousands, so it makes those that clustering will want as well."""
-
-    def _make(self, records: pl.DataFrame | None) -> pl.DataFrame:
-        if records is not None and self._profiles is not None and len(records) < FEW:
-            entities = self.graph.rows("state.members", records_in(records, self._profiles[["record"]]), ["entity"])
-            mates = self.graph.rows("state.members", entities, ["record"])
-            if len(mates) < FEW:
-                records = records_in(records, mates).join(self._profiles, on="record", how="anti")
-        return super()._make(records)
 
 
 def resolve(
@@ -104,10 +101,11 @@ def _match(
     if dirty is None:
         return *engine.match_all(entity_type, model), None
     run, graph = engine.run, engine.run.graph
-    matcher = ForesightedMatcher(graph, run.settings, entity_type, model)
+    assert model is not None
+    matcher = delta_matcher(graph, run.settings, entity_type, model, dirty)
     if dirty.is_empty():
         return matcher, NO_RECORDS, dirty
-    pairs, dirty = match(run, matcher, dirty, train=model is None)
+    pairs, dirty = match(run, matcher, dirty, train=False)
     assert dirty is not None
     old = pairs_of(graph, dirty).filter(pl.col("score") >= run.settings.entities[entity_type].thresholds.review)
     for side in PAIR:

@@ -62,7 +62,9 @@ def settle(
     joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") < SCORED).select(PAIR).rows())
     joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") == SCORED).select(PAIR).rows())
 
-    asked = pl.DataFrame(list(joining.questions()), {"pair": pl.UInt32, "score": pl.Float64, "reason": pl.String}, orient="row")
+    asked = pl.DataFrame(
+        list(joining.questions()), {"pair": pl.UInt32, "score": pl.Float64, "reason": pl.String}, orient="row"
+    )
     labels = {group: min(group.records) for group in set(groups.values())}
     for group in labels:  # they refer to each other, and would wait for the collector
         group.ties.clear()

@@ -105,7 +105,9 @@ class Joining:
     def _is_about_as_good(self, rival_tie: Tie, tie: Tie) -> bool:
         rival, own = self._ties.evidence(rival_tie), self._ties.evidence(tie)
         # The lower sum stops growing once relatives are ruled out, so the sum against strangers counts too.
-        return rival.log_odds >= own.log_odds - ABOUT_EQUAL and rival.stranger >= own.stranger - ABOUT_EQUAL_TO_STRANGERS
+        return (
+            rival.log_odds >= own.log_odds - ABOUT_EQUAL and rival.stranger >= own.stranger - ABOUT_EQUAL_TO_STRANGERS
+        )
 
     def _spoils(self, added: Tie | None, tie: Tie) -> bool:
         """Whether a tie would be lost if the pairs of another were added to it."""

@@ -43,7 +43,7 @@ def find_changes(before: pl.DataFrame, after: pl.DataFrame, moves: pl.DataFrame)
     )
 
 
-def count_entities(settings: Settings, census: pl.DataFrame, changes: pl.DataFrame) -> dict[str, Counter[str]]:
+def count_entities(settings: Settings, existing: dict[str, int], changes: pl.DataFrame) -> dict[str, Counter[str]]:
     """By type: the total now, and how many are new, merged away, split and dropped."""
     change = pl.col("change")
     parts = changes.filter(change == "split")["other_entity"].implode()
@@ -55,8 +55,10 @@ def count_entities(settings: Settings, census: pl.DataFrame, changes: pl.DataFra
         split=pl.col("entity").filter(change == "split").n_unique(),
         dropped=(change == "dropped").sum(),
     )
-    existing = census.group_by("entity_type").agg(total=pl.col("is_live").sum())
     by_type = {name: Counter(total=0, new=0, merged=0, split=0, dropped=0) for name in settings.entities}
-    for row in [*existing.iter_rows(named=True), *counts.iter_rows(named=True)]:
+    for row in [
+        *({"entity_type": name, "total": total} for name, total in existing.items()),
+        *counts.iter_rows(named=True),
+    ]:
         by_type.setdefault(row.pop("entity_type"), Counter()).update(row)
     return {name: found for name, found in by_type.items() if name in settings.entities or any(found.values())}

@@ -24,17 +24,13 @@ def identify(
     history = stored = read_history(graph, scope)
     if reverts_to is not None:
         history = reverted(stored, reverts_to, groups, run.number, _trust(run.settings))
-        census = stored.identities
     elif scope is None:
         history = adopt_imports(run, stored, _trust(run.settings))
-        census = history.identities
-    else:
-        census = graph.rows("state.identities", columns=["entity", "entity_type", "is_live"])
+    last_entity, existing = _census(run, scope, stored if reverts_to else history)
     groups = _describe(run, groups, scope, history)
 
     awarded = award_ids(groups, history, _trust(run.settings))
     kept = awarded.filter("keeps").select("group", "entity")
-    last_entity = census.select(pl.col("entity").max()).item() or 0
     founded = _found(run, groups.join(kept, on="group", how="anti"), last_entity, history.identities["rox_id"])
     members = _members(run, attach(groups, pl.concat([kept, founded.select(kept.columns)]), by="group"), stored)
     before, identities = _redirect(run, history, awarded, scope)
@@ -60,9 +56,19 @@ def identify(
         update(graph, "state.members", stored.members, members.drop("entity_type"), "record")
         update(graph, "state.identities", before, identities, "entity")
 
-    run.report.summary.entities = count_entities(run.settings, census, churn)
-    existing = int(census["is_live"].sum())
-    return Identified(members, moves, changes, history.members, churn.filter("was_live"), existing)
+    run.report.summary.entities = count_entities(run.settings, existing, churn)
+    return Identified(members, moves, changes, history.members, churn.filter("was_live"), sum(existing.values()))
+
+
+def _census(run: Run, scope: pl.DataFrame | None, history: History) -> tuple[int, dict[str, int]]:
+    """The highest entity number so far, and how many live entities each type has."""
+    if scope is None:
+        identities = history.identities
+        live = dict(identities.filter("is_live")["entity_type"].value_counts().iter_rows())
+    else:
+        identities = run.graph.rows("state.identities", columns=["entity"])
+        live = {name: len(run.graph.rows(f"state.{name}_values", columns=["entity"])) for name in run.settings.entities}
+    return identities.select(pl.col("entity").max()).item() or 0, live
 
 
 def _trust(settings: Settings) -> pl.Expr:

@@ -22,4 +22,4 @@ def clean(kind: str, values: pl.Series, region: str) -> pl.Series:
 
 def form(kind: str, values: pl.Series) -> pl.Series:
     """Cleaned values in the form in which they are compared."""
-    return on_distinct(values, KINDS[kind].form)
+    return on_distinct(values, KINDS[kind].form) if values.count() else values

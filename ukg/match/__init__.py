@@ -1,6 +1,7 @@
 """Candidate pairs, and their scores with the evidence for them."""
 
 from .company import lend
+from .keeping import delta_matcher, keep_profiles
 from .matcher import Matcher, reached_scorer
 from .model import IMAGINED_RECORDS, Model, load_models, store_models
 from .person import EMPLOYER_COLUMNS, note_employers
@@ -11,6 +12,8 @@ __all__ = [
     "IMAGINED_RECORDS",
     "Matcher",
     "Model",
+    "delta_matcher",
+    "keep_profiles",
     "lend",
     "load_models",
     "match",

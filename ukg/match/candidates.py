@@ -15,6 +15,7 @@ Halves = NDArray[np.uint32]
 MAX_BLOCK = 40
 MAX_LOOSE_BLOCK = 6
 SHORTEST_WITH_SLIP = 6
+NO_KEYS = pl.DataFrame(schema={"record": pl.UInt32, "key": pl.UInt32})
 
 
 class Strength(IntEnum):
@@ -36,6 +37,8 @@ def keyed(
     profiles: pl.DataFrame, purpose: str, *parts: str | pl.Expr, strength: Strength = Strength.PLAIN
 ) -> pl.DataFrame:
     """A key for each record that has all the parts."""
+    if profiles.is_empty() or any(isinstance(part, str) and not profiles[part].count() for part in parts):
+        return NO_KEYS
     key = pl.lit(0, pl.Int64)
     for position, part in enumerate(parts):
         key = key ^ hashed(pl.col(part) if isinstance(part, str) else part, f"{purpose}:{position}")
@@ -45,8 +48,11 @@ def keyed(
 
 def keyed_each(profiles: pl.DataFrame, column: str, strength: Strength = Strength.PLAIN) -> pl.DataFrame:
     """A key for `COLUMN`, and for each value in the list `COLUMN_all`."""
+    keys = keyed(profiles, column, column, strength=strength)
+    if not profiles[f"{column}_all"].count():
+        return keys
     several = profiles.select("record", pl.col(f"{column}_all").alias(column)).drop_nulls().explode(column)
-    return pl.concat(keyed(rows, column, column, strength=strength) for rows in (profiles, several))
+    return pl.concat([keys, keyed(several, column, column, strength=strength)])
 
 
 def trigram_keys(profiles: pl.DataFrame, column: str, tfidf: TfIdf) -> pl.DataFrame:
@@ -77,7 +83,7 @@ def distinct_keys(profiles: pl.DataFrame, make: Callable[[pl.DataFrame], Iterabl
     """The keys that `make` gives the profiles, each once, in the order of the records."""
     records = profiles["record"].sort()
     ranked = profiles.with_columns(record=pl.col("record").rank("ordinal") - 1)
-    packed = [_pack(part["record"].to_numpy(), part["key"].to_numpy()) for part in make(ranked)]
+    packed = [_pack(part["record"].to_numpy(), part["key"].to_numpy()) for part in make(ranked) if len(part)]
     ranks, keys = _sorted_halves(packed)
     return pl.DataFrame({"record": records.gather(ranks), "key": keys})
 

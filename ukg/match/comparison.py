@@ -7,7 +7,9 @@ against either rival, and a pair's score is the lower of the two sums.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
+import numpy as np
 import polars as pl
 
 Chance = float | pl.Expr
@@ -70,7 +72,7 @@ class Level:
     is_vague: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     """One piece of evidence. The first level that holds is its outcome."""
 
@@ -84,10 +86,11 @@ def on_rows(
 ) -> pl.Series:
     """`measure` of some columns, for the wanted rows only; null for the others."""
     rows = pairs.select(wanted).to_series().arg_true()
-    measured = measure(*(pairs[column].gather(rows) for column in columns))
+    measured = measure(*(pairs[column][rows] for column in columns))
     if rows.is_empty():
         return measured.clear(len(pairs))
-    return measured.gather(rows.clear(len(pairs)).scatter(rows, pl.int_range(len(rows), dtype=pl.UInt32, eager=True)))
+    places = pl.Series(np.arange(len(rows), dtype=np.uint32))
+    return measured.gather(rows.clear(len(pairs)).scatter(rows, places))
 
 
 def levels_of(comparisons: Sequence[Comparison]) -> list[Level]:
@@ -97,25 +100,36 @@ def levels_of(comparisons: Sequence[Comparison]) -> list[Level]:
 
 def compare(pairs: pl.DataFrame, comparisons: Sequence[Comparison]) -> pl.DataFrame:
     """For each comparison: NAME (a level's number, or null), and the log chances NAME:stranger and NAME:related."""
-    outcomes, chances = [], []
-    first = 0
-    for comparison in comparisons:
-        numbered = list(enumerate(comparison.levels, first))
-        first += len(numbered)
-        outcome: pl.Expr = pl.lit(None, pl.Int16)
-        for number, level in reversed(numbered):
-            outcome = pl.when(level.when).then(pl.lit(number, pl.Int16)).otherwise(outcome)
-        outcomes.append(pl.when(comparison.present).then(outcome).alias(comparison.name))
-        for rival in ("stranger", "related"):
-            given = {number: getattr(level, rival) for number, level in numbered}
-            fixed = {number: chance for number, chance in given.items() if not isinstance(chance, pl.Expr)}
-            chance = by_level(pl.col(comparison.name), [fixed.get(number, 1) for number in range(first)])
-            for number in given.keys() - fixed.keys():
-                varying = given[number].cast(pl.Float32).clip(upper_bound=1 if rival == "stranger" else None)
-                chance = pl.when(pl.col(comparison.name) == number).then(varying).otherwise(chance)
-            chances.append(chance.log().alias(f"{comparison.name}:{rival}"))
-    names = [comparison.name for comparison in comparisons]
-    return pairs.lazy().with_columns(outcomes).select(*names, *chances).collect(engine="in-memory")
+    presence = pairs.select(comparison.present.fill_null(False).alias(comparison.name) for comparison in comparisons)
+    outcomes, chances, first = [], [], 0
+    for comparison, present in zip(comparisons, presence, strict=True):
+        if present.any():  # most data lacks some attributes altogether
+            outcome, *rivals = _expressions(comparison, first)
+            outcomes.append(pl.when(present).then(outcome).alias(comparison.name))
+            chances += rivals
+        first += len(comparison.levels)
+    compared = pairs.lazy().with_columns(outcomes).with_columns(chances)
+    compared = compared.match_to_schema(compared_schema(comparisons), missing_columns="insert", extra_columns="ignore")
+    return compared.collect(engine="in-memory")
+
+
+@lru_cache
+def _expressions(comparison: Comparison, first: int) -> list[pl.Expr]:
+    """Its outcome, with levels numbered from `first`, and then each rival's log chance of that."""
+    numbered = list(enumerate(comparison.levels, first))
+    outcome: pl.Expr = pl.lit(None, pl.Int16)
+    for number, level in reversed(numbered):
+        outcome = pl.when(level.when).then(pl.lit(number, pl.Int16)).otherwise(outcome)
+    expressions = [outcome]
+    for rival in ("stranger", "related"):
+        given = {number: getattr(level, rival) for number, level in numbered}
+        fixed = {number: chance for number, chance in given.items() if not isinstance(chance, pl.Expr)}
+        chance = by_level(pl.col(comparison.name), [fixed.get(number, 1) for number in range(first + len(numbered))])
+        for number in given.keys() - fixed.keys():
+            varying = given[number].cast(pl.Float32).clip(upper_bound=1 if rival == "stranger" else None)
+            chance = pl.when(pl.col(comparison.name) == number).then(varying).otherwise(chance)
+        expressions.append(chance.log().alias(f"{comparison.name}:{rival}"))
+    return expressions
 
 
 def compared_schema(comparisons: Sequence[Comparison]) -> dict[str, type[pl.DataType]]:

@@ -1,12 +1,12 @@
 """Scoring any pair of one entity type's records."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import polars as pl
 
 from ukg.batches import batches_of, in_threads
-from ukg.frames import PAIR, among, gathered, records_in
+from ukg.frames import FEW_ROWS, PAIR, among, gathered, records_in
 from ukg.settings import Settings
 from ukg.store import Graph
 
@@ -19,6 +19,8 @@ from .person import PersonScheme
 from .scheme import Scheme
 from .scoring import Comparer, weigh
 
+# Gives some columns, or all, of the profiles of some records, or all.
+Made = Callable[[pl.DataFrame | None, Sequence[str] | None], pl.DataFrame]
 SCHEMES: dict[str, type[Scheme]] = {"company": CompanyScheme, "person": PersonScheme}
 
 
@@ -29,8 +31,14 @@ def scheme_for(settings: Settings, entity_type: str) -> Scheme:
 class Matcher:
     """Makes each record's profile when it is first needed, and keeps it."""
 
-    def __init__(self, graph: Graph, settings: Settings, entity_type: str, model: Model | None) -> None:
-        """With no model, it counts all the records for a new one, which starts from the shipped weights."""
+    def __init__(
+        self, graph: Graph, settings: Settings, entity_type: str, model: Model | None, made: Made | None = None
+    ) -> None:
+        """With no model, it counts all the records for a new one, which starts from the shipped weights.
+
+        With `made`, it reads profiles from there whenever it needs them, and keeps none.
+        """
+        self._made = made
         self.graph = graph
         self.entity_type = entity_type
         self.scheme = scheme_for(settings, entity_type)
@@ -45,6 +53,8 @@ class Matcher:
 
     def profiles(self, records: pl.DataFrame | None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """Of those records that exist and are of this type."""
+        if self._made:
+            return self._made(records, columns)
         known = self._known(records)
         known = known[list(columns)] if columns else known
         return known if records is None else among(known, records["record"])
@@ -54,7 +64,8 @@ class Matcher:
         if pairs.is_empty():
             schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(self.scheme.comparisons)
             return pl.DataFrame(schema=schema)
-        profiles = self._known(None if self._has_all else records_in(pairs.select(PAIR)))
+        records = None if self._has_all else records_in(pairs.select(PAIR))
+        profiles = self._made(records, None) if self._made else self._known(records)
         comparer = self._comparer
         if comparer is None or comparer.profiles is not profiles:
             comparer = self._comparer = Comparer(profiles, self.scheme, self.model)
@@ -86,9 +97,10 @@ def make_profiles(graph: Graph, scheme: Scheme, records: pl.DataFrame | None) ->
     rows = graph.rows("lookup", where, columns).filter(entity_type=scheme.entity_type)
     profiles = pl.concat(in_threads(partial(scheme.profiles, graph), batches_of(rows)))
     order = profiles["record"].arg_sort()
+    if len(profiles) < FEW_ROWS:
+        return profiles[order]
     # Each column is let go once it has been moved, so that the profiles are never held twice.
-    unordered = (profiles.drop_in_place(name).rechunk().to_frame() for name in profiles.columns)
-    return pl.DataFrame([gathered(column, order).to_series() for column in unordered])
+    return pl.DataFrame([gathered(profiles.drop_in_place(name).to_frame(), order)[name] for name in profiles.columns])
 
 
 def with_counts(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:

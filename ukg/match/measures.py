@@ -64,6 +64,8 @@ def overlap(pairs: pl.DataFrame, name: str) -> pl.Series:
         )
         return lists.to_series(0).list.set_intersection(lists.to_series(1)).list.len() > 0
 
+    if not (pairs[f"left_{name}_all"].count() or pairs[f"right_{name}_all"].count()):
+        return pairs.select(equal(name)).to_series()
     has_several = left(f"{name}_all").is_not_null() | right(f"{name}_all").is_not_null()
     columns = [f"{side}_{name}{ending}" for side in ("left", "right") for ending in ("", "_all")]
     found = on_rows(pairs, differ(name) & has_several, columns, intersect)
@@ -76,6 +78,8 @@ def edit_distance(one: pl.Series, other: pl.Series) -> pl.Series:
 
 def edits(pairs: pl.DataFrame, column: str, wanted: pl.Expr | None = None) -> pl.Series:
     """Slips of the keyboard between two texts: 0, 1, 2, or FAR (also where one is missing, or not wanted)."""
+    if not (pairs[f"left_{column}"].count() and pairs[f"right_{column}"].count()):
+        return pl.repeat(FAR, len(pairs), dtype=pl.Int8, eager=True)
     lengths = [side(column).str.len_chars().cast(pl.Int32) for side in (left, right)]
     may_be_near = differ(column) & ((lengths[0] - lengths[1]).abs() < FAR)
     if wanted is not None:

@@ -1,6 +1,7 @@
 """TF-IDF over character trigrams: it finds neighbours, and measures how alike two texts are."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,15 +68,19 @@ class TfIdf:
         if texts.is_empty():
             return pl.Series(dtype=pl.UInt64)
         features, starts = _trigrams(texts)
-        # A trigram that was hardly seen is more likely a slip than something that a neighbour has.
-        rarity = np.where(self.idf == self.idf[-1], 0, self.idf * 64).astype(np.int32) << BITS
-        ranked = (rarity | np.arange(FEATURES + 1, dtype=np.int32) % FEATURES)[features]
+        ranked = self._ranks[features]
         number = np.zeros(len(texts), np.uint64)
         for _ in range(count):
             best = np.maximum.reduceat(ranked, starts[:-1])
             number = number * np.uint64(1_000_003) + best.astype(np.uint64)
             ranked[ranked == np.repeat(best, np.diff(starts))] = 0
         return pl.Series(number)
+
+    @cached_property
+    def _ranks(self) -> NDArray[np.int32]:
+        """By rarity. A trigram that was hardly seen is more likely a slip than something that a neighbour has."""
+        rarity = np.where(self.idf == self.idf[-1], 0, self.idf * 64).astype(np.int32) << BITS
+        return rarity | np.arange(FEATURES + 1, dtype=np.int32) % FEATURES
 
     def _vectors(self, texts: pl.Series) -> tuple[NDArray[np.int64], NDArray[Any]]:
         """Each distinct (text, trigram) as one sorted number, and each text's squared length."""

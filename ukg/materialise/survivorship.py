@@ -19,6 +19,7 @@ from .order import in_trust_order
 
 NAME_PARTS = ("first_name", "last_name")
 SURVIVOR = pl.Schema({"value": pl.String, "record": pl.Int64, "raw": pl.String, "rule": pl.String})
+NO_SURVIVOR = SURVIVOR.to_frame().clear(1)
 # No attribute can have these names.
 SLOT, RANK = pl.col("ukg:slot").alias("slot"), pl.col("ukg:rank").alias("rank")
 
@@ -47,6 +48,10 @@ def survive(
         rule = settings.rule_for(entity_type, attribute)
         is_domain = (entity_type, attribute) == ("company", "domain")
         every_value = is_domain or rule in ("most_complete", "most_frequent")
+        names = {part: f"{attribute}:{part}" for part in SURVIVOR} | {"value": attribute}
+        if not (is_domain or records[attribute].count() or len(pins)):
+            table = table.hstack(NO_SURVIVOR.rename(names).clear(len(table)))
+            continue
         offers = _by_rule(_offers(records, attribute, every_value), rule, settings)
         choices = [offers]
         if is_domain:
@@ -55,9 +60,9 @@ def survive(
             choices = [_only(offers, ~pl.col("record").is_in(_partly_named(records).implode()))]
         elif entity_type == "person" and attribute in NAME_PARTS and attribute not in rules.survivorship:
             choices = [_only(offers, offers["record"] == table["name:record"].gather(offers["slot"])), offers]
-        pinned = pins.filter(attribute=attribute).with_columns(rule=pl.lit("pinned"))
-        names = {part: f"{attribute}:{part}" for part in SURVIVOR} | {"value": attribute}
-        table = table.hstack(_first_offers([pinned, *choices], len(table)).rename(names))
+        if len(pins):
+            choices.insert(0, pins.filter(attribute=attribute).with_columns(rule=pl.lit("pinned")))
+        table = table.hstack(_first_offers(choices, len(table)).rename(names))
     return table
 
 
@@ -127,8 +132,8 @@ def _only(offers: pl.DataFrame, is_kept: pl.Expr | pl.Series) -> pl.DataFrame:
 
 def _first_offers(choices: list[pl.DataFrame], slots: int) -> pl.DataFrame:
     """For each slot, the first offer with a value; a row of nulls if there is none."""
-    offers = pl.concat([*filter(len, choices), SURVIVOR.to_frame().clear(1)], how="diagonal")
+    offers = pl.concat([*filter(len, choices), NO_SURVIVOR], how="diagonal")
     first = np.full(slots, len(offers) - 1, dtype=np.uint32)
     if len(valid := offers["value"].is_not_null().arg_true()):
-        np.minimum.at(first, offers["slot"].gather(valid).to_numpy(), valid.to_numpy())
+        np.minimum.at(first, offers["slot"][valid].to_numpy(), valid.to_numpy())
     return gathered(offers[SURVIVOR.names()], pl.Series(first))

@@ -25,8 +25,8 @@ from ukg.normalise.successors import remember_successors
 from ukg.run import Run, Runner
 
 from .executors import Executors, versions_of
-from .folder import WorkFolder
-from .matching import Matching, Profiling, StoredMatcher
+from .folder import WorkFolder, matching_rows
+from .matching import Matching, Profiling
 from .normalising import Normalising
 from .session import UNCHANGED, spark_context
 
@@ -87,7 +87,9 @@ class SparkEngine(Engine):
                 folder.partitions, tasks.keys, tasks.candidates, tasks.left_sides, last=tasks.compare
             )
             folder.store(run.graph, f"state.{entity_type}_keys", "keys")
-            matcher = StoredMatcher(run.graph, run.settings, entity_type, known, folder.scan("profiles"))
+            matcher = Matcher(
+                run.graph, run.settings, entity_type, known, partial(matching_rows, folder.scan("profiles"))
+            )
             if model is None:
                 share = training_share(sum(compared))
                 executors.each(folder.partitions, partial(tasks.sample, share))

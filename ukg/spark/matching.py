@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -16,29 +16,12 @@ from ukg.match.model import Weights
 from ukg.match.scheme import Scheme
 from ukg.match.step import compare, in_sample, kept_pairs, keys_of, pairs_to_compare
 from ukg.settings import Settings
-from ukg.store import Graph
 
 from .executors import TO
 from .folder import SharedGraph, WorkFolder, matching_rows
 
 if TYPE_CHECKING:
     from pyspark import Broadcast
-
-
-class StoredMatcher(Matcher):
-    """Its profiles are made already. It reads those that it is asked for, and keeps none."""
-
-    def __init__(
-        self, graph: Graph, settings: Settings, entity_type: str, model: Model, profiles: pl.LazyFrame
-    ) -> None:
-        super().__init__(graph, settings, entity_type, model)
-        self._stored = profiles
-
-    def profiles(self, records: pl.DataFrame | None, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        return matching_rows(self._stored, records, columns)
-
-    def _known(self, records: pl.DataFrame | None) -> pl.DataFrame:
-        return self.profiles(records)
 
 
 @dataclass(frozen=True)
@@ -99,7 +82,9 @@ class Matching(Tasks):
         profiles = pl.concat([own, left_sides.drop("@pairs").join(own, on="record", how="anti")])
         pairs = left_sides["@pairs"].explode().struct.unnest()
         graph = SharedGraph(self.folder, partition)
-        matcher = StoredMatcher(graph, self.settings, self.entity_type, self.model.value, profiles.lazy())
+        matcher = Matcher(
+            graph, self.settings, self.entity_type, self.model.value, partial(matching_rows, profiles.lazy())
+        )
         compared = compare(
             pairs_to_compare(self.settings, pairs.select(PAIR), pairs.drop_nulls("method"), profiles), matcher
         )

@@ -20,6 +20,7 @@ from ukg.project import Project
 from .faults import explaining_damage
 from .graph import FORMAT_VERSION, SQL, Graph, attach, connect, identifier, read_graph, sql_text
 from .memory import Memory, memory_of
+from .spare import copy_graph, keep_spare
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,6 +32,7 @@ STORAGE = "storage_version 'v1.4.0'"
 # DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
 MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
 MEMORY_LIMIT = "2GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
+SPARE = "next-spare.duckdb"
 DECLARED_TABLES = sorted(file.name.removesuffix(".sql") for file in (SQL / "tables").iterdir())
 Made = TypeVar("Made")
 
@@ -74,7 +76,7 @@ class Draft(Graph):
         self._opened = self._writer.submit(self._copy)
 
     def _copy(self) -> None:
-        shutil.copyfile(self._original, self._file)
+        copy_graph(self._original, self._file, self._project.state / SPARE)
         # Begun now, so that publishing waits only for what the draft has changed.
         self._flushed = self._flusher.submit(flush, self._file)
         self._attach()
@@ -124,6 +126,10 @@ class Draft(Graph):
             return iter(batches_of(self.rows(table, where, columns), BATCH_ROWS))
         self._wait(table)
         return super().batches(table, where, columns)
+
+    def scratch(self, name: str) -> Table | None:
+        """A table of the Memory that is in no file, if it has been made."""
+        return self._memory.scratch.get(name) if self._memory else None
 
     def derived(self, table: str, make: Callable[[Graph], Made]) -> Made:
         """`make(self)`. With a Memory, it is made again only once the table has changed."""
@@ -204,6 +210,8 @@ class Draft(Graph):
             link = self._file.with_name("next-previous.duckdb")
             link.hardlink_to(published)
             link.replace(self._project.previous_graph_file)
+        elif memory and not compact:
+            keep_spare(published, self._project.state / SPARE)
         published.with_suffix(".duckdb.wal").unlink(missing_ok=True)
         _replace(published, self._file)
         self._project.published_file.touch()
@@ -263,7 +271,7 @@ def _remove_drafts(project: Project) -> None:
     for leftover in project.state.glob("next*.duckdb*"):
         if leftover.is_dir():
             shutil.rmtree(leftover)
-        else:
+        elif leftover.name != SPARE:  # which the next copy uses up
             leftover.unlink()
 
 

@@ -42,6 +42,7 @@ class Memory(Graph):
     def __init__(self, project: Project) -> None:
         self._project = project
         self._tables: dict[str, Table] = {}
+        self.scratch: dict[str, Table] = {}  # made from the other tables, and kept up to date by those who use them
         self.stamp = stamp_of(project.graph_file)
         with read_graph(project) as graph:
             self._facts = graph._facts
@@ -68,6 +69,12 @@ class Memory(Graph):
     def load(self) -> None:
         for name in self.names:
             self.table(name).index_keys()
+
+    def keep_scratch(self, name: str, rows: pl.DataFrame) -> None:
+        from .table import Table
+
+        self.scratch[name] = Table(rows.to_arrow())
+        self.scratch[name].index_keys()
 
     def follow(self, facts: dict[str, str], replaced: set[str]) -> None:
         """A draft that wrote here has been published. Tables that it replaced whole are loaded again."""

@@ -77,6 +77,8 @@ class Table:
             self._segments[0].index(column)
 
     def append(self, rows: pl.DataFrame) -> None:
+        if rows.is_empty():
+            return
         given, self.derived = rows.to_arrow(), None
         columns = [
             given[field.name] if field.name in given.schema.names else pa.nulls(len(rows), field.type)
@@ -99,7 +101,7 @@ class Table:
         if where.is_empty():
             return []
         first = where.to_series()
-        wanted = np.sort(_numbers(first.drop_nulls().unique()))
+        wanted = np.unique(_numbers(first.drop_nulls() if first.has_nulls() else first))
         places = []
         for segment in self._segments:
             found = segment.find(first.name, wanted)

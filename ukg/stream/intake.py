@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from ukg.build import Plan, build, last_run, recipe, stored_versions
+from ukg.build import Plan, build, last_run, needs_rebuild, recipe, stored_versions
 from ukg.connectors import Request
 from ukg.decisions import has_unapplied_decisions
 from ukg.erasures import editing_erasures, erasures_file
 from ukg.errors import UkgError
+from ukg.match import keep_profiles
 from ukg.operations import take_project
 from ukg.pipeline import apply_decisions_made_meanwhile
 from ukg.project import Project
@@ -94,8 +95,10 @@ class Intake:
         """While nothing arrives, load the tables that the process keeps, unless the project is busy."""
         if not self._is_warm:
             with suppress(ProjectBusy), take_project(self._project, f"the stream of {self._source}"):
-                if memory := memory_of(self._project):
+                if (memory := memory_of(self._project)) and memory.fact("settings"):
                     memory.load()
+                    if not needs_rebuild(memory, memory.settings):
+                        keep_profiles(memory)
                 self._is_warm = True
             apply_decisions_made_meanwhile(self._project)
 

@@ -6,6 +6,7 @@ import logging
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from starlette.background import BackgroundTask
 
 from ukg.project import Project
 from ukg.store import keep_tables
@@ -39,7 +40,10 @@ def _take(project: Project, follower: Follower, source: str, body: bytes) -> Res
     refused = json.dumps([vars(refusal) for refusal in outcome.refusals])
     status = 422 if outcome.refusals and not outcome.answers else 200
     return Response(
-        f'{{"records": [{", ".join(outcome.answers)}], "refused": {refused}}}', status, media_type="application/json"
+        f'{{"records": [{", ".join(outcome.answers)}], "refused": {refused}}}',
+        status,
+        media_type="application/json",
+        background=BackgroundTask(intake.warm_up),
     )
 
 

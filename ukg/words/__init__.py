@@ -30,8 +30,10 @@ def word_map(name: str) -> dict[str, str]:
 
 def changed_where(text: pl.Series, is_chosen: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """For slow work that few values need."""
+    if not is_chosen.any():
+        return text
     chosen = is_chosen.arg_true()
-    return text.clone().scatter(chosen, change(text.gather(chosen))) if len(chosen) else text
+    return text.clone().scatter(chosen, change(text[chosen]))
 
 
 def lower_plain(text: pl.Series) -> pl.Series:

@@ -1,0 +1,69 @@
+"""A stream changes a few blocks of the graph a second, and should not write the whole file each time.
+
+So a replaced graph is kept as the spare, and the next draft starts as the spare with the blocks that differ.
+"""
+
+import atexit
+import os
+import shutil
+import signal
+import sys
+from functools import cache
+from pathlib import Path
+
+BLOCK = 1 << 18  # DuckDB's
+BLOCKS_AT_ONCE = 16
+
+
+def keep_spare(published: Path, spare: Path) -> None:
+    """Call it before the file is replaced."""
+    spare.unlink(missing_ok=True)
+    spare.hardlink_to(published)
+    _remove_at_exit(spare)
+
+
+@cache
+def _remove_at_exit(spare: Path) -> None:
+    atexit.register(spare.unlink, missing_ok=True)
+
+
+def copy_graph(original: Path, copy: Path, spare: Path) -> None:
+    if _is_unused(spare):
+        spare.replace(copy)
+        copy.chmod(0o600)
+        _copy_differences(original, copy)
+    else:
+        spare.unlink(missing_ok=True)
+        shutil.copyfile(original, copy)
+
+
+def _is_unused(file: Path) -> bool:
+    """Whether it has no other name, and no reader still has it open. Only Linux can tell, by granting a lease."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    try:
+        with file.open("rb") as opened:
+            fcntl.fcntl(opened, fcntl.F_SETSIG, signal.SIGURG)  # unlike the default, it ends no process
+            fcntl.fcntl(opened, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            return os.fstat(opened.fileno()).st_nlink == 1
+    except OSError:
+        return False
+
+
+def _copy_differences(original: Path, copy: Path) -> None:
+    import numpy as np
+
+    wanted, held = (np.zeros((BLOCKS_AT_ONCE, BLOCK // 8), np.uint64) for _ in range(2))
+    with original.open("rb") as source, copy.open("r+b") as target:
+        size = os.fstat(source.fileno()).st_size
+        target.truncate(size)
+        for start in range(0, size, wanted.nbytes):
+            source.readinto(wanted.data)
+            target.readinto(held.data)
+            for block in np.flatnonzero((wanted != held).any(axis=1)).tolist():
+                if (at := start + block * BLOCK) < size:
+                    target.seek(at)
+                    target.write(wanted[block].tobytes()[: size - at])
+            target.seek(start + wanted.nbytes)
