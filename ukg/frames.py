@@ -10,10 +10,12 @@ import pyarrow as pa
 from rapidfuzz.process import cpdist
 
 from ukg.positions import Positions
+from ukg.records import number_of
 from ukg.store import connect
 
 PAIR = ["left_record", "right_record"]
 FEW_ROWS = 10_000  # with fewer, an operation costs about the same whatever their number
+FEW_DIGESTS = 2_000  # Python makes these before DuckDB has started
 NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
 Columns = TypeVar("Columns", pl.Series, pl.DataFrame)
 
@@ -28,16 +30,17 @@ def in_duckdb(expression: str, values: pl.Series) -> pl.Series:
     return computed.to_series()
 
 
+def numbers_of(texts: pl.Series) -> pl.Series:
+    """`number_of` for a column."""
+    if len(texts) < FEW_DIGESTS:
+        return pl.Series([text if text is None else number_of(text) for text in texts], dtype=pl.Int64)
+    return in_duckdb("(md5_number_lower(value) >> 1)::bigint", texts)
+
+
 def record_numbers(entity_type: pl.Expr, source: pl.Expr, source_id: pl.Expr) -> pl.Expr:
     """`RecordKey.number` for columns; null where a part is null."""
-
-    def digest(keys: pl.Series) -> pl.Series:
-        if keys.null_count() == len(keys):
-            return keys.cast(pl.Int64)
-        return in_duckdb("(md5_number_lower(value) >> 1)::bigint", keys)
-
     key = pl.concat_str(entity_type, source, source_id, separator=":")
-    return key.map_batches(digest, return_dtype=pl.Int64)
+    return key.map_batches(numbers_of, return_dtype=pl.Int64)
 
 
 def values_of(lookup: pl.DataFrame, attribute: str) -> pl.DataFrame:
@@ -64,10 +67,15 @@ def values_of(lookup: pl.DataFrame, attribute: str) -> pl.DataFrame:
     return pl.concat([main, more.select(main.columns)])
 
 
+def distinct(name: str, *columns: pl.Series) -> pl.DataFrame:
+    """The distinct values of some columns, as a frame of keys with one column."""
+    values = pl.concat([column.alias(name) for column in columns])
+    return (values.drop_nulls() if values.has_nulls() else values).unique().to_frame()
+
+
 def records_in(*frames: pl.DataFrame) -> pl.DataFrame:
     """The distinct records that the frames name, in any of their columns."""
-    columns = [column.alias("record") for frame in frames for column in frame]
-    return pl.concat([NO_RECORDS["record"], *columns]).drop_nulls().unique().to_frame()
+    return distinct("record", *NO_RECORDS, *(column for frame in frames for column in frame))
 
 
 def on_distinct(values: pl.Series, convert: Callable[[pl.Series], Columns]) -> Columns:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from ukg.errors import UkgError
+from ukg.frames import distinct
 from ukg.identify import Identified
 from ukg.materialise import stored_types
 from ukg.run import Run
 from ukg.store import Graph, identifier, read_graph
-from ukg.updates import distinct
 
 MAX_SHARE = 0.05
 MAX_ENTITIES = 100

@@ -3,11 +3,11 @@ from functools import partial
 import polars as pl
 
 from ukg.batches import in_threads
-from ukg.frames import PAIR, among, attach, ordered_pair, pairs_within, record_numbers, records_in
+from ukg.frames import PAIR, among, attach, distinct, ordered_pair, pairs_within, record_numbers, records_in
 from ukg.normalise import follow
 from ukg.run import Run
 from ukg.store import Graph
-from ukg.updates import distinct, refresh, update
+from ukg.updates import refresh, update
 
 from .holdings import METHODS, holding_columns, holdings_of
 from .sharing import MAX_HOLDERS, MAX_RECORDS, count_sharing

@@ -4,12 +4,12 @@ from functools import partial
 import polars as pl
 
 from ukg.batches import BATCH_ROWS, batches_of, in_threads
-from ukg.frames import PAIR, among, records_in
+from ukg.frames import PAIR, among, distinct, records_in
 from ukg.link import METHODS
 from ukg.run import Run
 from ukg.settings import Settings
 from ukg.store import sql_text
-from ukg.updates import distinct, refresh
+from ukg.updates import refresh
 
 from .candidates import candidate_pairs, distinct_keys, reshaped
 from .company.lending import links_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from ukg.connectors import Extract
-from ukg.frames import record_numbers
+from ukg.frames import distinct, record_numbers
 from ukg.run import Run
-from ukg.updates import differing, distinct
+from ukg.updates import differing
 
 from .membership import Membership
 

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from ukg.frames import attach
+from ukg.frames import attach, distinct
 from ukg.identify import Identified
 from ukg.run import Run
 from ukg.trust import source_rank
-from ukg.updates import distinct, update
+from ukg.updates import update
 
 from .domains import held_domains
 from .membership import Membership

@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from ukg.frames import distinct
 from ukg.identify import Identified
 from ukg.run import Run
-from ukg.updates import distinct
 
 RUNS_KEPT = 1000  # in state.touched. A copy that is further behind compares everything.
 

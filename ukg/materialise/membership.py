@@ -4,11 +4,10 @@ from functools import cached_property
 
 import polars as pl
 
-from ukg.frames import among
+from ukg.frames import among, distinct
 from ukg.identify import Identified
 from ukg.positions import Positions
 from ukg.store import Graph
-from ukg.updates import distinct
 
 COLUMNS = ["record", "entity"]
 

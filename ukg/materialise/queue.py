@@ -2,9 +2,8 @@
 
 import polars as pl
 
-from ukg.frames import PAIR
+from ukg.frames import PAIR, distinct
 from ukg.run import Run
-from ukg.updates import distinct
 
 from .activities import SIDES
 from .membership import Membership

@@ -1,8 +1,8 @@
 import polars as pl
 
+from ukg.frames import distinct
 from ukg.identify import Identified
 from ukg.run import Run
-from ukg.updates import distinct
 
 from .activities import ActivityChanges, attach_activities
 from .edges import relate

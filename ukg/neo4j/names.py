@@ -4,9 +4,6 @@ import re
 
 from ukg.records import number_of
 
-# `entity_key` for a column.
-ENTITY_KEY_SQL = "(md5_number_lower(rox_id) >> 1)::bigint"
-
 
 def entity_key(rox_id: str) -> int:
     """A node's `ukg_key`. It is made from the rox_id, so that a node never comes to stand for another entity."""

@@ -5,11 +5,11 @@ from typing import final
 
 import polars as pl
 
-from ukg.frames import records_in
+from ukg.frames import numbers_of, records_in
 from ukg.store import Graph
 
 from .cypher import Nodes
-from .names import ENTITY_KEY_SQL, label_of
+from .names import label_of
 from .writer import Writer
 
 # Beyond this, looking keys up one by one is slower than comparing everything.
@@ -26,10 +26,9 @@ class Scope:
 
 def identities(graph: Graph, entities: pl.DataFrame | None) -> pl.DataFrame:
     """entity, ukg_key, rox_id, entity_type and successor, of retired entities too."""
-    sql = f"select entity, {ENTITY_KEY_SQL} as ukg_key, rox_id, entity_type, successor from state.identities"
-    if entities is None:
-        return graph.query(sql)
-    return graph.query(f"{sql} semi join wanted using (entity)", wanted=entities.select("entity"))
+    where = None if entities is None else entities.select("entity")
+    rows = graph.rows("state.identities", where, ["entity", "rox_id", "entity_type", "successor"])
+    return rows.with_columns(ukg_key=numbers_of(rows["rox_id"]))
 
 
 def touched_since(graph: Graph, writer: Writer, run: int) -> Scope | None:

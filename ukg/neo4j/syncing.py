@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from ukg.errors import UkgError
 from ukg.project import Project
-from ukg.store import Graph, read_graph
+from ukg.store import Graph, read_remembered
 
 from .compare import Wanted, reconcile
 from .connection import SETTINGS, address_of
@@ -34,7 +34,11 @@ def sync(project: Project, *, check_values: bool, force: bool) -> str:
         )
     if not project.graph_file.exists():
         raise UkgError(NO_RUN)
-    with FileLock(project.state / "neo4j-sync.lock"), read_graph(project) as graph, open_session(address) as session:
+    with (
+        FileLock(project.state / "neo4j-sync.lock"),
+        read_remembered(project) as graph,
+        open_session(address) as session,
+    ):
         if not (runs := graph.fetch("select run, run_id from runs order by run desc limit 1")):
             raise UkgError(NO_RUN)
         run, run_id = runs[0]["run"], runs[0]["run_id"]

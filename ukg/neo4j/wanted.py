@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ukg.frames import records_in
+from ukg.frames import distinct, records_in
 from ukg.materialise.roll_ups import ROLL_UPS
 from ukg.settings import Settings
 from ukg.store import Graph
-from ukg.updates import distinct
 
 from .compare import Wanted
 from .cypher import Edges, Nodes

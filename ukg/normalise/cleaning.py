@@ -5,8 +5,8 @@ from functools import cache
 import polars as pl
 
 from ukg import kinds
-from ukg.connectors import long_ids
 from ukg.batches import batches_of, in_threads
+from ukg.connectors import long_ids
 from ukg.frames import record_numbers
 from ukg.kinds.email import work_domain
 from ukg.settings import Settings

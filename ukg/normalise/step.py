@@ -3,10 +3,9 @@ from collections.abc import Mapping
 import polars as pl
 
 from ukg.connectors import Extract
-from ukg.frames import NO_RECORDS, record_numbers, records_in
+from ukg.frames import NO_RECORDS, distinct, record_numbers, records_in
 from ukg.run import Run
 from ukg.store import Graph
-from ukg.updates import distinct
 
 from .cleaning import clean_records, lookup_schema
 from .successors import remember_successors

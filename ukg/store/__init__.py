@@ -4,7 +4,7 @@ from .draft import Draft, draft_graph
 from .faults import damaged, explaining_full_disk, too_new
 from .graph import FORMAT_VERSION, Graph, connect, identifier, read_graph, sql_text
 from .lock import ProjectBusy, current_user, hold_project
-from .memory import Memory, keep_tables, memory_of, recall_graph, stamp_of
+from .memory import Memory, keep_tables, memory_of, read_remembered, recall_graph, stamp_of
 
 __all__ = [
     "FORMAT_VERSION",
@@ -22,6 +22,7 @@ __all__ = [
     "keep_tables",
     "memory_of",
     "read_graph",
+    "read_remembered",
     "recall_graph",
     "sql_text",
     "stamp_of",

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,6 +45,7 @@ class Memory(Graph):
         self._tables: dict[str, Table] = {}
         self.scratch: dict[str, Table] = {}  # made from the other tables, and kept up to date by those who use them
         self.stamp = stamp_of(project.graph_file)
+        self.published: tuple[Stamp | None, dict[str, Table]] = None, {}  # which no draft changes
         with read_graph(project) as graph:
             self._facts = graph._facts
             self.names = _table_names(graph)
@@ -84,6 +86,20 @@ class Memory(Graph):
         for name in replaced:
             self._tables.pop(name, None)
         self.stamp = stamp_of(self._project.graph_file)
+        self.published = self.stamp, {name: copy(table) for name, table in self._tables.items()}
+
+
+class Remembered(Graph):
+    """A published graph, some of whose tables are in memory."""
+
+    def __init__(self, graph: Graph, tables: dict[str, Table]) -> None:
+        super().__init__(graph._connection)
+        self._facts, self._tables = graph._facts, tables
+
+    def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        if table in self._tables:
+            return self._tables[table].rows(where, columns)
+        return super().rows(table, where, columns)
 
 
 _kept: dict[Project, Memory | None] = {}
@@ -115,6 +131,15 @@ def recall_graph(project: Project) -> Iterator[Graph]:
     else:
         with read_graph(project) as graph:
             yield graph
+
+
+@contextmanager
+def read_remembered(project: Project) -> Iterator[Graph]:
+    """`read_graph`, from memory if this process published the graph. Any thread may use it, also during a build."""
+    memory = _kept.get(project)
+    stamp, tables = memory.published if memory else (None, {})
+    with read_graph(project) as graph:
+        yield Remembered(graph, tables) if stamp == stamp_of(project.graph_file) else graph
 
 
 def _table_names(graph: Graph) -> set[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def _numbers(values: pl.Series) -> Numbers:
 
 
 class Segment:
-    """Rows that never move. As Arrow, they take a third of the room that they would in Polars."""
+    """Rows that never change. As Arrow, they take a third of the room that they would in Polars."""
 
     def __init__(self, rows: pa.Table) -> None:
         self.rows = rows.combine_chunks()
@@ -47,13 +48,22 @@ class Segment:
         found = order[np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)]
         return np.sort(found[self.is_live[found]])
 
+    def without(self, positions: npt.NDArray[np.uint32]) -> "Segment":
+        segment = copy(self)
+        segment.is_live = self.is_live.copy()
+        segment.is_live[positions] = False
+        return segment
+
     def live(self, columns: Sequence[str]) -> pa.Table:
         rows = self.rows.select(columns)
         return rows if self.is_live.all() else rows.filter(self.is_live)
 
 
 class Table:
-    """Segments of falling size, so that an append indexes few rows again. Its methods are a Draft's."""
+    """Segments of falling size, so that an append indexes few rows again. Its methods are a Draft's.
+
+    A shallow copy goes on showing the rows as they were.
+    """
 
     def __init__(self, rows: pa.Table) -> None:
         self._schema = rows.schema
@@ -84,17 +94,16 @@ class Table:
             given[field.name] if field.name in given.schema.names else pa.nulls(len(rows), field.type)
             for field in self._schema
         ]
-        segments = self._segments
-        segments.append(Segment(pa.table(columns, schema=self._schema)))
+        segments = self._segments = [*self._segments, Segment(pa.table(columns, schema=self._schema))]
         while len(segments) > 1 and len(segments[-2].rows) < GROWTH * len(segments[-1].rows):
             merged = pa.concat_tables(segment.live(self._schema.names) for segment in segments[-2:])
             segments[-2:] = [Segment(merged)]
 
     def delete(self, where: pl.DataFrame) -> bool:
         """Whether there was any such row."""
-        places = self._find(where)
-        for segment, found in places:
-            segment.is_live[found], self.derived = False, None
+        if places := dict(self._find(where)):
+            self._segments = [each.without(places[each]) if each in places else each for each in self._segments]
+            self.derived = None
         return bool(places)
 
     def _find(self, where: pl.DataFrame) -> list[tuple[Segment, npt.NDArray[np.uint32]]]:

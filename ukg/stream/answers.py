@@ -5,10 +5,9 @@ import json
 import polars as pl
 
 from ukg.connectors import Request
-from ukg.frames import record_numbers
+from ukg.frames import distinct, record_numbers
 from ukg.project import Project
 from ukg.store import Graph
-from ukg.updates import distinct
 
 from .lines import with_answer
 from .log import open_log

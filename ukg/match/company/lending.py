@@ -8,7 +8,7 @@ import polars as pl
 from rapidfuzz import fuzz
 
 from ukg.batches import in_threads
-from ukg.frames import PAIR, among, attach, likeness, on_distinct, records_in, values_of
+from ukg.frames import PAIR, among, attach, distinct, likeness, on_distinct, records_in, values_of
 from ukg.kinds.company_name import parse
 from ukg.kinds.domain import brand, nobodys_domains
 from ukg.kinds.email import work_domain
@@ -16,7 +16,7 @@ from ukg.link import MAX_RECORDS, identifiers_of
 from ukg.normalise import own_domains
 from ukg.run import Run
 from ukg.store import Graph
-from ukg.updates import distinct, refresh
+from ukg.updates import refresh
 
 from ..comparison import on_rows
 from ..measures import usable
