@@ -1,5 +1,6 @@
 """The `ukg` command. Each module adds its commands, and imports heavy libraries only inside them."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -17,6 +18,7 @@ for _module in pkgutil.iter_modules(__path__):
 def main() -> None:
     # Polars gives freed memory back in half a second, and the next step then pays the system for it again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:10000,muzzy_decay_ms:0,narenas:1")
+    gc.set_threshold(20_000)  # by default, the libraries' objects are searched for garbage several times a second
     try:
         app(prog_name="ukg")
     except UkgError as error:

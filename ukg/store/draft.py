@@ -8,7 +8,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -19,7 +19,7 @@ from ukg.project import Project
 
 from .faults import explaining_damage
 from .graph import FORMAT_VERSION, SQL, Graph, attach, connect, identifier, read_graph, sql_text
-from .memory import Memory, memory_of
+from .memory import memory_of
 from .spare import copy_graph, keep_spare
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 # Older DuckDB clients can then read the file too.
 STORAGE = "storage_version 'v1.4.0'"
+UNLOGGED = "recovery_mode 'no_wal_writes'"  # a draft is never recovered
 # DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
 MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
 MEMORY_LIMIT = "2GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
@@ -45,8 +46,9 @@ class Draft(Graph):
     not even for the file to be copied.
     """
 
-    def __init__(self, project: Project, original: Path, file: Path, connection: duckdb.DuckDBPyConnection) -> None:
-        super().__init__(connection)
+    def __init__(self, project: Project, original: Path, file: Path) -> None:
+        self._memory = memory_of(project) if original == project.graph_file else None
+        super().__init__(self._memory.connection.cursor() if self._memory else connect())
         self._project = project
         self._original = original
         self._file = file
@@ -54,7 +56,6 @@ class Draft(Graph):
         self._writes: list[tuple[str, Future[None]]] = []
         self._in_memory: dict[str, pl.DataFrame] = {}
         self._replaced: set[str] = set()
-        self._memory: Memory | None = None
         self._flusher = ThreadPoolExecutor(1)
         self._flushed: Future[None] | None = None
 
@@ -67,8 +68,8 @@ class Draft(Graph):
             self.set_fact("format_version", str(FORMAT_VERSION))
             self.set_fact("store_id", str(uuid.uuid4()))
             return
-        if self._original == self._project.graph_file and (memory := memory_of(self._project)):
-            self._memory, self._facts = memory, dict(memory._facts)
+        if memory := self._memory:
+            self._facts = dict(memory._facts)
             memory.stamp = None  # until this draft is published
         else:
             with read_graph(self._project, self._original) as graph:  # refuses a damaged or newer store
@@ -85,7 +86,7 @@ class Draft(Graph):
         # What does not fit in memory would otherwise go to the current folder, which is not private.
         self._connection.execute("set temp_directory = ?", [f"{self._file}.tmp"]).complete()
         self._connection.execute("set memory_limit = ?", [MEMORY_LIMIT]).complete()
-        attach(self._connection, self._file, "graph", STORAGE)
+        attach(self._connection, self._file, "graph", f"{STORAGE}, {UNLOGGED}")
 
     @contextmanager
     def _cursor(self, bindings: dict[str, Any]) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, Any]]]:
@@ -199,7 +200,7 @@ class Draft(Graph):
             self._facts = facts
             self.set_fact("compact_bytes", str(self._file.stat().st_size))
             self.execute("checkpoint graph")
-        self._connection.close()
+        self._detach()
         if self._flushed:
             self._flushed.result()
         flush(self._file)
@@ -224,8 +225,7 @@ class Draft(Graph):
         attach(self._connection, self._file, "rewritten", STORAGE)
         self.execute("copy from database graph to rewritten")
         self.execute("checkpoint rewritten")
-        self._connection.close()
-        self._connection = connect()
+        self._detach()
         attach(self._connection, self._file, "graph", STORAGE)
 
     def _execute(self, sql: str, bindings: dict[str, Any]) -> None:
@@ -244,7 +244,12 @@ class Draft(Graph):
     def _close(self) -> None:
         self._writer.shutdown(cancel_futures=True)
         self._flusher.shutdown()
+        with suppress(duckdb.Error):  # it may have failed for good, as on a full disk
+            self._detach()
         self._connection.close()
+
+    def _detach(self) -> None:
+        self._connection.execute("detach database if exists graph; detach database if exists rewritten").complete()
 
 
 @contextmanager
@@ -257,7 +262,7 @@ def draft_graph(project: Project, source: Path | None = None) -> Iterator[Draft]
     source = source or project.graph_file
     file = project.state / "next.duckdb"
     _remove_drafts(project)
-    draft = Draft(project, source, file, connect())
+    draft = Draft(project, source, file)
     try:
         draft._open()
         with explaining_damage(source):

@@ -16,7 +16,7 @@ import duckdb
 
 from ukg.project import Project
 
-from .graph import Graph, identifier, read_graph
+from .graph import Graph, connect, identifier, read_graph
 
 if TYPE_CHECKING:
     import polars as pl
@@ -45,6 +45,8 @@ class Memory(Graph):
         self._tables: dict[str, Table] = {}
         self.scratch: dict[str, Table] = {}  # made from the other tables, and kept up to date by those who use them
         self.stamp = stamp_of(project.graph_file)
+        self.connection = connect()  # for one draft after another, since starting DuckDB takes a while
+        self.connection.execute("set threads = 1").complete()  # the writes are small, and the build needs the cores
         self.published: tuple[Stamp | None, dict[str, Table]] = None, {}  # which no draft changes
         with read_graph(project) as graph:
             self._facts = graph._facts

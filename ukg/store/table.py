@@ -45,6 +45,8 @@ class Segment:
         numbers, order = self.index(column)
         starts = numbers.searchsorted(wanted)
         counts = numbers.searchsorted(wanted, "right") - starts
+        if not counts.any():
+            return order[:0]
         found = order[np.arange(counts.sum()) + (starts - counts.cumsum() + counts).repeat(counts)]
         return np.sort(found[self.is_live[found]])
 
@@ -79,7 +81,7 @@ class Table:
             parts = [segment.rows.select(columns).take(found) for segment, found in self._find(where)]
         if not parts:
             return pl.DataFrame([self._none.get_column(name) for name in columns])
-        return pl.DataFrame(pa.concat_tables(parts).combine_chunks())
+        return pl.DataFrame(pa.concat_tables(parts).combine_chunks().to_reader())
 
     def index_keys(self) -> None:
         """Ahead of time. Any other column is indexed when rows are first looked up by it."""
@@ -115,7 +117,7 @@ class Table:
         for segment in self._segments:
             found = segment.find(first.name, wanted)
             if len(found) and where.width > 1:
-                keys = pl.DataFrame(segment.rows.select(where.columns).take(found)).with_row_index("@row")
+                keys = pl.DataFrame(segment.rows.select(where.columns).take(found).to_reader()).with_row_index("@row")
                 found = found[keys.join(where, on=where.columns, how="semi")["@row"].sort().to_numpy()]
             if len(found):
                 places.append((segment, found))

@@ -79,8 +79,8 @@ def _jobs(run: Run, companies: pl.DataFrame | None) -> tuple[pl.DataFrame, pl.Da
         return people.select("record", "work_domain"), addresses.select("value", "record")
 
     people, addresses = zip(*in_threads(describe, graph.batches("lookup", persons, PERSON_COLUMNS)), strict=True)
-    jobs = jobs.lazy().join(busy.lazy(), on="record", how="anti").select(person="record", record="target").unique()
-    return jobs.collect(), pl.concat(people), pl.concat(addresses)
+    telling = jobs.lazy().join(busy.lazy(), on="record", how="anti").select(person="record", record="target").unique()
+    return telling.collect(), pl.concat(people), pl.concat(addresses)
 
 
 def _staff(run: Run, jobs: pl.DataFrame, people: pl.DataFrame, addresses: pl.DataFrame, is_whole: bool) -> pl.DataFrame:
