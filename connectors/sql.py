@@ -11,7 +11,7 @@ import duckdb
 
 from ukg.errors import TransientError, UkgError
 from ukg.local import is_loopback
-from ukg.store.graph import attach, connect
+from ukg.store import attach, connect
 
 from .request import Request, Snapshot
 from .table import table_extract, table_layout

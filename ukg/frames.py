@@ -4,14 +4,13 @@ import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import duckdb
 import polars as pl
 import pyarrow as pa
 from rapidfuzz.process import cpdist
 
 from ukg.positions import Positions
 from ukg.records import number_of
-from ukg.store import connect
+from ukg.store import select
 
 PAIR = ["left_record", "right_record"]
 FEW_ROWS = 10_000  # with fewer, an operation costs about the same whatever their number
@@ -19,15 +18,10 @@ FEW_DIGESTS = 2_000  # Python makes these before DuckDB has started
 NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
 Columns = TypeVar("Columns", pl.Series, pl.DataFrame)
 
-_engine: duckdb.DuckDBPyConnection = connect()
-
 
 def in_duckdb(expression: str, values: pl.Series) -> pl.Series:
     """An SQL expression of `value`, for what Polars has no function for."""
-    with _engine.cursor() as cursor:
-        cursor.register("given", values.to_frame("value").to_arrow(compat_level=pl.CompatLevel.newest()))
-        computed: pl.DataFrame = cursor.sql(f"select {expression} from given").pl()
-    return computed.to_series()
+    return select(f"select {expression} from rows", values.to_frame("value")).to_series()
 
 
 def numbers_of(texts: pl.Series) -> pl.Series:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
+from ukg.batches import MOST_THREADS
 from ukg.build import Plan, build, needs_rebuild, stored_versions
 from ukg.clock import now
 from ukg.decisions import has_unapplied_decisions
@@ -121,7 +122,7 @@ def _pull_all(
     pulls: dict[str, Callable[[], Pulled]], settings: Settings, runner: Runner
 ) -> Iterator[tuple[str, Pulled]]:
     """Each is a step of its own, in order. Files are read ahead, since one reader leaves cores idle."""
-    pool = ThreadPoolExecutor(2)
+    pool = ThreadPoolExecutor(MOST_THREADS)
     begun = {source: pool.submit(work) for source, work in pulls.items() if settings.sources[source].path}
 
     def finish(source: str) -> Pulled:

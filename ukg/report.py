@@ -28,11 +28,12 @@ def _ignored(run: Run) -> list[tuple[str, str, int]]:
         for name, kind in entity_type.attributes.items()
         if KINDS[kind].is_identifier or kind.endswith("_name")
     }
-    rows = graph.rows("lookup", columns=[column for name in attributes for column in (name, f"raw_{name}")])
+    columns = [column for name in attributes for column in (name, f"raw_{name}")]
     raw = pl.concat(
         [pl.DataFrame(schema={"unusable": pl.String})]
         + [
             rows.select(unusable=pl.col(f"raw_{name}").filter(pl.col(name).is_null()).drop_nulls())
+            for rows in graph.batches("lookup", None, columns)
             for name in attributes
         ]
     ).filter(pl.col("unusable").str.strip_chars() != "")

@@ -42,7 +42,8 @@ def resolve(
     dirty, changed_domains = runner("link", partial(_link, run, changed))
     models = {} if train else dict(graph.derived("state.frequencies", load_models))
     unsettled = decided
-    all_pairs: list[pl.DataFrame] = []
+    if dirty is None:
+        graph.replace("state.pairs", graph.rows("state.pairs", NO_RECORDS.rename({"record": "left_record"})))
     results = [Clustered(GROUPS.to_frame(), QUESTIONS.to_frame(), NO_RECORDS)]
     for entity_type in run.settings.entities:
         own = None if dirty is None else _not_of_other_types(run, dirty, entity_type)
@@ -61,15 +62,12 @@ def resolve(
             people = note_employers(graph, clustered.groups, profiles, clustered.scope)
             dirty = _union(dirty, people)
         models[entity_type] = matcher.model
-        all_pairs.append(pairs)
         results.append(clustered)
-        del matcher  # its profiles are large
+        del matcher, pairs  # they are large
 
     if train:
         store_models(graph, models)
     scope = _union(*(result.scope for result in results))
-    if scope is None:
-        graph.replace("state.pairs", pl.concat(all_pairs))
     questions = pl.concat(result.questions for result in results)
     graph.replace("state.questions", questions, None if scope is None else scope.rename({"record": "left_record"}))
     return Resolution(pl.concat(result.groups for result in results), scope, changed_domains)
@@ -98,9 +96,11 @@ def _match(
     engine: Engine, entity_type: str, model: Model | None, dirty: pl.DataFrame | None
 ) -> tuple[Matcher, pl.DataFrame, pl.DataFrame | None]:
     """The matcher, the new pairs, and the records whose components may have changed."""
-    if dirty is None:
-        return *engine.match_all(entity_type, model), None
     run, graph = engine.run, engine.run.graph
+    if dirty is None:
+        matcher, pairs = engine.match_all(entity_type, model)
+        graph.append("state.pairs", pairs)
+        return matcher, pairs.drop("evidence"), None
     assert model is not None
     matcher = delta_matcher(graph, run.settings, entity_type, model, dirty)
     if dirty.is_empty():

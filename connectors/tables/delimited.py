@@ -17,8 +17,8 @@ from .batch import LINE, MAX_FIELD, MAX_LINE, Wanted
 from .grid import HEADER_ROWS, TOTAL, Grid, Row, header_score
 
 SEPARATORS = ",;\t|"
-BLOCK = 150_000  # characters
-BLOCKS_IN_BATCH = 64
+BLOCK = 600_000  # characters
+BLOCKS_IN_BATCH = 16
 
 csv.field_size_limit(MAX_FIELD)
 

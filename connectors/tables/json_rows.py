@@ -11,9 +11,9 @@ import duckdb
 import polars as pl
 
 from ukg.errors import UkgError
+from ukg.store import select
 
 from .batch import FILE, LINE, MAX_LINE, Wanted, as_list, finish, key, stack
-from .engine import select
 from .json_shapes import TOO_DEEP, shapes_of
 
 BLOCK = 1_000_000  # characters

@@ -8,9 +8,9 @@ from typing import Any
 import polars as pl
 
 from ukg.errors import UkgError
+from ukg.store import select
 
 from .batch import LINE, MAX_NESTING
-from .engine import select
 
 TOO_DEEP = f"values are nested over {MAX_NESTING} deep, which no real export does."
 SAMPLE = 1000

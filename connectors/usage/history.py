@@ -6,9 +6,10 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from ukg.store import select
+
 from ..extract import TIME
 from ..tables import stack
-from ..tables.engine import select
 from .events import DESCRIBING, Events
 
 Keys = npt.NDArray[np.uint64]
@@ -30,6 +31,7 @@ class History:
     def __init__(self, memory: Mapping[str, pl.DataFrame]) -> None:
         self.frames = {name: memory.get(name, pl.DataFrame(schema=schema)) for name, schema in SCHEMAS.items()}
         self._counted: Keys = self.frames.pop("counted")["key"].to_numpy()
+        self._actor_hashes = pl.Series(dtype=pl.UInt64)
 
     def add(self, batches: Iterable[Events]) -> None:
         """One file's events. Reading a file again changes nothing."""
@@ -64,10 +66,13 @@ class History:
             self.frames[name] = _latest_traits(self.frames[name])
 
     def _with_actors(self, events: pl.DataFrame) -> pl.DataFrame:
-        known = self.frames["actors"]
-        new = events.select(WHO).unique().join(known, on=WHO, how="anti", nulls_equal=True)
-        self._append("actors", new.with_row_index("actor", len(known)))
-        return events.join(self.frames["actors"], on=WHO, how="left", nulls_equal=True, maintain_order="left")
+        actors, seen = self.frames["actors"], events.select(WHO).unique()
+        # Joining on text is slow, so the hashes say first which actors can be among these.
+        self._actor_hashes = pl.concat([self._actor_hashes, actors[len(self._actor_hashes) :, WHO].hash_rows()])
+        known = actors.filter(self._actor_hashes.is_in(seen.hash_rows().implode()))
+        new = seen.join(known, on=WHO, how="anti", nulls_equal=True).with_row_index("actor", len(actors))
+        self._append("actors", new)
+        return events.join(pl.concat([known, new]), on=WHO, how="left", nulls_equal=True, maintain_order="left")
 
     def _first_sightings(self, keys: Keys) -> npt.NDArray[np.intp]:
         """The positions of the keys that were never counted, which now are."""

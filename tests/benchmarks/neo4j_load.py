@@ -1,4 +1,4 @@
-"""The first load into a local Neo4j against plain batched UNWIND with MERGE, and the time of later syncs.
+"""The first load into a local Neo4j against plain batched UNWIND with MERGE.
 
     python tests/benchmarks/neo4j_load.py --records 100000 1000000
 
@@ -10,7 +10,6 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
-import yaml
 from measuring import print_table, scratch_project, ukg
 
 from ukg.neo4j import server, sync
@@ -18,10 +17,7 @@ from ukg.neo4j.cypher import Nodes
 from ukg.neo4j.database import open_driver
 from ukg.neo4j.env_file import save_address
 from ukg.neo4j.wanted import WantedGraph
-from ukg.pipeline import run_pipeline
 from ukg.store import read_graph
-
-DELTAS = 12
 
 
 @contextmanager
@@ -65,40 +61,20 @@ def load_plainly(project, driver):
                 driver.execute_query(f"UNWIND $rows AS row {merge}", rows=batch.to_dicts())
 
 
-def change_one_record(project, number):
-    (project.folder / "edits.csv").write_text(f"id,name,domain\n1,Benchmark {number},benchmark.example.org\n")
-
-
 def measure(records):
     with scratch_project(records=records) as project:
-        settings = yaml.safe_load(project.settings_file.read_text())
-        settings["sources"]["edits"] = {"type": "file", "path": "edits.csv", "entity": "company"}
-        project.settings_file.write_text(yaml.safe_dump(settings, sort_keys=False))
-        change_one_record(project, 0)
         ukg(project, "run")
         with empty_server() as (_, driver, cost):
             plain = cost(lambda: load_plainly(project, driver))
         with empty_server() as (address, driver, cost):
             save_address(project, address)
             first = cost(lambda: (sync(project), driver.execute_query("CALL db.awaitIndexes(3600)")))
-            deltas = []
-            for number in range(1, DELTAS + 1):
-                project.env_file.unlink()
-                change_one_record(project, number)
-                run_pipeline(project)
-                save_address(project, address)
-                deltas.append(cost(lambda: sync(project)))
-            costs = {
-                "plain load": plain,
-                "first load": first,
-                "first load / plain load": first / plain,
-                "first load, for each 100,000 records": first * 100_000 / records,
-                "one record, the first time": deltas[0],
-                "one record, median of the rest": np.median(deltas[1:], axis=0),
-                "one record, slowest of the rest": np.max(deltas[1:], axis=0),
-                "nothing changed": cost(lambda: sync(project)),
-                "every value checked": cost(lambda: sync(project, check_values=True)),
-            }
+    costs = {
+        "plain load": plain,
+        "first load": first,
+        "first load / plain load": first / plain,
+        "first load, for each 100,000 records": first * 100_000 / records,
+    }
     header = [f"{records:,} records", "seconds", "CPU seconds"]
     print_table(header, [[name, *map(float, cost)] for name, cost in costs.items()])
 

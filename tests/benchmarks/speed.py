@@ -18,7 +18,7 @@ def seconds_by_step(project):
     return json.loads(counts)["seconds"]
 
 
-def accuracy_rows(project, splink_output):
+def accuracy_rows(project, splink_outputs):
     import polars as pl
 
     from ukg.evaluate import read_labels
@@ -29,10 +29,10 @@ def accuracy_rows(project, splink_output):
     with read_graph(project) as graph:
         for entity_type, labels in read_labels(graph, project.folder / "truth.csv").by_type.items():
             groups = {"ukg": entity_groups(graph, entity_type)}
-            if splink_output.exists():
+            for name, output in splink_outputs.items():
                 record = record_numbers(pl.col("entity_type"), pl.col("source"), pl.col("id"))
-                found = pl.read_parquet(splink_output).filter(entity_type=entity_type)
-                groups["Splink"] = found.select("group", record=record)
+                found = pl.read_parquet(output).filter(entity_type=entity_type)
+                groups[f"Splink, {name}"] = found.select("group", record=record)
             for method, found in groups.items():
                 accuracy = labels.pair_counts(found).accuracy
                 yield [entity_type, method, accuracy.precision, accuracy.recall, accuracy.f1]
@@ -40,13 +40,13 @@ def accuracy_rows(project, splink_output):
 
 def compare(project, with_splink):
     # The runs whose memory is shown come before this process loads anything large.
-    splink_output = project.folder / "splink.parquet"
+    outputs = {name: project.folder / f"splink-{name}.parquet" for name in ("trained", "quick") if with_splink}
     costs = {"ukg, first run": ukg(project, "run")}
-    if with_splink:
-        costs["Splink"] = timed(Path(__file__).with_name("splink_model.py"), project.folder, splink_output)
+    for name, output in outputs.items():
+        costs[f"Splink, {name}"] = timed(Path(__file__).with_name("splink_model.py"), project.folder, output, name)
     steps = [seconds_by_step(project)]
     costs["ukg, nothing changed"] = ukg(project, "run")
-    print_table(["Type", "Method", "Precision", "Recall", "F1"], list(accuracy_rows(project, splink_output)))
+    print_table(["Type", "Method", "Precision", "Recall", "F1"], list(accuracy_rows(project, outputs)))
 
     import variants
 
@@ -55,15 +55,23 @@ def compare(project, with_splink):
     steps.append(seconds_by_step(project))
 
     def row(name, seconds, memory):
-        ratio = f"{seconds / costs['Splink'].seconds:.2f}" if with_splink else ""
-        return [name, f"{seconds:.1f}", ratio, memory]
+        ratios = (f"{seconds / costs[f'Splink, {name}'].seconds:.2f}" for name in outputs)
+        return [name, f"{seconds:.1f}", *ratios, memory]
 
     rows = [row(name, cost.seconds, f"{cost.gigabytes:.2f}") for name, cost in costs.items()]
-    print_table(["Run", "Seconds", "Times Splink's", "Peak GB"], [*rows, row("ukg, 1% changed", changed, "")])
+    header = ["Run", "Seconds", *(f"Times {name} Splink's" for name in outputs), "Peak GB"]
+    print_table(header, [*rows, row("ukg, 1% changed", changed, "")])
     print_table(
         ["Step", "First run, seconds", "1% changed, seconds"],
         [[step, *(f"{run.get(step, 0):.2f}" for run in steps)] for step in steps[0] | steps[1]],
     )
+
+
+def first_run(project):
+    cost = ukg(project, "run")
+    print_table(["Run", "Seconds", "Peak GB"], [["ukg, first run", f"{cost.seconds:.1f}", f"{cost.gigabytes:.2f}"]])
+    print_table(["Step", "Seconds"], [[step, f"{seconds:.1f}"] for step, seconds in seconds_by_step(project).items()])
+    print_table(["Type", "Method", "Precision", "Recall", "F1"], list(accuracy_rows(project, {})))
 
 
 def compare_skewed(scale):
@@ -89,6 +97,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_sample_options(parser, records=1_000_000)
     parser.add_argument("--no-splink", action="store_true")
+    parser.add_argument("--first-run", action="store_true", help="time only ukg's first run")
     parser.add_argument(
         "--skewed", nargs="?", type=float, const=1.0, metavar="SCALE",
         help="time the two skewed cases instead; a SCALE of 0.1 makes them a tenth of the size",
@@ -96,8 +105,11 @@ def main():
     options = parser.parse_args()
     if options.skewed:
         compare_skewed(options.skewed)
-    else:
-        with scratch_project(options.sample, options.records, options.seed) as project:
+        return
+    with scratch_project(options.sample, options.records, options.seed) as project:
+        if options.first_run:
+            first_run(project)
+        else:
             compare(project, not options.no_splink)
 
 

@@ -1,11 +1,12 @@
 """A Splink model such as its documentation teaches, trained without labels.
 
-As a script, it does the whole job on a generated sample: `splink_model.py SAMPLE OUTPUT.parquet`.
+As a script, it does the whole job on a generated sample: `splink_model.py SAMPLE OUTPUT.parquet trained|quick`.
 """
 
 import logging
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import cleaning
 import duckdb
@@ -14,8 +15,18 @@ from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 from splink import comparison_level_library as level
 from splink import comparison_library as compare
 
-# Match weights, in bits: those with the best F1 on a sample of 100,000 records.
-THRESHOLDS = {"company": -3, "person": 0}
+
+class Tuning(NamedTuple):
+    random_pairs: float  # that it samples, to learn how often strangers agree
+    threshold: int  # the match weight, in bits, with the best F1 on a million records
+
+
+# "trained" has the smallest sample beyond which ten times the pairs gain no accuracy. "quick" has Splink's default,
+# which it warns against: that sample holds no two people with one e-mail address, so their weight is never learnt.
+TUNINGS = {
+    "trained": {"company": Tuning(1e6, -3), "person": Tuning(1e7, 8)},
+    "quick": {"company": Tuning(1e6, -3), "person": Tuning(1e6, 6)},
+}
 # Best first. A table gets the first five for which it has the columns.
 BLOCKING = {
     "company": ["link", "domain", "name", "phone", "first_word city", "first_word"],
@@ -77,7 +88,7 @@ def _rules(choices, table, count):
     return [block_on(*rule.split()) for rule in choices if filled.issuperset(rule.split())][:count]
 
 
-def trained(entity_type, table):
+def trained(entity_type, table, tuning):
     """A linker over the table, whose `unique_id` is the row number."""
     logging.getLogger("splink").setLevel(logging.ERROR)
     connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
@@ -98,7 +109,7 @@ def trained(entity_type, table):
     linker = Linker(DuckDBAPI(connection).register("records"), settings, log_level=None)
     training = _rules(TRAINING[entity_type], table, 2)
     linker.training.estimate_probability_two_random_records_match(training[:1], recall=0.6)
-    linker.training.estimate_u_using_random_sampling(seed=1)
+    linker.training.estimate_u_using_random_sampling(max_pairs=tuning.random_pairs, seed=1)
     for rule in training:
         linker.training.estimate_parameters_using_expectation_maximisation(rule, estimate_without_term_frequencies=True)
     return linker
@@ -106,7 +117,8 @@ def trained(entity_type, table):
 
 def scored_pairs(entity_type, table):
     """Every pair that the blocking rules find: left_record, right_record and its weight in bits."""
-    pairs = trained(entity_type, table).inference.predict(warning_mode="never").as_duckdbpyrelation().pl()
+    linker = trained(entity_type, table, TUNINGS["trained"][entity_type])
+    pairs = linker.inference.predict(warning_mode="never").as_duckdbpyrelation().pl()
     records = table["record"]
     return pl.DataFrame(
         {
@@ -117,9 +129,8 @@ def scored_pairs(entity_type, table):
     )
 
 
-def clusters(entity_type, table):
-    linker = trained(entity_type, table)
-    weight = THRESHOLDS[entity_type]
+def clusters(entity_type, table, tuning):
+    linker, weight = trained(entity_type, table, tuning), tuning.threshold
     pairs = linker.inference.predict(threshold_match_weight=weight, warning_mode="never")
     found = linker.clustering.cluster_pairwise_predictions_at_threshold(pairs, threshold_match_weight=weight)
     found = found.as_duckdbpyrelation().select("unique_id, cluster_id").pl()
@@ -129,4 +140,5 @@ def clusters(entity_type, table):
 
 if __name__ == "__main__":
     tables = cleaning.read_sample(Path(sys.argv[1]))
-    pl.concat(clusters(name, tables.pop(name)) for name in list(tables)).write_parquet(sys.argv[2])
+    tunings = TUNINGS[sys.argv[3]]
+    pl.concat(clusters(name, tables.pop(name), tunings[name]) for name in list(tables)).write_parquet(sys.argv[2])

@@ -23,8 +23,10 @@ import variants
 import yaml
 from measuring import print_table, scratch_project, ukg
 
-from ukg.neo4j import server, sync, synced_run
+from ukg.neo4j import server, sync
+from ukg.neo4j.connection import address_of
 from ukg.neo4j.env_file import save_address
+from ukg.neo4j.receipt import Receipt
 from ukg.store import read_graph
 
 PARTS = ["runs", "latency", "neo4j", "rate"]
@@ -102,8 +104,9 @@ def latency(project, source, seconds, with_neo4j):
     lines, syncs, done = lines_for(project, source, RATE * seconds), {}, threading.Event()
 
     def watch():
-        while not done.wait(0.03):
-            syncs.setdefault(synced_run(project), time.perf_counter())
+        address = address_of(project)
+        while not done.wait(0.02):
+            syncs.setdefault(Receipt.load(project, address).run, time.perf_counter())
 
     with streaming(project, source) as (send, _):
         if with_neo4j:

@@ -12,12 +12,15 @@ from collections import Counter
 from contextlib import suppress
 from functools import partial
 
+import polars as pl
 import pytest
 from changing_world import FILES, SETTINGS, STREAMS, World, files_of
 
 from ukg.build import Plan, build, stored_versions
 from ukg.decisions import Answer, deciding
+from ukg.demo import generate
 from ukg.errors import UkgError
+from ukg.match import Matcher, load_models
 from ukg.pipeline import apply_decisions, run_pipeline
 from ukg.project import Project
 from ukg.records import RecordKey
@@ -53,6 +56,14 @@ def assert_same(one, other, when):
     assert not differences, "\n".join([when, *differences])
 
 
+def assert_kept_profiles_are_current(memory, step):
+    for entity_type, model in load_models(memory).items():
+        if kept := memory.scratch.get(f"{entity_type} profiles"):
+            both = kept.rows(None, None), Matcher(memory, memory.settings, entity_type, model).profiles(None)
+            tables = ({"profiles": rows.with_columns(pl.col(pl.List(pl.Int64)).list.sort())} for rows in both)
+            assert_same(*tables, f"{entity_type} profiles, step {step}")
+
+
 def rebuilt(project, folder):
     shutil.rmtree(folder, ignore_errors=True)
     copy = Project(shutil.copytree(project.folder, folder))
@@ -75,8 +86,9 @@ def pull(dice, worlds, workspace):
 def stream(dice, worlds, workspace, source):
     objects = [world.change(source) for world in worlds for _ in range(dice.choice([1, 1, 3]))]
     lines = [Line(number, json.dumps(each).encode()) for number, each in enumerate(objects)]
-    outcome = Intake(workspace.project, source, print, Follower(workspace.project, print)).take(lines)
-    assert not outcome.refusals
+    intake = Intake(workspace.project, source, print, Follower(workspace.project, print))
+    intake.warm_up()
+    assert not intake.take(lines).refusals
 
 
 def decide(dice, worlds, workspace):
@@ -126,8 +138,35 @@ def test_deltas_give_what_a_rebuild_does(workspace, tmp_path, monkeypatch, seed)
             stored = contents(graph)
         if memory := memory_of(project):
             assert_same({table: memory.rows(table) for table in stored}, stored, f"memory, step {step}")
+            assert_kept_profiles_are_current(memory, step)
         assert_same(stored, rebuilt(project, tmp_path / "copy"), f"after step {step} ({action})")
     assert workspace.sql("select count(*) as runs from runs where is_full") == [{"runs": 1}]
+
+
+def test_small_batches_give_what_one_batch_does(workspace, tmp_path, monkeypatch):
+    generate(workspace.folder, 3000, seed=5)
+    run_pipeline(workspace.project)
+    whole = rebuilt(workspace.project, tmp_path / "copy")
+    lower_limits(monkeypatch, FEWEST_ROWS=700, BATCH_ROWS=700, BATCH=700, BATCH_PAIRS=100, ROW_GROUP=400, FEW_ROWS=50)
+    assert_same(whole, rebuilt(workspace.project, tmp_path / "copy"), "in batches")
+    assert len(whole["review"]) > 10
+
+
+def test_a_company_is_matched_again_once_its_lent_domain_is_held_by_too_many(workspace):
+    names = ["Otter Labs", "Pike Tools", "Wren Foods", "Marlow Freight", "Ossery Bank"]
+    workspace.run(
+        {
+            "ukg.yaml": "sources: {crm: {type: file, path: crm.csv, entity: company}, app: {type: usage, path: app}}",
+            "crm.csv": "id,name,domain\n1,Halden Robotics,halden.io\n",
+            "app/accounts.csv": "id\nw1\nw2\n",
+            "app/users.csv": "id,account_id,email\nu1,w1,ada@tarnwick.com\nu2,w2,bo@tarnwick.com\n",
+        }
+    )
+    lent = "from matches where left_id like 'w_' and right_id like 'w_'"
+    assert len(workspace.sql(lent)) == 1
+    holders = "".join(f"{number},{name},tarnwick.com\n" for number, name in enumerate(names, 2))
+    workspace.run({"crm.csv": f"id,name,domain\n1,Halden Robotics,halden.io\n{holders}"})
+    assert workspace.sql(lent) == []
 
 
 def test_an_inferred_employer_goes_with_the_reference_record_that_held_the_domain(workspace):

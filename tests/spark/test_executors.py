@@ -18,7 +18,7 @@ from ukg.demo import generate
 from ukg.errors import UkgError
 from ukg.spark import spark_context
 from ukg.spark.executors import Executors
-from ukg.store import read_graph
+from ukg.store import Draft, read_graph
 
 MASTER = "local-cluster[2,1,1024]"
 ON_SPARK = f"--engine spark --master {MASTER}"
@@ -61,13 +61,27 @@ def test_generated_data_gives_the_same_groups_queue_and_model(workspace, monkeyp
     generate(workspace.folder, 4000, seed=3)
     twin = twin_of(workspace)
     workspace.run()
+    held = []
+
+    def counting(read):
+        def counted(*arguments, **options):
+            rows = read(*arguments, **options)
+            held.extend([len(rows)] if {"name", "email", "phone"} & set(rows.columns) else [])
+            return rows
+
+        return counted
 
     with monkeypatch.context() as patch:  # in this process only, which is the driver
         for function in ("normalise.cleaning._clean_type", "match.candidates._sorted_halves"):
             patch.setattr(f"ukg.{function}", lambda *_: pytest.fail("the driver did an executor's work"))
         patch.setattr("ukg.match.Matcher._make", lambda *_: pytest.fail("the driver made profiles"))
+        patch.setattr("ukg.batches.BATCH_ROWS", 500)
+        patch.setattr("ukg.materialise.values.ROW_GROUP", 250)
+        patch.setattr(Draft, "rows", counting(Draft.rows))
+        patch.setattr(Draft, "batches", lambda *asked, own=Draft.batches: map(counting(lambda rows: rows), own(*asked)))
         twin.run(options=ON_SPARK)
 
+    assert 0 < max(held) <= 4000 / 3, "the driver reads records' values only in parts"
     assert_same(workspace, twin)
     assert workspace.questions() and max(map(len, workspace.groups())) > 2
     assert sorted(os.listdir(twin.project.state)) == sorted(os.listdir(workspace.project.state))

@@ -1,5 +1,8 @@
 """What every command shares: the application and the project folder."""
 
+import gc
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +16,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def tune_process() -> None:
+    """Call it before Polars is imported. A program that imports ukg keeps its own settings."""
+    # By default Polars gives freed memory back in half a second, and the next step pays the system for it again.
+    memory = "dirty_decay_ms:5000,muzzy_decay_ms:0,narenas:1" + ",thp:always" * (sys.platform == "linux")
+    os.environ.setdefault("_RJEM_MALLOC_CONF", memory)
+    gc.set_threshold(20_000)  # or the libraries' objects are searched for garbage several times a second
+    sys.setswitchinterval(0.0005)  # a thread that calls Polars needs Python often, and only briefly
 
 
 @app.callback()

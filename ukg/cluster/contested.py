@@ -1,6 +1,7 @@
 """The few components whose records do not simply all agree."""
 
 import gc
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,8 @@ from .ties import SCORED, Ties
 MAX_COMPLETED = 120  # in a larger component, only records with a neighbour in common are compared
 MAX_NEIGHBOURS = 40
 
+_settling = threading.Lock()
+
 
 def all_pairs(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
     """Every pair that could show two groups to be different, whether or not it was a candidate."""
@@ -31,16 +34,17 @@ def all_pairs(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
 
 
 @contextmanager
-def _without_collector() -> Iterator[None]:
-    """Python would otherwise search all the ties for garbage again and again while they are made."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
+def _undisturbed() -> Iterator[None]:
+    """Threads would only take Python from each other, and it would search the ties for garbage again and again."""
+    with _settling:
+        gc.disable()
+        try:
+            yield
+        finally:
+            gc.enable()
 
 
-@_without_collector()
+@_undisturbed()
 def settle(
     nodes: pl.DataFrame,
     edges: pl.DataFrame,
@@ -88,7 +92,7 @@ def contradiction_between(graph: Graph, matcher: Matcher, groups: list[pl.DataFr
 
 
 def _single_groups(nodes: pl.DataFrame, marks: pl.DataFrame, births: pl.DataFrame) -> dict[int, Group]:
-    groups = {record: Group([record]) for record in nodes["record"].to_list()}
+    groups = {record: Group([record], component) for record, component in nodes.select("record", "component").rows()}
     for record, cause, subject, side in marks.select("record", "cause", "subject", "side").iter_rows():
         groups[record].marks.setdefault((cause, subject), set()).add(side)
     for record, born in births.select("record", "born").iter_rows():

@@ -10,6 +10,7 @@ from .ties import Tie
 @dataclass(slots=True, eq=False)
 class Group:
     records: list[int]
+    component: int = 0
     marks: dict[tuple[int, int], set[int]] = field(default_factory=dict)  # (cause, subject): sides
     births: set[date] = field(default_factory=set)
     ties: dict["Group", Tie] = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """Joining the records of contested components one pair at a time, the surest first."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Joining:
         self.groups = groups
         self._thresholds = thresholds
         self._ties = ties
+        self._torn: defaultdict[int, dict[tuple[Group, Group], bool]] = defaultdict(dict)  # until a component changes
 
     def join_decided(self, left: int, right: int) -> None:
         """A person's `same`, or a source's own merge: only a `different` decision stands against it."""
@@ -48,7 +50,7 @@ class Joining:
                 one, other = self.groups[left], self.groups[right]
                 if one is other or one.contradiction(other) is not None:
                     continue
-                if self._fits(one.ties[other]) and not self._is_torn(one, other) and not self._is_torn(other, one):
+                if self._fits(one.ties[other]) and not self._is_either_torn(one, other):
                     self._join(one, other)
                 else:
                     waiting.append((left, right))
@@ -66,13 +68,14 @@ class Joining:
         if len(one.ties) + len(one.records) < len(other.ties) + len(other.records):
             one, other = other, one
         one.absorb(other)
+        self._torn.pop(one.component, None)
         for record in other.records:
             self.groups[record] = one
 
     def _fits(self, tie: Tie) -> bool:
         if self._ties.methods[tie[0]] < SCORED:
             return True
-        if probability(self._ties.log_odds[tie[0]]) < self._thresholds.merge:
+        if self._ties.scores[tie[0]] < self._thresholds.merge:
             return False
         evidence = self._ties.evidence(tie)
         return not evidence.is_opposed and probability(evidence.log_odds) >= self._thresholds.merge
@@ -80,6 +83,12 @@ class Joining:
     def _score(self, tie: Tie) -> float:
         """The best pair's, unless the groups as wholes say less."""
         return probability(min(self._ties.log_odds[tie[0]], self._ties.evidence(tie).log_odds))
+
+    def _is_either_torn(self, one: Group, other: Group) -> bool:
+        known = self._torn[one.component]
+        if (is_torn := known.get((one, other))) is None:
+            is_torn = known[one, other] = known[other, one] = self._is_torn(one, other) or self._is_torn(other, one)
+        return is_torn
 
     def _is_torn(self, group: Group, chosen: Group) -> bool:
         """Whether the group fits another about as well, which joining the chosen one would shut out."""
@@ -113,7 +122,7 @@ class Joining:
         """Whether a tie would be lost if the pairs of another were added to it."""
         if added is None:
             return False
-        combined = self._ties.evidence_of(tie + added)
+        combined = self._ties.together(tie, added)
         if combined.is_opposed or combined.log_odds >= self._ties.evidence(tie).log_odds - ABOUT_EQUAL:
             return combined.is_opposed
         right = probability(combined.log_odds)
@@ -122,7 +131,7 @@ class Joining:
 
     def _question(self, one: Group, other: Group, tie: Tie) -> Question | None:
         method = self._ties.methods[tie[0]]
-        if method == SCORED and probability(self._ties.log_odds[tie[0]]) < self._thresholds.review:
+        if method == SCORED and self._ties.scores[tie[0]] < self._thresholds.review:
             return None
         cause = one.contradiction(other)
         if cause is Cause.DECISION or cause is not None and method == SCORED:
@@ -135,7 +144,7 @@ class Joining:
             reason = "An ID links them, but their names and addresses both disagree."
         elif cause is not None:
             reason = f"An ID links them, but {EXPLANATIONS[cause]}."
-        elif self._is_torn(one, other) or self._is_torn(other, one):
+        elif self._is_either_torn(one, other):
             reason = "One of them fits another about as well, and cannot be both."
         elif score >= self._thresholds.merge:
             reason = "Some of their records agree, but others plainly disagree."

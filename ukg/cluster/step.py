@@ -4,6 +4,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from ukg.batches import in_threads
 from ukg.frames import PAIR, among, attach, records_in
 from ukg.link import METHODS
 from ukg.match import Matcher
@@ -19,9 +20,10 @@ from .reasons import with_reasons
 from .ties import SCORED, disagreement
 
 SOME_DISAGREEMENT = -1.5
-BATCH_PAIRS = 400_000
+BATCH_PAIRS = 90_000
 UNPAIRED = 2**31 - 1
 QUESTIONS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "score": pl.Float64, "reason": pl.String})
+NOTHING_SETTLED = pl.DataFrame(schema={"record": pl.Int64, "group": pl.Int64}), QUESTIONS.to_frame()
 
 
 @dataclass(frozen=True)
@@ -60,25 +62,26 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     suspects = pl.concat(
         [suspect_components(marks, births), edges.filter(pl.col("score") < thresholds.merge)["component"]]
     )
-    settled, asked = [], [QUESTIONS.to_frame()]
-    for batch in _unsure(present, edges, suspects):
+
+    def settle_batch(batch: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
         own_edges = among(edges, batch, by="component")
         contested, weighed = _contested(matcher, among(present, batch, by="component"), own_edges, suspects)
-        if len(contested):
-            within = partial(among, keys=contested, by="component")
-            groups, questions = settle(
-                within(shared), within(own_edges), weighed, within(marks), within(births), matcher, thresholds
-            )
-            settled.append(groups)
-            asked.append(with_reasons(questions, weighed, matcher))
-    groups = pl.concat([nodes.rename({"component": "group"}).clear(), *settled])
+        if contested.is_empty():
+            return NOTHING_SETTLED
+        within = partial(among, keys=contested, by="component")
+        groups, questions = settle(
+            within(shared), within(own_edges), weighed, within(marks), within(births), matcher, thresholds
+        )
+        return groups, with_reasons(questions, weighed, matcher)
+
+    settled = [NOTHING_SETTLED, *in_threads(settle_batch, _unsure(present, edges, suspects))]
+    groups, questions = map(pl.concat, zip(*settled, strict=True))
     plain = nodes.filter(~pl.col("record").is_in(groups["record"].implode())).rename({"component": "group"})
     groups = attach(pl.concat([plain, groups]), profiles.select("record", "source")).drop_nulls("source")
 
     references = [name for name, source in run.settings.sources.items() if source.reference]
     if references:
         groups = groups.filter((~pl.col("source").is_in(references)).any().over("group"))
-    questions = pl.concat(asked)
     placed = among(groups, records_in(questions.select(PAIR))["record"])["record"]
     questions = questions.filter(pl.any_horizontal(pl.col(PAIR).is_in(placed.implode())))
     return Clustered(

@@ -4,7 +4,9 @@ import math
 from itertools import repeat
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ukg.frames import PAIR
 from ukg.link import METHODS
@@ -29,7 +31,13 @@ class Evidence(NamedTuple):
     stranger: float  # the log-odds against each rival
     related: float
     log_odds: float  # the lower of those
-    is_opposed: bool  # as many pairs plainly disagree as would merge
+    weights: NDArray[np.float64]
+    supporting: int  # pairs that would merge
+    opposing: int  # pairs whose values plainly disagree
+
+    @property
+    def is_opposed(self) -> bool:
+        return self.opposing > 0 and self.opposing >= self.supporting
 
 
 def disagreement(matcher: Matcher) -> pl.Expr:
@@ -48,7 +56,7 @@ class Ties:
     def __init__(self, weighed: pl.DataFrame, edges: pl.DataFrame, matcher: Matcher, thresholds: Thresholds) -> None:
         methods = edges.filter(pl.col("method") > METHODS.index("decision")).select(*PAIR, "method")
         self.pairs = (
-            weighed.select(*PAIR, log_odds=LOG_ODDS)
+            weighed.select(*PAIR, log_odds=LOG_ODDS, score=SCORE)
             .with_row_index("row")
             .join(methods, on=PAIR, how="left")
             .with_columns(pl.col("method").fill_null(SCORED), is_edge=pl.col("method").is_not_null())
@@ -56,6 +64,7 @@ class Ties:
         )
         self.methods: list[int] = self.pairs["method"].to_list()
         self.log_odds: list[float] = self.pairs["log_odds"].to_list()
+        self.scores: list[float] = self.pairs["score"].to_list()
 
         order = self.pairs["row"].to_numpy()
         offsets = [OFFSET * level.is_vague for level in levels_of(matcher.scheme.comparisons)]
@@ -79,17 +88,21 @@ class Ties:
 
     def evidence(self, tie: Tie) -> Evidence:
         key = tie[0], len(tie)  # a tie only grows
-        if key not in self._known:
-            self._known[key] = self.evidence_of(tie)
-        return self._known[key]
+        if (known := self._known.get(key)) is None:
+            best = self._weights[tie[0]] if len(tie) == 1 else np.maximum.reduce(self._weights.take(tie, axis=0))
+            counts = sum(map(self._supports.__getitem__, tie)), sum(map(self._opposes.__getitem__, tie))
+            known = self._known[key] = self._summed(best, *counts)
+        return known
 
-    def evidence_of(self, pairs: list[int]) -> Evidence:
-        """Of any pairs, which need not be a tie yet."""
-        best = self._weights[pairs[0]] if len(pairs) == 1 else self._weights.take(pairs, axis=0).max(axis=0)
+    def together(self, tie: Tie, added: Tie) -> Evidence:
+        """What the two would say if they became one."""
+        one, other = self.evidence(tie), self.evidence(added)
+        best = np.maximum(one.weights, other.weights)
+        return self._summed(best, one.supporting + other.supporting, one.opposing + other.opposing)
+
+    def _summed(self, best: NDArray[np.float64], supporting: int, opposing: int) -> Evidence:
         within_source, *weights = map(math.remainder, best.tolist(), repeat(OFFSET))
         half = len(weights) // 2
         stranger = self._priors[0] + sum(weights[:half]) - within_source
         related = self._priors[1] + sum(weights[half:]) - within_source
-        opposing = sum(map(self._opposes.__getitem__, pairs))
-        is_opposed = opposing > 0 and opposing >= sum(map(self._supports.__getitem__, pairs))
-        return Evidence(stranger, related, min(stranger, related), is_opposed)
+        return Evidence(stranger, related, min(stranger, related), best, supporting, opposing)

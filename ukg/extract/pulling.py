@@ -47,10 +47,7 @@ def pull(project: Project, settings: Settings, source: str, previous_version: st
         allow_drop=allow_drop,
         confirm_org=source in options.confirm_org,
     )
-    if request.source.is_streamed:
-        snapshot = None if before else Snapshot()
-    else:
-        snapshot = CONNECTORS[request.source.type](request)
+    snapshot = CONNECTORS[request.source.type](request)
     try:
         if before and snapshot:
             snapshot = replace(snapshot, extract=_with_remembered_successors(snapshot.extract, before))

@@ -90,6 +90,11 @@ def ids_of(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.select("record", "ids").drop_nulls().explode("ids").unnest("ids").rename({"value": "text"})
 
 
+def domain_hash(domains: pl.Expr) -> pl.Expr:
+    """The value that a company holds for its domain."""
+    return hashed(domains, "company:domain")
+
+
 def shared_id_value(entity_type: str) -> pl.Expr:
     return hashed(pl.concat_str("namespace", "text", separator=":"), f"{entity_type}:id")
 

@@ -3,13 +3,13 @@ from functools import partial
 import polars as pl
 
 from ukg.batches import in_threads
-from ukg.frames import PAIR, among, attach, distinct, ordered_pair, pairs_within, record_numbers, records_in
+from ukg.frames import NO_RECORDS, PAIR, among, attach, distinct, ordered_pair, pairs_within, record_numbers, records_in
 from ukg.normalise import follow
 from ukg.run import Run
 from ukg.store import Graph
 from ukg.updates import refresh, update
 
-from .holdings import METHODS, holding_columns, holdings_of
+from .holdings import METHODS, domain_hash, holding_columns, holdings_of
 from .sharing import MAX_HOLDERS, MAX_RECORDS, count_sharing
 
 MAX_BLOCK = 30  # above this, the holders of an ID are linked to one of them, not each to each
@@ -26,6 +26,7 @@ def link(run: Run, changed: pl.DataFrame | None) -> pl.DataFrame | None:
     values = None
     if changed is None:
         graph.replace("state.holdings", index)
+        graph.release("state.holdings")
     else:
         before = graph.rows("state.holdings", changed)
         update(graph, "state.holdings", before, index, "record")
@@ -42,10 +43,12 @@ def link(run: Run, changed: pl.DataFrame | None) -> pl.DataFrame | None:
     relinked = refresh(graph, "state.links", _links(graph, linking), values)
     if changed is None or moved is None or reshared is None or relinked is None:
         return None
+    reweighed = _weighed_differently(reshared)["value"]
     return records_in(
         changed,
         moved.filter(type="WORKS_AT").select("target"),
-        holdings.join(_weighed_differently(reshared), on="value", how="semi").select("record"),
+        among(holdings, reweighed, by="value").select("record"),
+        _borrowers(graph, reweighed),
         relinked.select(PAIR),
     )
 
@@ -74,6 +77,14 @@ def _weighed_differently(reshared: pl.DataFrame) -> pl.DataFrame:
     is_useless = pl.col("holders") >= MAX_HOLDERS
     standing = reshared.select("value", "holders", pl.when(~is_useless).then("names"), pl.col("records") > MAX_RECORDS)
     return standing.filter(pl.struct(pl.all()).is_unique())
+
+
+def _borrowers(graph: Graph, values: pl.Series) -> pl.DataFrame:
+    """Companies that were lent one of these as a domain. They do not count as its holders, but are weighed by it."""
+    if values.is_empty():
+        return NO_RECORDS
+    lent = graph.rows("state.company_domains", pl.DataFrame({"standing": ["lent"]}), ["record", "domain"])
+    return among(lent.with_columns(value=domain_hash(pl.col("domain"))), values, by="value").select("record")
 
 
 def _links(graph: Graph, linking: pl.DataFrame) -> pl.DataFrame:

@@ -28,10 +28,11 @@ def match(
     """The rows of state.pairs for the dirty records, and those records: blocks that changed shape add to them."""
     profiles = matcher.profiles(dirty)
     candidates, dirty = _candidates(run, matcher, profiles, dirty)
-    present = matcher.profiles(None if dirty is None else records_in(dirty, candidates), ["record", "source"])
-
     links = links_of(run.graph, dirty).group_by(PAIR).agg(pl.col("method").min())
-    links = among(links, present["record"], by="left_record") if dirty is None else _of_type(links, matcher)
+    named = None if dirty is None else records_in(candidates, links.select(PAIR))
+    present = matcher.profiles(named, ["record", "source"])
+    for side in PAIR:  # the others are of another type
+        links = among(links, present["record"], by=side)
     pairs, kept = pairs_to_compare(run.settings, candidates, links, present), []
     if train:
         share = training_share(len(pairs))
@@ -90,6 +91,7 @@ def _candidates(
     keys = keys_of(profiles, matcher.scheme, matcher.model)
     if dirty is None:
         graph.replace(table, keys)
+        graph.release(table)
         return candidate_pairs(keys), None
 
     old = graph.rows(table, dirty)

@@ -16,11 +16,11 @@ FITTED_TEXTS = 60_000
 
 def _trigrams(texts: pl.Series) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Every text's hashed trigrams in one array, and where each text starts. Texts must not be null."""
-    padded = " " + texts.str.head(MAX_LENGTH).str.pad_end(1) + " "
-    letters = np.frombuffer(padded.str.join("").item().encode("utf-32-le"), np.uint32)
+    texts = texts.str.head(MAX_LENGTH).set(texts == "", " ")
+    letters = np.frombuffer(f" {texts.str.join('  ').item()} ".encode("utf-32-le"), np.uint32)
     mixed = (letters[:-2] * np.uint32(16_777_619) + letters[1:-1]) * np.uint32(16_777_619) + letters[2:]
     features = ((mixed * np.uint32(2_654_435_761)) >> np.uint32(32 - BITS)).astype(np.int32)
-    ends = padded.str.len_chars().cast(pl.Int64).cum_sum().to_numpy()
+    ends = np.cumsum(texts.str.len_chars().to_numpy() + 2, dtype=np.int64)
     within = np.ones(len(letters), bool)
     within[ends - 1] = within[ends - 2] = False
     return features[within[:-2]], np.concatenate([[0], ends - 2 * np.arange(1, len(ends) + 1)])

@@ -2,7 +2,7 @@
 
 from .draft import Draft, draft_graph
 from .faults import damaged, explaining_full_disk, too_new
-from .graph import FORMAT_VERSION, Graph, connect, identifier, read_graph, sql_text
+from .graph import FORMAT_VERSION, Graph, attach, connect, identifier, read_graph, select, sql_text
 from .lock import ProjectBusy, current_user, hold_project
 from .memory import Memory, keep_tables, memory_of, read_remembered, recall_graph, stamp_of
 
@@ -12,6 +12,7 @@ __all__ = [
     "Graph",
     "Memory",
     "ProjectBusy",
+    "attach",
     "connect",
     "current_user",
     "damaged",
@@ -24,6 +25,7 @@ __all__ = [
     "read_graph",
     "read_remembered",
     "recall_graph",
+    "select",
     "sql_text",
     "stamp_of",
     "too_new",

@@ -32,8 +32,9 @@ STORAGE = "storage_version 'v1.4.0'"
 UNLOGGED = "recovery_mode 'no_wal_writes'"  # a draft is never recovered
 # DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
 MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
-MEMORY_LIMIT = "2GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
+MEMORY_LIMIT = "1GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
 SPARE = "next-spare.duckdb"
+WRITERS = 2  # DuckDB compresses a batch on one core
 DECLARED_TABLES = sorted(file.name.removesuffix(".sql") for file in (SQL / "tables").iterdir())
 Made = TypeVar("Made")
 
@@ -52,7 +53,7 @@ class Draft(Graph):
         self._project = project
         self._original = original
         self._file = file
-        self._writer = ThreadPoolExecutor(1)
+        self._writer = ThreadPoolExecutor(1 if self._memory else WRITERS)
         self._writes: list[tuple[str, Future[None]]] = []
         self._in_memory: dict[str, pl.DataFrame] = {}
         self._replaced: set[str] = set()
@@ -159,6 +160,10 @@ class Draft(Graph):
             self._write(table, f"create or replace table {identifier(table)} as from given", given=rows)
         self._in_memory[table] = rows
 
+    def release(self, table: str) -> None:
+        """Free the memory of a table that was replaced whole, and that this run will hardly read again."""
+        self._in_memory.pop(table, None)
+
     def append(self, table: str, rows: pl.DataFrame) -> None:
         if not rows.is_empty():
             self._write(table, f"insert into {identifier(table)} by name from given", given=rows)
@@ -234,7 +239,14 @@ class Draft(Graph):
 
     def _write(self, table: str, sql: str, **bindings: Any) -> None:
         self._in_memory.pop(table, None)
-        self._writes.append((table, self._writer.submit(self._execute, sql, bindings)))
+        earlier = [write for written, write in self._writes if written == table]
+
+        def write() -> None:
+            if earlier:
+                earlier[-1].result()
+            self._execute(sql, bindings)
+
+        self._writes.append((table, self._writer.submit(write)))
 
     def _wait(self, table: str | None = None) -> None:
         for written, write in self._writes:

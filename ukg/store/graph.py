@@ -43,6 +43,24 @@ def connect() -> duckdb.DuckDBPyConnection:
     return connection
 
 
+_computing = cache(connect)
+
+
+def select(sql: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """DuckDB's answer, where the frame is the relation `rows`. It needs no graph."""
+    with _computing().cursor() as cursor:
+        cursor.register("rows", _as_arrow(rows))
+        answer: pl.DataFrame = cursor.sql(sql).pl()
+    return answer
+
+
+def _as_arrow(rows: pl.DataFrame) -> pa.Table:
+    """The newest layout is Polars' own, so no text is copied."""
+    import polars as pl
+
+    return rows.to_arrow(compat_level=pl.CompatLevel.newest())
+
+
 def attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str, options: str) -> None:
     path = str(file).replace("'", "''")
     connection.execute(f"attach '{path}' as {name} ({options})").complete()
@@ -61,10 +79,7 @@ class Graph:
             parameters = {}
             for name, value in bindings.items():
                 if hasattr(value, "to_arrow"):
-                    import polars as pl
-
-                    # The newest layout is Polars' own, so no text is copied.
-                    cursor.register(name, value.to_arrow(compat_level=pl.CompatLevel.newest()))
+                    cursor.register(name, _as_arrow(value))
                 else:
                     parameters[name] = value
             yield cursor, parameters

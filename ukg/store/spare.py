@@ -13,6 +13,7 @@ from pathlib import Path
 
 BLOCK = 1 << 18  # DuckDB's
 BLOCKS_AT_ONCE = 16
+LOCAL_DISKS = {"btrfs", "ext4", "overlay", "tmpfs", "xfs", "zfs"}
 
 
 def keep_spare(published: Path, spare: Path) -> None:
@@ -39,7 +40,7 @@ def copy_graph(original: Path, copy: Path, spare: Path) -> None:
 
 def _is_unused(file: Path) -> bool:
     """Whether it has no other name, and no reader still has it open. Only Linux can tell, by granting a lease."""
-    if sys.platform != "linux":
+    if sys.platform != "linux" or not _is_local(file.parent):
         return False
     import fcntl
 
@@ -50,6 +51,15 @@ def _is_unused(file: Path) -> bool:
             return os.fstat(opened.fileno()).st_nlink == 1
     except OSError:
         return False
+
+
+@cache
+def _is_local(folder: Path) -> bool:
+    """On a shared disk, a reader may be on another machine."""
+    import psutil
+
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.resolve().is_relative_to(mount.mountpoint)]
+    return bool(mounts) and max(mounts, key=lambda mount: len(mount.mountpoint)).fstype in LOCAL_DISKS
 
 
 def _copy_differences(original: Path, copy: Path) -> None:

@@ -5,7 +5,7 @@ import polars as pl
 from ukg.frames import PAIR, attach, hashed, on_distinct, pairs_within
 from ukg.kinds.company_name import parse, series_number, without_fillers
 from ukg.kinds.domain import brand
-from ukg.link import is_unusable_domain
+from ukg.link import domain_hash, is_unusable_domain
 from ukg.settings import Settings
 from ukg.store import Graph
 from ukg.words import word_list
@@ -56,15 +56,17 @@ class CompanyScheme(CustomScheme):
     def _with_domains(self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame) -> pl.DataFrame:
         held = graph.rows("state.company_domains", records)
         held = held.filter(pl.col("standing") != "low_fidelity", ~is_unusable_domain(held["domain"], self.settings))
-        held = held.select("record", "standing", text="domain", value=hashed(pl.col("domain"), "company:domain"))
+        held = held.select("record", "standing", text="domain", value=domain_hash(pl.col("domain")))
         held = attach(usable(graph, held), profiles.select("record", "words"))
         held = held.with_columns(brand=on_distinct(held["text"], brand))
+        suffix = pl.col("text").str.extract(r"\.[^./]+$", 0).str.slice(1)
         held = held.with_columns(
             is_odd=pl.col("words").is_not_null() & ~spells(held["words"], held["brand"]),
             is_lent=pl.col("standing") == "lent",
+            is_national=(suffix.str.len_chars() == 2) & ~suffix.is_in(word_list("general_suffixes")),
         )
         profiles = with_values(profiles, "domain", held, "is_odd", "is_lent")
-        main = held.select("record", "brand", domain="value", domain_is_odd="is_odd")
+        main = held.select("record", "brand", "is_national", domain="value", domain_is_odd="is_odd")
         return profiles.join(main, on=["record", "domain"], how="left")
 
     def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
@@ -108,7 +110,6 @@ class CompanyScheme(CustomScheme):
 
     def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
         yield from super().keys(profiles, model)
-        profiles = profiles.with_columns(letters=pl.col("words").str.replace_all(" ", "", literal=True))
         yield keyed_each(profiles, "domain", Strength.STRONG)
         yield keyed_each(profiles, "phone")
         yield keyed_each(profiles, "email")
@@ -137,10 +138,6 @@ class CompanyScheme(CustomScheme):
             shared_people=_shared_people(pairs),
         )
         apart = differ("domain") & ~pl.col("same_domain")
-        suffixes = [side("domain_text").str.extract(r"\.([^./]+)$") for side in (left, right)]
-        is_national = [
-            (suffix.str.len_chars() == 2) & ~suffix.is_in(word_list("general_suffixes")) for suffix in suffixes
-        ]
         is_near = apart & (pl.col("names").fill_null(0) <= Names.SIMILAR)
         return pairs.with_columns(
             domain_slip=(edits(pairs, "domain_text", apart) == 1)
@@ -149,7 +146,7 @@ class CompanyScheme(CustomScheme):
             & pl.col("names").ne_missing(Names.SLIP)
             & (left("brand").str.len_chars() >= pl.when(equal("name")).then(4).otherwise(7)),
             same_brand=equal("brand"),
-            abroad=is_national[0] | is_national[1],
+            abroad=left("is_national") | right("is_national"),
             domain_cosine=on_rows(pairs, is_near, ["left_brand", "right_brand"], model.tfidf("domain").cosine),
         )
 
@@ -163,10 +160,13 @@ def _unseen_namesakes(model: Model, length: str) -> float:
 def _name_profile(names: pl.Series) -> pl.DataFrame:
     parsed = parse(names)
     letters = pl.col("words").str.replace_all(" ", "", literal=True)
+    words = without_fillers(parsed["words"])
     return parsed.select(
         name=hashed(letters, "company name"),
         name_length=letters.str.len_bytes().cast(pl.Float32),
-        words=without_fillers(parsed["words"]),
+        words=words,
+        letters=words.str.replace_all(" ", "", literal=True),
+        is_latin=~words.str.contains(r"^[^a-z0-9]"),
         is_one_word=~pl.col("words").str.contains(" ", literal=True),
         is_branch=branches(parsed["words"]) != "",
         series=series_number(parsed["words"]),
@@ -200,11 +200,10 @@ def _rarity(names: pl.Series, model: Model) -> pl.DataFrame:
 
 def _names(pairs: pl.DataFrame, model: Model) -> list[pl.Series]:
     """`names` (a `Names` value, or null where they cannot be compared) and `sharers`."""
-    is_latin = [~side("words").str.contains(r"^[^a-z0-9]") for side in (left, right)]
-    unequal = differ("name") & (is_latin[0] == is_latin[1])
+    unequal = differ("name") & equal("is_latin")
     related = on_rows(pairs, unequal, ["left_words", "right_words"], lambda one, other: relate(one, other, model))
     relation, sharers = related.struct.unnest()
-    letters = [side("words").str.replace_all(" ", "", literal=True) for side in (left, right)]
+    letters = [left("letters"), right("letters")]
     by_aside = (left("aside") == letters[1]) | (right("aside") == letters[0])
     # With no name, a domain that spells the other's name is the next best thing.
     by_brand = ~both("name") & ~both("domain") & (pl.coalesce(letters) == pl.coalesce(left("brand"), right("brand")))
@@ -227,7 +226,8 @@ def _names(pairs: pl.DataFrame, model: Model) -> list[pl.Series]:
 
 def _shared_people(pairs: pl.DataFrame) -> pl.Series:
     """Counted from each person's employers, so that a very large company costs no more than its size."""
-    sides = [pairs.select(record=f"{side}_record", staff=f"{side}_staff") for side in ("left", "right")]
-    staff = pl.concat(sides).drop_nulls().unique("record").explode("staff")
+    both_staffed = pairs.select(*PAIR, "left_staff", "right_staff").drop_nulls()
+    sides = pl.concat(both_staffed.select(record=f"{side}_record", staff=f"{side}_staff") for side in ("left", "right"))
+    staff = sides.filter(sides["record"].is_first_distinct()).explode("staff")
     shared = pairs_within(staff, "staff").group_by(PAIR).agg(shared=pl.len())
     return pairs.select(PAIR).join(shared, on=PAIR, how="left", maintain_order="left")["shared"].fill_null(0)

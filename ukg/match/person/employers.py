@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ukg.frames import attach, hashed, hashes_of, records_in
+from ukg.frames import attach, hashes_of, records_in
 from ukg.store import Draft, Graph
 from ukg.updates import refresh
 
@@ -43,8 +43,3 @@ def name_hashes(words: pl.Series, prefix: str) -> list[pl.Series]:
     letters = words.str.replace_all(" ", "", literal=True)
     parts = {"name": letters, "start": letters.str.head(6)}
     return [hashes_of(part, "company").alias(f"{prefix}_{name}") for name, part in parts.items()]
-
-
-def domain_hash(domains: pl.Expr) -> pl.Expr:
-    """As companies' profiles hold it."""
-    return hashed(domains, "company:domain")

@@ -6,6 +6,7 @@ from ukg.frames import hashed, on_distinct
 from ukg.kinds.company_name import parse, without_fillers
 from ukg.kinds.domain import brand
 from ukg.kinds.email import mailbox
+from ukg.link import domain_hash
 from ukg.settings import Settings
 from ukg.store import Graph
 
@@ -15,7 +16,7 @@ from ..comparison import both, differ, equal, larger, left, on_rows, right
 from ..custom import CustomScheme
 from ..measures import edits, hash_of, overlap, with_identifier
 from ..model import Model, column_of, tally, trigram_weights
-from .employers import domain_hash, name_hashes, with_workplaces
+from .employers import name_hashes, with_workplaces
 from .evidence import COMPARISONS, DOUBTED
 from .names import Part, compare_names, name_parts
 
