@@ -112,6 +112,8 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
     train = is_stale or full and not plan.keep_model
     number = last_run(graph) + 1
     run = Run(project, plan.settings, plan.options, graph, number, full or is_stale, report)
+    if run.is_full:
+        graph.forget_memory()
     report.summary.run = number
     report.summary.records = {name: sources.get(name, {}).get("records", 0) for name in plan.versions}
     is_new = {name: sources.get(name, {}).get("version") != held for name, held in plan.versions.items()}

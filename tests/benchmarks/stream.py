@@ -25,6 +25,7 @@ from measuring import print_table, scratch_project, ukg
 
 from ukg.neo4j import server, sync
 from ukg.neo4j.connection import address_of
+from ukg.neo4j.database import open_driver
 from ukg.neo4j.env_file import save_address
 from ukg.neo4j.receipt import Receipt
 from ukg.store import read_graph
@@ -137,6 +138,8 @@ def following_neo4j(project):
         save_address(project, server.start(owner, tell=lambda line: None).address)
         try:
             sync(project)
+            with open_driver(address_of(project)) as driver:
+                driver.execute_query("CALL db.awaitIndexes(3600)")
             yield
         finally:
             project.env_file.unlink()

@@ -1,7 +1,9 @@
+import phonenumbers
 import polars as pl
 import pytest
 
 from ukg.kinds import KINDS, clean, form
+from ukg.kinds.phone import _parse
 
 
 def cleaned(kind, value, region="US"):
@@ -32,6 +34,8 @@ def compared(kind, value):
         ("phone", "0044 20 7946 0958", "+442079460958"),
         ("phone", "+442079460958", "+442079460958"),
         ("phone", "+4402079460958", "+442079460958"),
+        ("phone", "+7 8 916 123 45 67", "+79161234567"),
+        ("phone", "+54111512345678", "+5491112345678"),
         ("phone", "011 44 20 7946 0958", "+442079460958"),
         ("phone", "01 46 44 97 76", "0146449776"),
         ("company_name", "  Søren & Müller A/S ", "Søren & Müller A/S"),
@@ -43,6 +47,19 @@ def compared(kind, value):
 )
 def test_values_are_cleaned(kind, stored, expected):
     assert cleaned(kind, stored) == expected
+
+
+def test_international_numbers_are_cleaned_as_the_parser_would():
+    written = [
+        f"+{number.country_code}{prefix}{phonenumbers.national_significant_number(number)}"
+        for region in sorted(phonenumbers.SUPPORTED_REGIONS)
+        if (number := phonenumbers.example_number(region)).country_code != 1
+        for prefix in ("", phonenumbers.ndd_prefix_for_region(region, True) or "")
+    ]
+    numbers = zip(written, clean("phone", pl.Series(written), "US"), strict=True)
+    compared = [(value, _parse(number, "US")) for number, value in numbers if value]
+    assert len(compared) > 300
+    assert [pair for pair in compared if pair[0] != pair[1]] == []
 
 
 def test_a_national_number_is_read_in_the_region():

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ukg.store import keep_tables, read_graph, read_remembered
+from ukg.store import draft_graph, hold_project, keep_tables, read_graph, read_remembered
 from ukg.store.spare import BLOCK, copy_graph
 from ukg.stream.follower import Follower
 from ukg.stream.intake import Intake
@@ -66,6 +66,17 @@ def test_a_reader_and_a_link_keep_the_graph_that_they_had(project, send):
     assert link.read_bytes() == linked
     with read_graph(project.project) as graph:
         assert streamed(graph) == list("01234")
+
+
+def test_a_stream_goes_on_after_a_draft_spilled_to_disk(project, send):
+    with hold_project(project.project, "a test"), draft_graph(project.project) as draft:
+        draft.fetch("set memory_limit = '30MB'")
+        draft.fetch("create temporary table large as select md5(range::text) from range(1500000)")
+        assert (project.project.state / "next.duckdb.tmp").exists()
+        draft.publish()
+    send(0)
+    with read_graph(project.project) as graph:
+        assert streamed(graph) == ["0"]
 
 
 def test_a_graph_read_from_memory_does_not_move_with_later_batches(project, send):

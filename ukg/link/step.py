@@ -94,15 +94,15 @@ def _links(graph: Graph, linking: pl.DataFrame) -> pl.DataFrame:
     direct = linking.join(found, on="value", how="semi").select("value", "record", "method", hub="value")
 
     # Records that name the same missing record are still one entity, as with a shared ID.
-    among = linking.join(found, on="value", how="anti").unique(["record", "value"])
-    methods = among.group_by("value").agg(pl.col("method").max())
+    fellows = linking.join(found, on="value", how="anti").unique(["record", "value"])
+    methods = fellows.group_by("value").agg(pl.col("method").max())
     is_large = pl.len().over("value") > MAX_BLOCK
-    spokes = among.filter(is_large).select("value", "record", "method", hub=pl.col("record").min().over("value"))
+    spokes = fellows.filter(is_large).select("value", "record", "method", hub=pl.col("record").min().over("value"))
     starred = pl.concat([direct, spokes]).filter(pl.col("record") != pl.col("hub"))
     return pl.concat(
         [
             starred.select("value", *ordered_pair("record", "hub"), "method"),
-            pairs_within(among.filter(~is_large), "value").join(methods, on="value"),
+            pairs_within(fellows.filter(~is_large), "value").join(methods, on="value"),
         ]
     )
 

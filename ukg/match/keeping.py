@@ -24,4 +24,4 @@ def delta_matcher(graph: Draft, settings: Settings, entity_type: str, model: Mod
     if len(dirty):
         kept.delete(dirty)
         kept.append(matcher.profiles(dirty))
-    return Matcher(graph, settings, entity_type, model, made=kept.rows)
+    return Matcher(graph, settings, entity_type, model, stored=kept.rows)

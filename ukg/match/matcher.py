@@ -20,7 +20,7 @@ from .scheme import Scheme
 from .scoring import Comparer, weigh
 
 # Gives some columns, or all, of the profiles of some records, or all.
-Made = Callable[[pl.DataFrame | None, Sequence[str] | None], pl.DataFrame]
+StoredProfiles = Callable[[pl.DataFrame | None, Sequence[str] | None], pl.DataFrame]
 SCHEMES: dict[str, type[Scheme]] = {"company": CompanyScheme, "person": PersonScheme}
 
 
@@ -32,13 +32,18 @@ class Matcher:
     """Makes each record's profile when it is first needed, and keeps it."""
 
     def __init__(
-        self, graph: Graph, settings: Settings, entity_type: str, model: Model | None, made: Made | None = None
+        self,
+        graph: Graph,
+        settings: Settings,
+        entity_type: str,
+        model: Model | None,
+        stored: StoredProfiles | None = None,
     ) -> None:
         """With no model, it counts all the records for a new one, which starts from the shipped weights.
 
-        With `made`, it reads profiles from there whenever it needs them, and keeps none.
+        With `stored`, it reads profiles from there whenever it needs them, and keeps none.
         """
-        self._made = made
+        self._stored = stored
         self.graph = graph
         self.entity_type = entity_type
         self.scheme = scheme_for(settings, entity_type)
@@ -53,8 +58,8 @@ class Matcher:
 
     def profiles(self, records: pl.DataFrame | None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """Of those records that exist and are of this type."""
-        if self._made:
-            return self._made(records, columns)
+        if self._stored:
+            return self._stored(records, columns)
         known = self._known(records)
         known = known[list(columns)] if columns else known
         return known if records is None else among(known, records["record"])
@@ -65,7 +70,7 @@ class Matcher:
             schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(self.scheme.comparisons)
             return pl.DataFrame(schema=schema)
         records = None if self._has_all else records_in(pairs.select(PAIR))
-        profiles = self._made(records, None) if self._made else self._known(records)
+        profiles = self._stored(records, None) if self._stored else self._known(records)
         comparer = self._comparer
         if comparer is None or comparer.profiles is not profiles:
             comparer = self._comparer = Comparer(profiles, self.scheme, self.model)

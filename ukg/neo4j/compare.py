@@ -1,5 +1,6 @@
 """Making Neo4j hold the wanted rows: only what differs is written."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -25,10 +26,13 @@ class Wanted:
 
 def reconcile(writer: Writer, parts: Iterable[Wanted], *, check_values: bool) -> None:
     """Nodes must come before their edges. Nothing is removed until everything is written."""
-    removals = []
+    removals, empty_labels = [], set()
     for part in parts:
         shape, rows = part.shape, _with_digests(part)
-        held = _held(writer, shape, part.keys)
+        # Nodes that this sync has only just made have no relationships to read.
+        held = _held(writer, shape, rows["ukg_key"].clear() if shape.label in empty_labels else part.keys)
+        if isinstance(shape, Nodes) and part.keys is None and held.is_empty():
+            empty_labels.add(shape.label)
         if not check_values and held.sort(shape.columns).equals(rows.select(shape.columns)):
             continue
         missing = rows.join(held, on=shape.identity, how="anti", maintain_order="left")
@@ -59,10 +63,8 @@ def _with_digests(part: Wanted) -> pl.DataFrame:
 def _held(writer: Writer, shape: Shape, keys: pl.Series | None) -> pl.DataFrame:
     statement = shape.held(by_keys=keys is not None)
     schema = dict.fromkeys(shape.columns, pl.Int64)
-    return pl.concat(
-        pl.DataFrame(writer.read(statement, **page)[0], schema=schema, orient="col")
-        for page in _pages(writer, shape, keys)
-    )
+    pages = (writer.read(statement, **page)[0] for page in _pages(writer, shape, keys))
+    return pl.concat([pl.DataFrame(schema=schema), *(pl.DataFrame(page, schema, orient="col") for page in pages)])
 
 
 def _pages(writer: Writer, shape: Shape, keys: pl.Series | None) -> Iterator[dict[str, Any]]:
@@ -71,7 +73,7 @@ def _pages(writer: Writer, shape: Shape, keys: pl.Series | None) -> Iterator[dic
             yield {"keys": keys.slice(start, READ_ROWS).to_list()}
         return
     # Keys are 63-bit hashes, so equal ranges hold about as many.
-    pages = writer.read(f"MATCH (it:`{shape.label}`) RETURN count(it)")[0][0] // READ_ROWS + 1
+    pages = math.ceil(writer.read(f"MATCH (it:`{shape.label}`) RETURN count(it)")[0][0] / READ_ROWS)
     for page in range(pages):
         yield {"low": 2**63 * page // pages, "high": 2**63 * (page + 1) // pages - 1}
 

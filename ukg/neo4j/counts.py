@@ -23,14 +23,14 @@ def check_counts(graph: Graph, writer: Writer, foreign: dict[str, int]) -> Count
     patterns |= {name: f"(node)-[edge:{name}]->()" for name in RELATIONSHIP_TYPES}
     wanted = dict.fromkeys(patterns, 0) | _stored(graph)
     totals = _count(writer, patterns)
-    ours = {name: totals[name] - foreign[name] for name in patterns if name in foreign}
+    ours = {name: totals[name] - foreign.get(name, 0) for name in patterns}
     ours |= _count(
         writer,
         {
             name: f"{pattern} WHERE node.ukg_project = $project"
             + (" AND edge.ukg_digest IS NOT NULL" if name in RELATIONSHIP_TYPES else "")
             for name, pattern in patterns.items()
-            if totals[name] <= FEW or ours.get(name) != wanted[name]
+            if totals[name] <= FEW or ours[name] != wanted[name]
         },
     )
     return Counts(

@@ -4,7 +4,7 @@ from .draft import Draft, draft_graph
 from .faults import damaged, explaining_full_disk, too_new
 from .graph import FORMAT_VERSION, Graph, attach, connect, identifier, read_graph, select, sql_text
 from .lock import ProjectBusy, current_user, hold_project
-from .memory import Memory, keep_tables, memory_of, read_remembered, recall_graph, stamp_of
+from .memory import Memory, is_loaded, keep_tables, memory_of, read_remembered, recall_graph, stamp_of
 
 __all__ = [
     "FORMAT_VERSION",
@@ -20,6 +20,7 @@ __all__ = [
     "explaining_full_disk",
     "hold_project",
     "identifier",
+    "is_loaded",
     "keep_tables",
     "memory_of",
     "read_graph",

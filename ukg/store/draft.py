@@ -18,7 +18,7 @@ from ukg.local import flush
 from ukg.project import Project
 
 from .faults import explaining_damage
-from .graph import FORMAT_VERSION, SQL, Graph, attach, connect, identifier, read_graph, sql_text
+from .graph import FORMAT_VERSION, SPILLED, SQL, Graph, attach, connect_for_drafts, identifier, read_graph, sql_text
 from .memory import memory_of
 from .spare import copy_graph, keep_spare
 
@@ -32,7 +32,6 @@ STORAGE = "storage_version 'v1.4.0'"
 UNLOGGED = "recovery_mode 'no_wal_writes'"  # a draft is never recovered
 # DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
 MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
-MEMORY_LIMIT = "1GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
 SPARE = "next-spare.duckdb"
 WRITERS = 2  # DuckDB compresses a batch on one core
 DECLARED_TABLES = sorted(file.name.removesuffix(".sql") for file in (SQL / "tables").iterdir())
@@ -49,7 +48,7 @@ class Draft(Graph):
 
     def __init__(self, project: Project, original: Path, file: Path) -> None:
         self._memory = memory_of(project) if original == project.graph_file else None
-        super().__init__(self._memory.connection.cursor() if self._memory else connect())
+        super().__init__(self._memory.connection.cursor() if self._memory else connect_for_drafts(project))
         self._project = project
         self._original = original
         self._file = file
@@ -84,9 +83,6 @@ class Draft(Graph):
         self._attach()
 
     def _attach(self) -> None:
-        # What does not fit in memory would otherwise go to the current folder, which is not private.
-        self._connection.execute("set temp_directory = ?", [f"{self._file}.tmp"]).complete()
-        self._connection.execute("set memory_limit = ?", [MEMORY_LIMIT]).complete()
         attach(self._connection, self._file, "graph", f"{STORAGE}, {UNLOGGED}")
 
     @contextmanager
@@ -160,6 +156,12 @@ class Draft(Graph):
             self._write(table, f"create or replace table {identifier(table)} as from given", given=rows)
         self._in_memory[table] = rows
 
+    def forget_memory(self) -> None:
+        """Before a rebuild, which reads little of what is kept, and needs every core."""
+        if self._memory:
+            self._memory = None
+            self._execute("reset threads", {})
+
     def release(self, table: str) -> None:
         """Free the memory of a table that was replaced whole, and that this run will hardly read again."""
         self._in_memory.pop(table, None)
@@ -222,7 +224,7 @@ class Draft(Graph):
         _replace(published, self._file)
         self._project.published_file.touch()
         flush(published.parent)
-        if memory:
+        if memory and not (self._project.state / SPILLED).exists():  # its connection would miss that folder
             memory.follow(facts, self._replaced)
 
     def _rewrite(self) -> None:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMAT_VERSION = 1
+MEMORY_LIMIT = "1GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
+SPILLED = "next.duckdb.tmp"
 SQL = files("ukg.sql")
 
 
@@ -40,6 +42,14 @@ def connect() -> duckdb.DuckDBPyConnection:
     """An empty in-memory DuckDB that downloads nothing."""
     connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
     connection.execute("set enable_progress_bar = false").complete()
+    return connection
+
+
+def connect_for_drafts(project: Project) -> duckdb.DuckDBPyConnection:
+    connection = connect()
+    # What does not fit in memory would otherwise go to the current folder, which is not private.
+    connection.execute("set temp_directory = ?", [str(project.state / SPILLED)]).complete()
+    connection.execute("set memory_limit = ?", [MEMORY_LIMIT]).complete()
     return connection
 
 

@@ -16,15 +16,15 @@ import duckdb
 
 from ukg.project import Project
 
-from .graph import Graph, connect, identifier, read_graph
+from .graph import Graph, connect_for_drafts, identifier, read_graph
 
 if TYPE_CHECKING:
     import polars as pl
 
     from .table import Table
 
-# The tables and their indexes take about four times their file, and should leave half of the memory free.
-LARGEST_SHARE = 1 / 8
+# The tables, their indexes and the profiles take about six times their file, and should leave half of the memory free.
+LARGEST_SHARE = 1 / 12
 Stamp = tuple[int, int, int]
 
 
@@ -43,9 +43,12 @@ class Memory(Graph):
     def __init__(self, project: Project) -> None:
         self._project = project
         self._tables: dict[str, Table] = {}
+        self.is_loaded = False
         self.scratch: dict[str, Table] = {}  # made from the other tables, and kept up to date by those who use them
         self.stamp = stamp_of(project.graph_file)
-        self.connection = connect()  # for one draft after another, since starting DuckDB takes a while
+        self.connection = connect_for_drafts(
+            project
+        )  # for one draft after another, since starting DuckDB takes a while
         self.connection.execute("set threads = 1").complete()  # the writes are small, and the build needs the cores
         self.published: tuple[Stamp | None, dict[str, Table]] = None, {}  # which no draft changes
         with read_graph(project) as graph:
@@ -73,6 +76,7 @@ class Memory(Graph):
     def load(self) -> None:
         for name in self.names:
             self.table(name).index_keys()
+        self.is_loaded = True
 
     def keep_scratch(self, name: str, rows: pl.DataFrame) -> None:
         from .table import Table
@@ -123,6 +127,12 @@ def memory_of(project: Project) -> Memory | None:
         fits = stamp is not None and stamp[-1] < LARGEST_SHARE * psutil.virtual_memory().total
         memory = _kept[project] = Memory(project) if fits else None
     return memory
+
+
+def is_loaded(project: Project) -> bool:
+    """Whether this process has loaded the published graph whole. It need not hold the project to ask."""
+    memory = _kept.get(project)
+    return memory is not None and memory.is_loaded and memory.stamp in (None, stamp_of(project.graph_file))
 
 
 @contextmanager

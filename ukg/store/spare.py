@@ -8,6 +8,7 @@ import os
 import shutil
 import signal
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +19,10 @@ LOCAL_DISKS = {"btrfs", "ext4", "overlay", "tmpfs", "xfs", "zfs"}
 
 def keep_spare(published: Path, spare: Path) -> None:
     """Call it before the file is replaced."""
-    spare.unlink(missing_ok=True)
-    spare.hardlink_to(published)
-    _remove_at_exit(spare)
+    if _can_tell_readers(spare.parent):
+        spare.unlink(missing_ok=True)
+        spare.hardlink_to(published)
+        _remove_at_exit(spare)
 
 
 @cache
@@ -29,18 +31,19 @@ def _remove_at_exit(spare: Path) -> None:
 
 
 def copy_graph(original: Path, copy: Path, spare: Path) -> None:
-    if _is_unused(spare):
+    with suppress(FileNotFoundError):
         spare.replace(copy)
+    if copy.exists() and _is_unused(copy):
         copy.chmod(0o600)
         _copy_differences(original, copy)
     else:
-        spare.unlink(missing_ok=True)
+        copy.unlink(missing_ok=True)
         shutil.copyfile(original, copy)
 
 
 def _is_unused(file: Path) -> bool:
-    """Whether it has no other name, and no reader still has it open. Only Linux can tell, by granting a lease."""
-    if sys.platform != "linux" or not _is_local(file.parent):
+    """Whether it has no other name, and no reader still has it open, which Linux tells by granting a lease."""
+    if sys.platform != "linux" or not _can_tell_readers(file.parent):
         return False
     import fcntl
 
@@ -54,12 +57,16 @@ def _is_unused(file: Path) -> bool:
 
 
 @cache
-def _is_local(folder: Path) -> bool:
+def _can_tell_readers(folder: Path) -> bool:
     """On a shared disk, a reader may be on another machine."""
     import psutil
 
     mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.resolve().is_relative_to(mount.mountpoint)]
-    return bool(mounts) and max(mounts, key=lambda mount: len(mount.mountpoint)).fstype in LOCAL_DISKS
+    return (
+        sys.platform == "linux"
+        and bool(mounts)
+        and max(mounts, key=lambda mount: len(mount.mountpoint)).fstype in LOCAL_DISKS
+    )
 
 
 def _copy_differences(original: Path, copy: Path) -> None:

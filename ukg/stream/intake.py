@@ -18,7 +18,7 @@ from ukg.project import Project
 from ukg.run import Report, call_directly
 from ukg.settings import Settings, load_settings
 from ukg.settings.base import nearest
-from ukg.store import Graph, ProjectBusy, memory_of, read_graph, recall_graph, stamp_of
+from ukg.store import Graph, ProjectBusy, is_loaded, memory_of, read_graph, recall_graph, stamp_of
 
 from .answers import answer_lines, moved_lines
 from .erasing import admitted, clear_log
@@ -92,8 +92,8 @@ class Intake:
         return Outcome(moved, answers, later, refusals)
 
     def warm_up(self) -> None:
-        """While nothing arrives, load the tables that the process keeps, unless the project is busy."""
-        if not self._is_warm:
+        """While nothing arrives, load the tables and profiles that the process keeps, unless the project is busy."""
+        if not (self._is_warm or is_loaded(self._project)):
             with suppress(ProjectBusy), take_project(self._project, f"the stream of {self._source}"):
                 if (memory := memory_of(self._project)) and memory.fact("settings"):
                     memory.load()

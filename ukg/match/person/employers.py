@@ -6,19 +6,22 @@ from ukg.frames import attach, hashes_of, records_in
 from ukg.store import Draft, Graph
 from ukg.updates import refresh
 
-EMPLOYER_COLUMNS = ["record", "domain", "domain_is_odd", "words"]  # of companies' profiles
+EMPLOYER_COLUMNS = ["record", "domain", "domain_is_odd", "words", "people"]  # of companies' profiles
 
 
 def note_employers(
     graph: Draft, groups: pl.DataFrame, profiles: pl.DataFrame, scope: pl.DataFrame | None
 ) -> pl.DataFrame | None:
     """Update state.employers from company groups, and give the people whose employer now looks different."""
-    rows = groups.select("record", employer="group")
-    members = attach(rows, profiles.rename({"words": "name"}))
-    for column, *best_first in (("domain", "domain_is_odd"), ("name",)):
-        best = members.drop_nulls(column).sort(*best_first, "record").filter(pl.col("employer").is_first_distinct())
-        rows = attach(rows, best.select("employer", column), by="employer")
-    changed = refresh(graph, "state.employers", rows, scope)
+    members = attach(groups.select("record", "group"), profiles.rename({"words": "name"}))
+    # Records with people speak for a group, so that one without changes nothing for them when it comes or goes.
+    members = members.with_columns(employer="record").sort(pl.col("people") == 0, "record")
+    rows = members.select("record", "group")
+    for column, *best_first in (("employer",), ("domain", "domain_is_odd"), ("name",)):
+        offers = members.select("group", column, *best_first).drop_nulls(column)
+        offers = offers.sort(best_first, maintain_order=True) if best_first else offers
+        rows = attach(rows, offers.filter(pl.col("group").is_first_distinct()).select("group", column), by="group")
+    changed = refresh(graph, "state.employers", rows.drop("group"), scope)
     if changed is None:
         return None
     return records_in(graph.rows("state.affiliations", changed.select(target="record"), ["record"]))
