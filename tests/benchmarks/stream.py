@@ -168,7 +168,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sources", nargs="+", choices=list(SOURCES), default=list(SOURCES))
-    parser.add_argument("--seconds", type=int, default=30, help="of each latency test")
+    parser.add_argument("--seconds", type=int, default=60, help="of each latency test")
     parser.add_argument("--amount", type=int, default=40_000, help="records in each rate test")
     options = parser.parse_args()
     with scratch_project(options.folder) as project:

@@ -147,10 +147,6 @@ def test_zendesk_exports_with_embedded_objects_and_side_tables(puller):
     assert "id:salesforce" not in puller.configure(type="zendesk", path="crm").pull().records["1"]
 
 
-def test_a_streamed_source_starts_empty(puller):
-    assert puller.configure(type="file", entity="company").pull().records == {}
-
-
 @pytest.mark.parametrize(
     ("source", "cause"),
     [

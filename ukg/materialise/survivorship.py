@@ -38,7 +38,7 @@ def survive(
     pins: pl.DataFrame,
     domains: pl.DataFrame,
 ) -> pl.DataFrame:
-    """One row per entity of `members` (record, entity). `lookup` has their `lookup_columns`."""
+    """One row per entity of `members` (record, entity). `lookup` has their rows, in its `lookup_columns`."""
     rules = settings.entities[entity_type]
     records = _in_default_order(settings, lookup, members)
     members = records.select("record", "entity", SLOT)
@@ -69,7 +69,7 @@ def survive(
 def _in_default_order(settings: Settings, lookup: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     """The members' rows. They are wide, so the order is found first and they are moved once."""
     keys = lookup.select("record", "updated_at", "source_id", rank=source_rank(settings.sources))
-    order = in_trust_order(attach(keys.with_row_index("row"), members), "entity")
+    order = in_trust_order(attach(keys.with_row_index("row"), members.select("record", "entity")), "entity")
     return gathered(lookup.drop("source"), order["row"]).with_columns(
         order["entity"], order["rank"].alias("ukg:rank"), order["entity"].rle_id().alias("ukg:slot")
     )
