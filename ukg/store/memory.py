@@ -46,9 +46,8 @@ class Memory(Graph):
         self.is_loaded = False
         self.scratch: dict[str, Table] = {}  # made from the other tables, and kept up to date by those who use them
         self.stamp = stamp_of(project.graph_file)
-        self.connection = connect_for_drafts(
-            project
-        )  # for one draft after another, since starting DuckDB takes a while
+        # For one draft after another, since starting DuckDB takes a while.
+        self.connection = connect_for_drafts(project)
         self.connection.execute("set threads = 1").complete()  # the writes are small, and the build needs the cores
         self.published: tuple[Stamp | None, dict[str, Table]] = None, {}  # which no draft changes
         with read_graph(project) as graph:
