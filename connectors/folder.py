@@ -28,6 +28,19 @@ def source_files(request: Request) -> list[DataFile]:
     return files_at(request.folder, request.source.path) if request.source.path else []
 
 
+def objects_of_files(names: Sequence[str], request: Request) -> dict[DataFile, str | None]:
+    """The source's files, each with its object. An object with a `path` of its own has only the files there."""
+    paths = {key(name): each.path for name, each in request.source.objects.items() if each.path}
+    by_name = {file: object_of(file, names, request) for file in source_files(request)}
+    objects = {file: name if key(name or "") not in paths else None for file, name in by_name.items()}
+    for name in names:
+        if path := paths.get(key(name)):
+            if not (files := files_at(request.folder, path)):
+                request.refuse(f"{request.name}: there is no file for {name} at {path}. Check its `path`.")
+            objects |= dict.fromkeys(files, name)
+    return objects
+
+
 def digest_of(path: Path, size: int) -> str:
     """Of the first `size` bytes."""
     digest = hashlib.sha256()
@@ -110,7 +123,7 @@ def read_snapshot(
 ) -> Snapshot | None:
     """Read each object's files, unless none changed. They are found by name unless `files` gives them."""
     if files is None:
-        objects = {file: object_of(file, layouts, request) for file in source_files(request)}
+        objects = objects_of_files(list(layouts), request)
         files = files_by_object(objects, layouts)
         if others := [file.name for file in objects if objects[file] is None]:
             request.note(f"left out {_some(others)}, named after none of {', '.join(layouts)}.")

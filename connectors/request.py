@@ -35,6 +35,7 @@ class Request:
     allow_drop: bool = False
     confirm_org: bool = False
     notes: list[str] = field(default_factory=list)
+    refusals: list[str] | None = None  # a list gathers them, so that one run can report them all
 
     @property
     def source(self) -> Source:
@@ -54,6 +55,13 @@ class Request:
     def note(self, text: str) -> None:
         if (note := f"{self.name}: {text}") not in self.notes:
             self.notes.append(note)
+
+    def refuse(self, problem: str) -> None:
+        """Where refusals are gathered, reading goes on in search of more, and its result is thrown away."""
+        if self.refusals is None:
+            raise UkgError(problem)
+        if problem not in self.refusals:
+            self.refusals.append(problem)
 
 
 # None says that the previous snapshot still holds.

@@ -10,7 +10,7 @@ from ukg.errors import UkgError
 from .extract import ACTIVITIES, RECORDS, SUCCESSORS, TIME
 from .layout import EXCLUDED, Layout
 from .request import Request
-from .tables import FILE, LINE, refuse, stack
+from .tables import FILE, LINE, at_first, stack
 from .tables.batch import as_list
 from .values import (
     NUMERIC_DATE,
@@ -33,19 +33,20 @@ def rows_of(table: pl.DataFrame, layout: Layout, request: Request, *, in_order: 
     """One row for each ID: its newest, or its last if the table is `in_order` of change."""
     rows = layout.select(table, request)
     if len(nameless := rows.filter(pl.col("source_id").is_null() & ~pl.col(EXCLUDED))):
-        refuse(nameless, f"the row has no `{layout.columns['source_id'][0]}`. Give it one, or remove the row.")
+        problem = f"the row has no `{layout.columns['source_id'][0]}`. Give it one, or remove the row."
+        request.refuse(at_first(nameless, problem))
     rows = rows.drop_nulls("source_id")
     for column in _id_columns(rows, layout, request):
         if request.source.url and column != "source_id":  # One bad value in a live source must not stop every pull.
             rows = rows.with_columns(each(rows, column, lambda id: pl.when(~id.str.contains(ROUNDED)).then(id)))
         else:
-            check_ids(rows, column)
+            check_ids(rows, column, request)
     rows = rows.with_columns(
-        (flags(rows, "deleted") | pl.col(EXCLUDED) if "deleted" in rows else pl.col(EXCLUDED)).alias(GONE),
+        (flags(rows, "deleted", request) | pl.col(EXCLUDED) if "deleted" in rows else pl.col(EXCLUDED)).alias(GONE),
         updated_at=times(rows, "updated_at", request) if "updated_at" in rows else pl.lit(None, TIME),
     )
     rows = _with_repairs(rows, layout, request)
-    return rows.unique("source_id", keep="last", maintain_order=True) if in_order else newest(rows)
+    return rows.unique("source_id", keep="last", maintain_order=True) if in_order else newest(rows, request)
 
 
 def _id_columns(rows: pl.DataFrame, layout: Layout, request: Request) -> list[str]:
@@ -64,7 +65,7 @@ def each(rows: pl.DataFrame, column: str, change: Callable[[pl.Expr], pl.Expr]) 
     return change(pl.col(column)).alias(column)
 
 
-def newest(rows: pl.DataFrame) -> pl.DataFrame:
+def newest(rows: pl.DataFrame, request: Request) -> pl.DataFrame:
     if rows["source_id"].n_unique() == len(rows):
         return rows
     is_repeated = pl.col("source_id").is_duplicated()
@@ -75,11 +76,11 @@ def newest(rows: pl.DataFrame) -> pl.DataFrame:
     )
     if len(rivals := latest.filter(is_repeated)):
         first, second = rivals.filter(pl.col("source_id") == rivals["source_id"][0]).head(2).iter_slices(1)
-        refuse(
-            second,
+        problem = (
             f"the ID `{first['source_id'][0]}` is also on line {first[LINE][0]} of {first[FILE][0]}, with other "
-            "values, and neither row is newer. Remove one, or add an `updated_at` column.",
+            "values, and neither row is newer. Remove one, or add an `updated_at` column."
         )
+        request.refuse(at_first(second, problem))
     return pl.concat([rows.filter(~is_repeated), latest])
 
 

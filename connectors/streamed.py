@@ -37,7 +37,7 @@ def streamed_subjects(lines: Sequence[str], request: Request) -> pl.DataFrame:
     return rows.select(
         entity_type=pl.lit(layout.entity_type),
         source_id="source_id",
-        is_deleted=flags(rows, "deleted"),
+        is_deleted=flags(rows, "deleted", request),
         is_anonymous=False,
     )
 
@@ -86,7 +86,7 @@ def _subjects_of_events(lines: Sequence[str], request: Request) -> pl.DataFrame:
     return envelopes.select(
         entity_type=pl.when(is_company).then(pl.lit("company")).otherwise(pl.lit("person")),
         source_id=pl.when(is_company).then("group_id").otherwise("user_id"),
-        is_deleted=flags(marks, "deleted"),
+        is_deleted=flags(marks, "deleted", request),
         is_anonymous=~is_company & pl.col("user_id").is_null() & pl.col("anonymous_id").is_not_null(),
     )
 

@@ -1,18 +1,24 @@
 """Times, yes-or-no values, amounts and IDs, in the spellings that exports use."""
 
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 
 import polars as pl
 import pyarrow as pa
 
+from ukg.words import word_list
+
 from .extract import TIME
 from .request import Request
-from .tables import FILE, refuse
+from .tables import FILE, at_first
 
 NOTHING = r"(?i)^(n/?a|nan|nat|null|none|nil|never|unknown|#n/a|\\n|[-–—?]+|0|0000-00-00.*)$"
 YES, NO = (["true", "t", "1", "1.0", "yes", "y", "wahr", "vrai"], ["false", "f", "0.0", "no", "n", "falsch", "faux"])
 ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d{1,3}$"
+NO_ID = r"^[^\p{L}\p{N}]*$|^0{2,}(AAA)?$|^0[-0]+$|^-1$|^(?i:na|nat|false)$"
+# Programs write the calendar's first or last day, or the start of their own clock, for "never".
+POSSIBLE_TIMES = (datetime(1970, 1, 2), datetime(2999, 1, 1))
+FIRST_CENTURY = r"^00\d\d-\d\d-\d\d|^\d\d?[./]\d\d?[./]00\d\d"
 MONTH_FIRST_REGIONS = {"US", "PH", "PR", "GU", "AS", "VI", "MP", "FM", "MH", "PW"}
 NUMERIC_DATE = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
 SERIAL_DATE = r"^[0-9]{5}$"  # days since 1900, as a spreadsheet counts them
@@ -22,40 +28,53 @@ DAYS = ["%Y-%m-%d", "%Y%m%d", "%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d"]
 CLOCKS = ["", " %H:%M:%S%.f", " %H:%M", " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S%.f %#z", " %H:%M %#z", " %H%M%S"]
 
 
-def flags(rows: pl.DataFrame, column: str) -> pl.Series:
+def flags(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
     """False where blank."""
     spellings = rows[column].drop_nulls().unique()
     words = spellings.str.to_lowercase()
     if len(unknown := spellings.filter(~words.is_in(YES + NO) & ~words.str.contains(NOTHING))):
         odd = rows.filter(pl.col(column).is_in(unknown.implode()))
-        refuse(odd, f"`{odd[column][0][:40]}` is neither true nor false. Write one of those for `{column}`.")
+        problem = f"`{odd[column][0][:40]}` is neither true nor false. Write one of those for `{column}`."
+        request.refuse(at_first(odd, problem))
     return rows[column].is_in(spellings.filter(words.is_in(YES)).implode()).fill_null(False)
 
 
-def check_ids(rows: pl.DataFrame, column: str) -> None:
+def reference(text: pl.Expr) -> pl.Expr:
+    """Another record's ID, or null for a placeholder. A lone 0 stays, since some tables count from it."""
+    is_placeholder = text.str.to_lowercase().is_in(word_list("placeholders")) | text.str.contains(NO_ID)
+    return pl.when(~is_placeholder).then(text)
+
+
+def check_ids(rows: pl.DataFrame, column: str, request: Request) -> None:
     ids = rows.explode(column) if rows[column].dtype == pl.List else rows
     if len(rounded := ids.filter(pl.col(column).str.contains(ROUNDED))):
-        refuse(
-            rounded,
+        problem = (
             f"the ID `{rounded[column][0]}` was rounded, as spreadsheets do to long numbers. "
-            "Export it again, and keep that column as text.",
+            "Export it again, and keep that column as text."
         )
+        request.refuse(at_first(rounded, problem))
 
 
 def times(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
-    """In UTC, which a time without a zone is taken to be."""
+    """In UTC, which a time without a zone is taken to be. Null where it is not among POSSIBLE_TIMES."""
+    read = _read_times(rows, column, request)
+    return read.set(~read.is_between(*POSSIBLE_TIMES), None)
+
+
+def _read_times(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
     text = rows[column]
     with suppress(pa.ArrowInvalid):  # Ten times as quick, if all are ISO 8601 with a zone.
         return pl.Series(column, text.to_arrow().cast(pa.timestamp("us", "UTC"))).dt.replace_time_zone(None)
     parsed = _parse(text, ISO_FORMATS)
-    left = rows.filter(parsed.is_null()).filter(~pl.col(column).str.contains(NOTHING))
+    left = rows.filter(parsed.is_null()).filter(~pl.col(column).str.contains(f"{NOTHING}|{FIRST_CENTURY}"))
     if left.is_empty():
         return parsed
     spellings = left.unique(column, keep="first", maintain_order=True)
     plain = spellings.select(_plain(pl.col(column), is_day_first(spellings, column, request))).to_series()
     found = _from_number(spellings[column]).fill_null(_parse(plain, [d + c for d in DAYS for c in CLOCKS]))
     if len(odd := spellings.filter(found.is_null())):
-        refuse(odd, f"`{odd[column][0][:40]}` is not a date. Write it as 2026-03-02 or 2026-03-02T09:15:07Z.")
+        problem = f"`{odd[column][0][:40]}` is not a date. Write it as 2026-03-02 or 2026-03-02T09:15:07Z."
+        request.refuse(at_first(odd, problem))
     return parsed.fill_null(text.replace_strict(spellings[column], found, default=None, return_dtype=TIME))
 
 
@@ -145,7 +164,7 @@ def amounts(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
     )
     number = rows["bare"].str.replace_all(grouping, "").str.replace(mark, ".").cast(pl.Float64, strict=False)
     if len(odd := rows.filter(~pl.col("bare").str.contains(shape) | (pl.col("bare").is_not_null() & number.is_null()))):
-        refuse(odd, f"`{odd[column][0][:40]}` is not an amount with `{decimal}` as its decimal mark.")
+        request.refuse(at_first(odd, f"`{odd[column][0][:40]}` is not an amount with `{decimal}` as its decimal mark."))
     return number.alias(column)
 
 

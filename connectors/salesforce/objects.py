@@ -113,7 +113,7 @@ def _stored_id(text: pl.Expr) -> pl.Expr:
 def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     layouts = layouts_for(request)
     accounts = _with_one_address(rows["Account"])
-    is_person = flags(accounts, "is_person") | accounts["contact_id"].is_not_null()
+    is_person = flags(accounts, "is_person", request) | accounts["contact_id"].is_not_null()
     person_accounts = accounts.filter(is_person).with_columns(email="person_email")
     parts = [
         (layouts["Account"], accounts.filter(~is_person)),
@@ -133,8 +133,8 @@ def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
             records.append(records_of(part, layout, request))
     opportunities = rows["Opportunity"].with_columns(amounts(rows["Opportunity"], "amount", request))
     activities = [
-        activities_of(_with_is_open(opportunities), layouts["Opportunity"], "opportunity"),
-        activities_of(_with_is_open(rows["Case"]), layouts["Case"], "ticket"),
+        activities_of(_with_is_open(opportunities, request), layouts["Opportunity"], "opportunity"),
+        activities_of(_with_is_open(rows["Case"], request), layouts["Case"], "ticket"),
     ]
     return Extract(all_records(records, request), pl.concat(successors), pl.concat(activities))
 
@@ -159,9 +159,9 @@ def _with_suffix(people: pl.DataFrame) -> pl.DataFrame:
     return people.with_columns(name=pl.coalesce("name", name) if "name" in people else name)
 
 
-def _with_is_open(rows: pl.DataFrame) -> pl.DataFrame:
+def _with_is_open(rows: pl.DataFrame, request: Request) -> pl.DataFrame:
     named_closed = pl.col("status").str.contains(r"(?i)^(closed|won|lost|solved|resolved)\b").fill_null(False)
-    is_closed = pl.when(pl.col("is_closed").is_null()).then(named_closed).otherwise(flags(rows, "is_closed"))
+    is_closed = pl.when(pl.col("is_closed").is_null()).then(named_closed).otherwise(flags(rows, "is_closed", request))
     return rows.with_columns(is_open=~is_closed)
 
 

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NoReturn
 
 import polars as pl
 
@@ -16,6 +15,8 @@ FILE, LINE = "@file", "@line"
 MAX_FIELD = 10_000_000  # characters
 MAX_LINE = 100_000_000
 MAX_NESTING = 100
+# A whole cell as warehouses unload a null. In any other letter case it may be a value: Null is a surname.
+NULLS = ["", "\\N", "\\\\N", "NULL"]
 
 
 @lru_cache(maxsize=10_000)
@@ -82,13 +83,13 @@ def _offer(name: str, header: Sequence[str]) -> str:
 
 
 def finish(frame: pl.DataFrame, file: str) -> pl.DataFrame:
-    """Trim the text, make blanks null, and say where the rows came from."""
+    """Trim the text, make blanks and NULLS null, and say where the rows came from."""
 
     texts, lists = pl.col(pl.String), pl.col(pl.List(pl.String))
     trimmed = frame.with_columns(texts.str.strip_chars(), lists.list.eval(pl.element().str.strip_chars()))
     return trimmed.with_columns(
-        pl.when(texts != "").then(texts).name.keep(),
-        lists.list.filter(pl.element() != ""),
+        pl.when(~texts.is_in(NULLS)).then(texts).name.keep(),
+        lists.list.filter(~pl.element().is_in(NULLS)),
         pl.col(LINE).cast(pl.Int64),
         pl.lit(file).alias(FILE),
     )
@@ -109,7 +110,7 @@ def stack(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(lifted or [pl.DataFrame(schema={FILE: pl.String, LINE: pl.Int64})], how="diagonal")
 
 
-def refuse(rows: pl.DataFrame, problem: str) -> NoReturn:
-    """Stop at the first of these rows."""
+def at_first(rows: pl.DataFrame, problem: str) -> str:
+    """A refusal that names the first of these rows."""
     others = f" {len(rows) - 1:,} more rows have this fault." if len(rows) > 1 else ""
-    raise UkgError(f"{rows[FILE][0]}, line {rows[LINE][0]}: {problem}{others}")
+    return f"{rows[FILE][0]}, line {rows[LINE][0]}: {problem}{others}"

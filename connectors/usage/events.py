@@ -92,7 +92,7 @@ class EventReader:
             columns["message_id"] = joined
         rows = batch.select(FILE, LINE, **columns)
         for column in ID_COLUMNS:
-            check_ids(rows, column)
+            check_ids(rows, column, self.request)
         at, received = times(rows, "timestamp", self.request), times(rows, "received_at", self.request)
         call = pl.col("type").str.to_lowercase().fill_null(EVENT_TABLES.get(self.table or "", "track"))
         return rows.with_columns(

@@ -66,7 +66,7 @@ def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     rows = {name: rows_for(tables[name], layouts[name], request) for name in EXPORTED}
     identities = details_of(tables["identities"], layouts["identities"], request)
     # Anyone can claim an address that is not theirs.
-    identities = identities.filter(pl.col("verified").is_null() | flags(identities, "verified"))
+    identities = identities.filter(pl.col("verified").is_null() | flags(identities, "verified", request))
     for identity_type, attribute in IDENTITIES.items():
         rows["users"] = _with_more(rows["users"], attribute, identities.filter(type=identity_type), "value")
     extract = from_rows(rows, request)
@@ -87,7 +87,7 @@ def rows_for(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFr
 def details_of(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
     """The rows of an object that has several for each user."""
     rows = layout.select(_whole_ids(table, layout), request)
-    return rows.filter(~flags(rows, "deleted"))
+    return rows.filter(~flags(rows, "deleted", request))
 
 
 def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
@@ -97,7 +97,7 @@ def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
         # A table holds the list as text: `a.com b.com`, or `["a.com", "b.com"]`.
         organizations = organizations.with_columns(pl.col("domain").str.extract_all(r"""[^\s,;|\[\]{}"']+"""))
     users = rows["users"].filter(
-        pl.col("active").is_null() | flags(rows["users"], "active"),
+        pl.col("active").is_null() | flags(rows["users"], "active", request),
         ~pl.col("role").str.contains("(?i)agent|admin").fill_null(False),
     )
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from .base import Name, Section, nearest
 
@@ -19,7 +19,7 @@ FILE_KEYS = {"path", "encoding", "sheet"}
 COMMON_KEYS = {"type", "fields", "ids", "exclude", "unique", "reference", "dates"}
 # The keys that each type of source takes, besides the common ones.
 KEYS = {
-    "salesforce": FILE_KEYS | {"url", "objects", "decimal"},
+    "salesforce": FILE_KEYS | {"url", "objects", "decimal", "audience", "api_share"},
     "zendesk": FILE_KEYS | {"url", "objects"},
     "usage": FILE_KEYS | {"objects"},
     "file": FILE_KEYS | {"entity", "id"},
@@ -34,6 +34,10 @@ class Columns(Section):
     exclude: dict[str, OneOrMore] = {}
 
 
+class Object(Columns):
+    path: str | None = None  # of files that are not named after the object
+
+
 class Source(Columns):
     type: str
     path: str | None = None
@@ -43,7 +47,9 @@ class Source(Columns):
     sheet: str | None = None
     dates: Literal["day_first", "month_first"] | None = None
     decimal: Literal[".", ","] | None = None
-    objects: dict[str, Columns] = {}
+    audience: str | None = None  # of Salesforce's JWT
+    api_share: float = Field(default=0.8, gt=0, le=1)  # of the org's daily calls, beyond which ukg makes none
+    objects: dict[str, Object] = {}
     entity: str | None = None
     id: str = "id"
     unique: bool = False
