@@ -3,11 +3,13 @@
 import gc
 import os
 import sys
+from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ukg.errors import UkgError
 from ukg.project import Project
 
 app = typer.Typer(
@@ -16,6 +18,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+STARTING = ("demo", "init", "restore")  # the commands that need no project
 
 
 def tune_process() -> None:
@@ -30,9 +33,17 @@ def tune_process() -> None:
 @app.callback()
 def choose_folder(
     context: typer.Context,
-    folder: Annotated[Path, typer.Option("-C", metavar="DIR", help="The project folder.")] = Path(),
+    folder: Annotated[
+        Path, typer.Option("-C", metavar="DIR", help="Run as if started in DIR. Relative paths are taken from it.")
+    ] = Path(),
 ) -> None:
-    context.obj = folder
+    # A command's own arguments are read after this, so none of them needs to know of -C.
+    if not folder.exists() and context.invoked_subcommand in STARTING:
+        folder.mkdir(parents=True)
+    if not folder.is_dir():
+        raise UkgError(f"There is no folder {folder}. Name a project folder with -C, or start one with `ukg init`.")
+    context.with_resource(chdir(folder))
+    context.obj = Path.cwd()
 
 
 def current_project(context: typer.Context) -> Project:

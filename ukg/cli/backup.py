@@ -21,7 +21,7 @@ def backup(
 
     project = current_project(context)
     with operating(project, "a backup"):
-        written = back_up(project, file and project.folder / file)
+        written = back_up(project, file and file.absolute())
     say(f"Wrote {written} ({written.stat().st_size / 1e6:,.1f} MB).")
     say("It holds personal data, and neither .env nor the sources' files. Keep a copy on another disk.")
 
@@ -35,6 +35,6 @@ def restore(
     """Bring a backup into this folder, which may be empty."""
     from ukg.operations import restore_backup
 
-    project = Project(context.obj.resolve())
-    report = restore_backup(project, file and project.folder / file, replace, with_progress, say_waiting)
+    project = Project(context.obj)
+    report = restore_backup(project, file and file.absolute(), replace, with_progress, say_waiting)
     say_outcome(report)

@@ -29,7 +29,6 @@ def demo(
 
     from .run import run_and_report
 
-    folder = context.obj / folder
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UkgError(f"{folder} is in use, and was left as it is. Name a new or empty folder: `ukg demo DIR`.")
     generate(folder, records, seed)
@@ -39,7 +38,8 @@ def demo(
     for name in [name for name in os.environ if name.startswith("NEO4J_")]:
         del os.environ[name]
     run_and_report(project, Options(), through_prefect=True)
-    _show_result(project, folder)
+    # The shell that is told to `cd` has not followed -C.
+    _show_result(project, Path(context.find_root().params["folder"], folder))
 
 
 def _show_result(project: Project, folder: Path) -> None:

@@ -48,16 +48,15 @@ def evaluate(
         )
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UkgError(f"The report is a web page, and {report} was left alone. Give a name that ends in .html.")
-    file = labels if labels.exists() else project.folder / labels
-    if not file.is_file():
+    if not labels.is_file():
         raise UkgError(f"There is no file {labels}. Name a table of labels: see `ukg evaluate --help`.")
 
     with read_graph(project) as graph:
-        found = read_labels(graph, file, entity_type)
+        found = read_labels(graph, labels, entity_type)
         evaluations = [Evaluation(graph, name, of_type) for name, of_type in found.by_type.items()]
         results = {evaluation: evaluation.figures(Costs(*given) if given else None) for evaluation in evaluations}
         if report:
-            report.write_text(report_page(file.name, results, found.notes), encoding="utf-8")
+            report.write_text(report_page(labels.name, results, found.notes), encoding="utf-8")
     if as_json:
         entities = {evaluation.entity_type: asdict(figures) for evaluation, figures in results.items()}
         print(json.dumps({"entities": entities, "notes": found.notes}, indent=2))

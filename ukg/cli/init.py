@@ -26,11 +26,10 @@ def init(
     """Write a commented ukg.yaml for the files in this folder."""
     from ukg.init import find_sources, settings_text
 
-    project = Project(context.obj.resolve())
+    project = Project(context.obj)
     if project.settings_file.exists():
         _start_afresh(project, fresh)
         return
-    project.folder.mkdir(parents=True, exist_ok=True)
     findings = find_sources(project.folder)
     text = settings_text(_stored_id(project) or str(uuid.uuid4()), findings)
     project.begin()
