@@ -1,7 +1,7 @@
 """Each connector turns a source into frames of raw records, and knows nothing of matching."""
 
 from .durable import remove_finished_load, write_frame, write_json
-from .extract import Extract
+from .extract import ACTIVITIES, Extract
 from .registry import CONNECTORS
 from .request import Request, Snapshot
 from .salesforce.ids import long_ids
@@ -9,8 +9,10 @@ from .streamed import roll_up_events, streamed_records, streamed_subjects, strea
 from .survey import native_object, preview
 from .table import USUAL_NAMES
 from .tables import DataFile, files_at, key, read_columns
+from .tally import note_idle_exclusions
 
 __all__ = [
+    "ACTIVITIES",
     "CONNECTORS",
     "USUAL_NAMES",
     "DataFile",
@@ -21,6 +23,7 @@ __all__ = [
     "key",
     "long_ids",
     "native_object",
+    "note_idle_exclusions",
     "preview",
     "read_columns",
     "remove_finished_load",

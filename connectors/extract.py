@@ -34,8 +34,11 @@ ACTIVITIES = pl.Schema(
         "source_id": pl.String(),
         "name": pl.String(),
         "status": pl.String(),
-        "is_open": pl.Boolean(),
+        "is_open": pl.Boolean(),  # null if its stage cannot be classed
         "amount": pl.Float64(),
+        "currency": pl.String(),
+        "converted_amount": pl.Float64(),  # at the source's own rate
+        "converted_currency": pl.String(),
         "company_id": pl.String(),
         "person_id": pl.String(),
         "updated_at": TIME,

@@ -5,6 +5,7 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import polars as pl
@@ -15,13 +16,17 @@ from .durable import write_json
 from .extract import Extract
 from .layout import Layout
 from .request import Request, Snapshot
+from .snapshots import check_parts, current_files, some
 from .tables import DataFile, files_at, key, read_file, stack
 from .tables.files import refusing_damage
+from .tally import tally
 
 # A file written this recently may be written again within its clock's tick, so its times prove nothing.
 SETTLED_NS = 2_000_000_000
 # What follows an object's name in a dated or numbered file: `Account_2026-03-02`, `users (1)`.
 SERIAL = r"([\s_.(-]+(part|export)?[\s_-]*\d[\dtz\s_.:)-]*)?$"
+# What loaders call an object's table, where that is not its own name.
+ALSO_CALLED = {"organization_memberships": ["organization_members"], "identities": ["user_identities"]}
 
 
 def source_files(request: Request) -> list[DataFile]:
@@ -78,9 +83,10 @@ def object_of(file: DataFile, names: Iterable[str], request: Request) -> str | N
     for label in (file.stem, *reversed(folders)):
         word = key(re.sub(SERIAL, "", label, count=1, flags=re.IGNORECASE))
         for name in names:
-            singular = re.sub("ies$", "y", key(name)).removesuffix("s")
-            if word in (key(name), singular, singular + "s", singular.removesuffix("y") + "ies"):
-                return name
+            for called in map(key, [name, *ALSO_CALLED.get(name, ())]):
+                singular = re.sub("ies$", "y", called).removesuffix("s")
+                if word in (called, singular, singular + "s", singular.removesuffix("y") + "ies"):
+                    return name
     return None
 
 
@@ -94,25 +100,34 @@ def files_by_object(objects: Mapping[DataFile, str | None], names: Iterable[str]
     return found
 
 
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-
-
 def check_objects(found: Mapping[str, Sequence[DataFile]], request: Request) -> None:
     """Stop if a file that an earlier run had is gone."""
     for name, file in request.cursor.get("objects", {}).items():
         if not found.get(name) and not request.allow_drop:
-            raise UkgError(
+            request.refuse(
                 f"{request.name}: there is no file for {name} at {request.source.path}, where an earlier run "
                 f"read {file}. Nothing was dropped. Put it back, or run with `--allow-drop {request.name}`."
             )
 
 
 def read_table(files: Sequence[DataFile], layout: Layout, request: Request) -> pl.DataFrame:
+    """Without the files that are refused, so that the faults of the others are found in the same run."""
+    with suppress(UkgError):  # reading the file that is at fault says why
+        files = current_files(files, layout, request)
+    wanted, batches, is_whole = layout.wanted(request), list[pl.DataFrame](), True
+    for file in files:
+        try:
+            batches += list(read_file(file, wanted, request.source))
+        except UkgError as error:
+            request.refuse(str(error))
+            is_whole = False
+    table = stack(batches).rechunk()
     if len(files) > 1:
-        request.note(f"read {_some([file.name for file in files])} as parts of one table.")
-    wanted = layout.wanted(request)
-    return stack(batch for file in files for batch in read_file(file, wanted, request.source)).rechunk()
+        request.note(f"read {some([file.name for file in files])} as parts of one table.")
+        check_parts(table, files, layout, request)
+    if files and is_whole:
+        tally(table, layout, request, has_header=any(file.format != "json" for file in files))
+    return table
 
 
 def read_snapshot(
@@ -126,9 +141,11 @@ def read_snapshot(
         objects = objects_of_files(list(layouts), request)
         files = files_by_object(objects, layouts)
         if others := [file.name for file in objects if objects[file] is None]:
-            request.note(f"left out {_some(others)}, named after none of {', '.join(layouts)}.")
+            request.note(f"left out {some(others)}, named after none of {', '.join(layouts)}.")
     every_file = [file for group in files.values() for file in group]
     check_objects(files, request)
+    if not every_file:
+        request.stop_if_refused()
     if not every_file and not (request.allow_drop and request.cursor) and request.cursor.get("files") != {}:
         expected = f" named after {', '.join(layouts)}" if len(layouts) > 1 else ""
         raise UkgError(f"{request.name}: there is no file{expected} at {request.source.path}. Check `path`.")

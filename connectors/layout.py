@@ -5,16 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from ukg.errors import UkgError
 from ukg.settings.base import nearest
+from ukg.settings.entities import is_free_attribute
 from ukg.settings.sources import Columns
 
+from . import loaders
 from .request import Request
 from .tables import FILE, LINE, Wanted, key
-from .tables.batch import as_list
-from .values import YES
+from .tables.batch import NULLS, as_list, text_in
+from .values import NO, YES
 
-EXCLUDED = "@excluded"
+EXCLUDED, ENDED, LOADED = "@excluded", "@ended", "@loaded"
 # All the columns named for one of these count. For the others, the first that holds a value does.
 GATHERED = ("domain", "email", "phone", "employer_ids")
 
@@ -32,8 +33,25 @@ class Layout:
     steering: tuple[str, ...] = ()  # the connector's own targets that drop or merge records
 
     def wanted(self, request: Request) -> Wanted:
-        names = (*(name for names in self.columns.values() for name in names), *self.exclude)
-        return Wanted(names, tuple(self.columns["source_id"]), self.required, request.note)
+        names = (name for names in self.all_columns(request).values() for name in names)
+        place = f"sources.{request.name}" + ("" if request.source.entity else f".objects.{self.name}")
+        return Wanted(
+            (*names, *self.exclude, *loaders.LOADED_TIMES),
+            tuple(self.columns["source_id"]),
+            self.required,
+            request.note,
+            id_setting=f"{place}.id",
+        )
+
+    def all_columns(self, request: Request) -> Mapping[str, Sequence[str]]:
+        """With the marks of a deleted row, but for a column that the user reads as something else."""
+        if "deleted" not in self.columns or "deleted" in self.chosen:
+            return self.columns
+        taken = {
+            key(name) for target in (*self.attributes(request), *self.chosen) for name in self.columns.get(target, ())
+        }
+        marks = (name for name in loaders.MARKS if key(name) not in taken)
+        return {**self.columns, "deleted": list(dict.fromkeys([*self.columns["deleted"], *marks]))}
 
     def kinds(self, request: Request) -> Mapping[str, str]:
         return request.settings.entities[self.entity_type].attributes if self.entity_type else {}
@@ -46,20 +64,18 @@ class Layout:
         targets = {*self.attributes(request), *self.columns, "updated_at"} - {"source_id"}
         for target in columns.fields if strictly else ():
             if target not in targets:
-                raise UkgError(
-                    f"ukg.yaml: sources.{request.name}: `{target}` in `fields` is not an attribute of "
-                    f"{self.entity_type or self.name}. {nearest(target, targets)} "
-                    "To add an attribute, list it under `entities`."
-                )
+                request.refuse(f"ukg.yaml: sources.{request.name}: {self._unknown(target, targets)}")
         mapped = {target: names for target, names in columns.fields.items() if target in targets}
         for target in sorted(mapped.keys() & self.steering & self.kinds(request).keys()):
-            raise UkgError(
+            request.refuse(
                 f"ukg.yaml: sources.{request.name}: ukg reads the `{target}` of {self.name} itself, to tell "
                 "which records to take or merge. Call your attribute something else."
             )
         if self.entity_type:
             mapped |= {f"id:{namespace}": names for namespace, names in columns.ids.items()}
         named = (*(name for names in mapped.values() for name in names), *columns.exclude)
+        if columns.id != "id" and "source_id" in self.columns:
+            mapped["source_id"] = [columns.id, *(() if strictly else self.columns["source_id"])]
         return replace(
             self,
             columns={**self.columns, **mapped},
@@ -68,23 +84,38 @@ class Layout:
             required=self.required + (named if strictly else ()),
         )
 
+    def _unknown(self, target: str, targets: set[str]) -> str:
+        problem = f"`{target}` in `fields` is not an attribute of {self.entity_type or self.name}."
+        if key(target) in ("id", "sourceid"):
+            return f"{problem} To name the column of IDs, write `id: COLUMN` beside `fields`."
+        if not self.entity_type:
+            return f"{problem} Remove it: ukg keeps nothing of {self.name} but {', '.join(sorted(targets))}."
+        name = target if is_free_attribute(target) else "NAME"
+        return (
+            f"{problem} {nearest(target, targets)} To add an attribute{' under another name' * (name != target)}, "
+            f"write `entities: {{{self.entity_type}: {{attributes: {{{name}: text}}}}}}`."
+        )
+
     def select(self, table: pl.DataFrame, request: Request) -> pl.DataFrame:
         """A column for each target. Attributes and IDs that the table lacks are left out."""
         attributes, targets = self.attributes(request), {}
-        for target, names in self.columns.items():
+        for target, names in self.all_columns(request).items():
             is_value = target in attributes or target.startswith("id:")
             if not any(key(name) in table.columns for name in names):
                 if not is_value:
                     targets[target] = pl.lit(None, pl.String)
-            elif target == "deleted" and len(_present(table, names)) > 1:
-                # A warehouse copy has the source's mark and the loader's, and either counts.
-                is_marked = is_excluded(table, dict.fromkeys(names, YES))
-                targets[target] = pl.when(is_marked).then(pl.lit("true")).otherwise(first_filled(table, names))
+            elif target == "deleted":
+                targets[target] = loaders.deleted(table, list(names))
             elif target in GATHERED or (is_value and target in self.chosen):
                 targets[target] = gathered(table, names)
             else:
                 targets[target] = first_filled(table, names, keep_lists=is_value)
-        return table.select(FILE, LINE, is_excluded(table, self.exclude).alias(EXCLUDED), **targets)
+        marks = {
+            EXCLUDED: is_excluded(table, self.exclude),
+            ENDED: loaders.has_ended(table),
+            LOADED: first_filled(table, loaders.LOADED_TIMES),
+        }
+        return table.select(FILE, LINE, **marks, **targets)
 
 
 def configure(layouts: Sequence[Layout], request: Request) -> dict[str, Layout]:
@@ -92,13 +123,16 @@ def configure(layouts: Sequence[Layout], request: Request) -> dict[str, Layout]:
     source, place = request.source, f"ukg.yaml: sources.{request.name}"
     by_key = {key(layout.name): layout.configured(request, source, strictly=False) for layout in layouts}
     known = {target for layout in by_key.values() for target in (*layout.attributes(request), *layout.columns)}
-    for target in source.fields.keys() - known:
-        raise UkgError(f"{place}.fields: unknown attribute `{target}`. {nearest(target, known)}")
+    for target in sorted(source.fields.keys() - known):
+        request.refuse(f"{place}.fields: unknown attribute `{target}`. {nearest(target, known)}")
     for name, columns in source.objects.items():
         if key(name) not in by_key:
             names = [layout.name for layout in layouts]
-            raise UkgError(f"{place}.objects: unknown object `{name}`. {nearest(name, names)}")
-        by_key[key(name)] = by_key[key(name)].configured(request, columns, strictly=True)
+            request.refuse(f"{place}.objects: unknown object `{name}`. {nearest(name, names)}")
+        else:
+            by_key[key(name)] = by_key[key(name)].configured(request, columns, strictly=True)
+    if source.url:  # no calls are spent on a pull that would be thrown away
+        request.stop_if_refused()
     return {layout.name: layout for layout in by_key.values()}
 
 
@@ -119,19 +153,26 @@ def first_filled(table: pl.DataFrame, names: Iterable[str], *, keep_lists: bool 
     present = {name: table[name].dtype == pl.List for name in _present(table, names)}
     if keep_lists and any(present.values()):
         return pl.coalesce(pl.col(name) if is_list else as_list(pl.col(name)) for name, is_list in present.items())
-    values = [pl.col(name).list.first() if is_list else pl.col(name) for name, is_list in present.items()]
-    return pl.coalesce(values) if values else pl.lit(None, pl.String)
+    return pl.coalesce(text_in(table, name) for name in present) if present else pl.lit(None, pl.String)
 
 
 def is_excluded(table: pl.DataFrame, exclude: Mapping[str, Sequence[str]]) -> pl.Expr:
-    """Whether any listed value is in its column, in any letter case."""
+    """Whether any listed value is in its column."""
     tests = [pl.lit(False)]
     for name, values in exclude.items():
-        listed = {value.strip().lower() for value in values}
-        # Exports spell yes and no in several ways.
-        listed |= {"1"} if "true" in listed else {"0"} if "false" in listed else set()
-        if key(name) in table.columns:
-            column, is_list = pl.col(key(name)), table[key(name)].dtype == pl.List
-            test = (pl.element() if is_list else column).fill_null("").str.to_lowercase().is_in(list(listed))
-            tests.append(column.list.eval(test).list.any().fill_null(False) if is_list else test)
+        if table.schema.get(key(name)) == pl.List:
+            tests.append(pl.col(key(name)).list.eval(is_listed(pl.element(), values)).list.any().fill_null(False))
+        elif key(name) in table.columns:
+            tests.append(is_listed(pl.col(key(name)), values))
     return pl.any_horizontal(tests)
+
+
+def is_listed(text: pl.Expr, values: Iterable[str]) -> pl.Expr:
+    """In any letter case. A `*` stands for any text, and `""` for a blank."""
+    listed = {"" if value.strip() in NULLS else value.strip().lower() for value in values}
+    # Exports spell yes and no in several ways.
+    listed |= {*YES} if "true" in listed else {*NO, "0"} if "false" in listed else set()
+    is_equal = text.fill_null("").str.to_lowercase().is_in(list(listed))
+    if patterns := [".*".join(map(pl.escape_regex, value.split("*"))) for value in listed if "*" in value]:
+        return is_equal | text.str.to_lowercase().str.contains(f"(?s)^({'|'.join(patterns)})$").fill_null(False)
+    return is_equal

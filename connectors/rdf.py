@@ -12,6 +12,7 @@ from .folder import fingerprints
 from .request import Request, Snapshot
 from .table import table_extract, table_layout
 from .tables import DataFile, key, read_frame
+from .tally import tally
 
 if TYPE_CHECKING:
     import pyoxigraph
@@ -41,6 +42,7 @@ def pull_rdf(request: Request) -> Snapshot | None:
     gathered = rows.group_by(id_column).agg(pl.all().drop_nulls().unique().sort()).sort(id_column)
     single = [name for name in gathered.columns if name != id_column and not (gathered[name].list.len() > 1).any()]
     table = read_frame(gathered.with_columns(pl.col(single).list.first()), place, wanted)
+    tally(table, table_layout(request), request)
     return Snapshot(table_extract(table, request), {"files": prints})
 
 

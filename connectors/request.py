@@ -36,6 +36,9 @@ class Request:
     confirm_org: bool = False
     notes: list[str] = field(default_factory=list)
     refusals: list[str] | None = None  # a list gathers them, so that one run can report them all
+    losses: list[str] = field(default_factory=list)  # these stop the run, unless it is accepted
+    tallies: dict[str, Any] = field(default_factory=dict)  # of each object that was read whole: see tally.py
+    excluded: set[tuple[str, str, str]] = field(default_factory=set)  # object, column and value that matched a row
 
     @property
     def source(self) -> Source:
@@ -62,6 +65,10 @@ class Request:
             raise UkgError(problem)
         if problem not in self.refusals:
             self.refusals.append(problem)
+
+    def stop_if_refused(self) -> None:
+        if self.refusals:
+            raise UkgError("\n".join(self.refusals))
 
 
 # None says that the previous snapshot still holds.

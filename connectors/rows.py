@@ -5,10 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from ukg.errors import UkgError
-
 from .extract import ACTIVITIES, RECORDS, SUCCESSORS, TIME
-from .layout import EXCLUDED, Layout
+from .layout import ENDED, EXCLUDED, LOADED, Layout
 from .request import Request
 from .tables import FILE, LINE, at_first, stack
 from .tables.batch import as_list
@@ -21,11 +19,13 @@ from .values import (
     from_serial_date,
     is_day_first,
     iso_date,
+    reference,
     times,
 )
 
 # The marks that warehouse loaders and `ukg stream` put on a row that is gone.
 DELETED = ("_deleted", "_fivetran_deleted")
+REFERENCES = ("employer_ids", "parent_id", "company_id", "person_id", "master_id", "contact_id")
 GONE = "@gone"  # deleted or excluded
 
 
@@ -41,6 +41,9 @@ def rows_of(table: pl.DataFrame, layout: Layout, request: Request, *, in_order: 
             rows = rows.with_columns(each(rows, column, lambda id: pl.when(~id.str.contains(ROUNDED)).then(id)))
         else:
             check_ids(rows, column, request)
+    rows = rows.with_columns(
+        _references(rows, column) for column in REFERENCES if column in rows and rows[column].count()
+    )
     rows = rows.with_columns(
         (flags(rows, "deleted", request) | pl.col(EXCLUDED) if "deleted" in rows else pl.col(EXCLUDED)).alias(GONE),
         updated_at=times(rows, "updated_at", request) if "updated_at" in rows else pl.lit(None, TIME),
@@ -58,6 +61,13 @@ def _id_columns(rows: pl.DataFrame, layout: Layout, request: Request) -> list[st
     ]
 
 
+def _references(rows: pl.DataFrame, column: str) -> pl.Expr:
+    """Without placeholders. Few values are one, so each distinct value is looked at once."""
+    values = (rows[column].explode() if rows[column].dtype == pl.List else rows[column]).drop_nulls().unique()
+    placeholders = values.filter(pl.select(reference(pl.lit(values)).is_null()).to_series())
+    return each(rows, column, lambda id: pl.when(~id.is_in(placeholders.to_list())).then(id))
+
+
 def each(rows: pl.DataFrame, column: str, change: Callable[[pl.Expr], pl.Expr]) -> pl.Expr:
     """A column with each of its values changed, whether it holds text or lists."""
     if rows[column].dtype == pl.List:
@@ -65,15 +75,20 @@ def each(rows: pl.DataFrame, column: str, change: Callable[[pl.Expr], pl.Expr]) 
     return change(pl.col(column)).alias(column)
 
 
+def first_value(rows: pl.DataFrame, column: str) -> pl.Expr:
+    return pl.col(column).list.first() if rows[column].dtype == pl.List else pl.col(column)
+
+
 def newest(rows: pl.DataFrame, request: Request) -> pl.DataFrame:
     if rows["source_id"].n_unique() == len(rows):
         return rows
     is_repeated = pl.col("source_id").is_duplicated()
-    latest = (
-        rows.filter(is_repeated)
-        .unique([column for column in rows.columns if column not in (FILE, LINE)], keep="first", maintain_order=True)
-        .filter(pl.col("updated_at").eq_missing(pl.col("updated_at").max().over("source_id")))
-    )
+    latest = rows.filter(is_repeated)
+    latest = latest.with_columns(times(latest, LOADED, request))
+    for merit in (~pl.col(ENDED), pl.col("updated_at"), pl.col(LOADED)):
+        latest = latest.filter(merit.eq_missing(merit.max().over("source_id")))
+    latest = latest.filter(~pl.col(ENDED) | pl.col("source_id").is_last_distinct())
+    latest = latest.unique(pl.exclude(FILE, LINE), keep="first", maintain_order=True)
     if len(rivals := latest.filter(is_repeated)):
         first, second = rivals.filter(pl.col("source_id") == rivals["source_id"][0]).head(2).iter_slices(1)
         problem = (
@@ -81,7 +96,7 @@ def newest(rows: pl.DataFrame, request: Request) -> pl.DataFrame:
             "values, and neither row is newer. Remove one, or add an `updated_at` column."
         )
         request.refuse(at_first(second, problem))
-    return pl.concat([rows.filter(~is_repeated), latest])
+    return pl.concat([rows.filter(~is_repeated), latest.cast({LOADED: pl.String})])
 
 
 def _with_repairs(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
@@ -97,6 +112,35 @@ def _with_repairs(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.Da
                 day_first = is_day_first(values, attribute, request)
                 rows = rows.with_columns(each(rows, attribute, partial(iso_date, day_first=day_first)))
     return rows
+
+
+def with_named(rows: pl.DataFrame, column: str, name: str, others: pl.DataFrame, request: Request) -> pl.DataFrame:
+    """A reference that a row gives by `name` in place of an ID, looked up among `others` (source_id, name).
+
+    A name that no single one of them has leaves the row unattached.
+    """
+    is_named = pl.col(name).is_not_null() & first_value(rows, column).is_null()
+    if rows.filter(is_named).is_empty():
+        return rows
+    others = others.explode("name") if others["name"].dtype == pl.List else others
+    known = others.select("source_id", pl.col("name").str.to_lowercase()).drop_nulls().unique()
+    known = known.filter(pl.col("name").is_unique())
+    found = pl.coalesce(
+        pl.col(name).str.to_lowercase().replace_strict(known["name"], known["source_id"], default=None),
+        pl.when(pl.col(name).is_in(others["source_id"].implode())).then(name),
+    )
+    if len(lost := rows.filter(is_named, found.is_null(), reference(pl.col(name)).is_not_null(), ~pl.col(GONE))):
+        request.note(
+            f"{lost[FILE][0]}: {len(lost):,} of the rows, the first on line {lost[LINE][0]}, give their "
+            f"{name.replace('_', ' ')} but no ID, and no single record has it. They were left unattached."
+        )
+    found = as_list(found) if rows[column].dtype == pl.List else found
+    return rows.with_columns(pl.when(is_named).then(found).otherwise(column).alias(column))
+
+
+def names_of(rows: pl.DataFrame, column: str = "name") -> pl.DataFrame:
+    """What `with_named` looks in."""
+    return rows.filter(~pl.col(GONE)).select("source_id", name=column if column in rows else pl.lit(None, pl.String))
 
 
 def records_of(rows: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
@@ -125,7 +169,7 @@ def all_records(frames: Iterable[pl.DataFrame], request: Request) -> pl.DataFram
     if people["object"].n_unique() > 1 and people["source_id"].n_unique() < len(people):
         shared = people.filter(pl.col("source_id").is_duplicated())
         objects = shared.filter(source_id=shared["source_id"][0])["object"]
-        raise UkgError(
+        request.refuse(
             f"{request.name}: the ID `{shared['source_id'][0]}` is in both {objects[0]} and {objects[1]}, "
             "which both hold people. Export them with their own IDs."
         )

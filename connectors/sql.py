@@ -18,6 +18,7 @@ from .table import table_extract, table_layout
 from .tables import stack
 from .tables.files import refusing_damage
 from .tables.json_rows import read_lines
+from .tally import tally
 
 BATCH_ROWS = 100_000
 PLACE = "the result of `query`"
@@ -26,12 +27,15 @@ Batches = Iterator[tuple[Sequence[str], Sequence[str]]]
 
 
 def pull_sql(request: Request) -> Snapshot:
-    wanted, tables, line = table_layout(request).wanted(request), [], 1
+    layout = table_layout(request)
+    wanted, tables, line = layout.wanted(request), [], 1
     for columns, rows in _batches(request):
         wanted.positions(columns, f"{request.name}: {PLACE}")
         tables.append(read_lines(rows, f"{request.name}: {PLACE}", wanted, line))
         line += len(rows)
-    return Snapshot(table_extract(stack(tables).rechunk(), request))
+    table = stack(tables).rechunk()
+    tally(table, layout, request, has_header=False)
+    return Snapshot(table_extract(table, request))
 
 
 def _batches(request: Request) -> Batches:

@@ -150,33 +150,3 @@ def _from_number(text: pl.Series) -> pl.Series:
         ),
     )
     return pl.select(microseconds.round().cast(pl.Int64).cast(TIME)).to_series()
-
-
-def amounts(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
-    """Without their currency, which ukg does not convert."""
-    text = pl.col(column).str.replace_all(r"^\((.*)\)$", "-${1}").str.replace_all("−", "-")
-    bare = text.str.replace_all(r"\p{Sc}|\b[A-Z]{3}\b|\b[A-Z]{1,2}\p{Sc}|\bkr\b\.?|zł|[\s'’]", "")
-    rows = rows.with_columns(bare=pl.when(~pl.col(column).str.contains(NOTHING) | (text == "0")).then(bare))
-    decimal = request.source.decimal or _decimal_mark(rows, request)
-    mark, grouping = (r"\.", ",") if decimal == "." else (",", r"\.")
-    shape = (
-        rf"^[-+]?([0-9]*|[0-9]{{1,3}}({grouping}[0-9]{{2,3}})*{grouping}[0-9]{{3}})({mark}[0-9]*)?([eE][-+]?[0-9]+)?$"
-    )
-    number = rows["bare"].str.replace_all(grouping, "").str.replace(mark, ".").cast(pl.Float64, strict=False)
-    if len(odd := rows.filter(~pl.col("bare").str.contains(shape) | (pl.col("bare").is_not_null() & number.is_null()))):
-        request.refuse(at_first(odd, f"`{odd[column][0][:40]}` is not an amount with `{decimal}` as its decimal mark."))
-    return number.alias(column)
-
-
-def _decimal_mark(rows: pl.DataFrame, request: Request) -> str:
-    amount = rows["bare"]
-    if amount.str.contains(r"\.(\d{1,2}|\d{4,})$|,.*[.,]\d{3}$|,.*\.|^-?(0|\d{4,})\.").any():
-        return "." if not amount.str.contains(r"\..*,").any() else ","
-    if amount.str.contains(r",(\d{1,2}|\d{4,})$|\..*[.,]|^-?(0|\d{4,}),").any():
-        return ","
-    if len(unsure := rows.filter(pl.col("bare").str.contains("[.,]"))):
-        request.note(
-            f"{unsure[FILE][0]}: amounts such as `{unsure['bare'][0]}` were read with `.` as the decimal mark. "
-            'Set `decimal: "."` or `","` to settle it.'
-        )
-    return "."

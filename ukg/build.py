@@ -18,6 +18,7 @@ from ukg.clock import now
 from ukg.connectors import Extract
 from ukg.decisions import load_decisions
 from ukg.engine import Engine
+from ukg.export import write_changes
 from ukg.guard import check_churn
 from ukg.identify import History, identify
 from ukg.match import IMAGINED_RECORDS, publish_matches
@@ -101,6 +102,8 @@ def _build(project: Project, plan: Plan, runner: Runner, report: Report, full: b
         derive(project, graph, plan, runner, report, full)
         if not plan.options.dry_run:
             runner("store", partial(graph.publish, keep_previous=plan.kind == "run"))
+        elif plan.options.to:
+            report.notes.append(write_changes(project, graph, Path(plan.options.to)))
 
 
 def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: Report, full: bool) -> None:
@@ -136,13 +139,13 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
         resolution = resolve(engine, runner, changed, load_decisions(run), train)
     if run.options.engine == "spark" and not run.is_full:
         report.notes.append("Only what changed was matched, without Spark. `--full` rebuilds on Spark.")
-    if plan.kind == "run" or run.is_full:
-        describe_inputs(run)
     identified = runner("identify", partial(identify, run, resolution.groups, resolution.scope, plan.reverts_to))
     runner(
         "materialise",
         partial(materialise, run, identified, resolution.scope, resolution.changed_domains, activity_changes),
     )
+    if plan.kind == "run" or run.is_full:
+        describe_inputs(run)
     if run.is_full:
         publish_matches(run)
     if plan.kind == "run":

@@ -93,8 +93,10 @@ def _run(
             is_current = is_current and graph.settings == settings
     if options.engine == "spark":
         require_spark(options.master or settings.spark.master)
-    _require_sources(before, settings, options)
-    _require_same_feeding({source: before[source] for source in filled}, settings, options)
+    refusals = [
+        *_missing_sources(before, settings, options),
+        *_fed_otherwise({source: before[source] for source in filled}, settings, options),
+    ]
 
     logged = logged_versions(project, settings, before)
     pulls: dict[str, Callable[[], Pulled]] = {
@@ -104,10 +106,15 @@ def _run(
         if source not in logged
     }
     for source, result in _pull_all(pulls, settings, runner):
-        logged[source], pulled[source] = result.version, now().isoformat()
-        report.notes += result.notes
+        if isinstance(result, UkgError):
+            refusals.append(result)
+        else:
+            logged[source], pulled[source] = result.version, now().isoformat()
+            report.notes += result.notes
+    if refusals:
+        raise refusals[0] if len(refusals) == 1 else UkgError("\n".join(map(str, refusals)))
     versions = {source: logged[source] for source in settings.sources}
-    if is_current and versions == before and not options.full:
+    if is_current and versions == before and not (options.full or options.to):
         _describe_unchanged(project, report)
     else:
         build(project, Plan("run", settings, versions, options), runner, report)
@@ -120,8 +127,11 @@ def _run(
 
 def _pull_all(
     pulls: dict[str, Callable[[], Pulled]], settings: Settings, runner: Runner
-) -> Iterator[tuple[str, Pulled]]:
-    """Each is a step of its own, in order. Files are read ahead, since one reader leaves cores idle."""
+) -> Iterator[tuple[str, Pulled | UkgError]]:
+    """Each is a step of its own, in order, and one's refusal does not stop the others.
+
+    Files are read ahead, since one reader leaves cores idle.
+    """
     pool = ThreadPoolExecutor(MOST_THREADS)
     begun = {source: pool.submit(work) for source, work in pulls.items() if settings.sources[source].path}
 
@@ -130,29 +140,32 @@ def _pull_all(
 
     try:
         for source in pulls:
-            yield source, runner(f"extract {source}", partial(finish, source), retries=RETRIES)
+            try:
+                yield source, runner(f"extract {source}", partial(finish, source), retries=RETRIES)
+            except UkgError as error:
+                yield source, error
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _require_sources(before: dict[str, str], settings: Settings, options: Options) -> None:
+def _missing_sources(before: dict[str, str], settings: Settings, options: Options) -> Iterator[UkgError]:
     for source in options.allow_drop:
         if source not in settings.sources and source not in before:
-            raise UkgError(f"--allow-drop {source}: there is no such source. Nothing was changed.")
-    for source in before.keys() - settings.sources.keys() - set(options.allow_drop):
+            yield UkgError(f"--allow-drop {source}: there is no such source. Nothing was changed.")
+    for source in sorted(before.keys() - settings.sources.keys() - set(options.allow_drop)):
         new = next((name for name in settings.sources if name not in before), "NEW")
-        raise UkgError(
+        yield UkgError(
             f"The graph holds source `{source}`, which ukg.yaml no longer names. Nothing was changed. "
             f"If it was renamed, run `ukg source rename {source} {new}`. "
             f"To drop its records, run `ukg run --allow-drop {source}`."
         )
 
 
-def _require_same_feeding(before: dict[str, str], settings: Settings, options: Options) -> None:
+def _fed_otherwise(before: dict[str, str], settings: Settings, options: Options) -> Iterator[UkgError]:
     for source in before.keys() & settings.sources.keys() - set(options.allow_drop):
         if (was_streamed := position_of(before[source]) is not None) != settings.sources[source].is_streamed:
             change = "was streamed, and now has a" if was_streamed else "no longer has a"
-            raise UkgError(
+            yield UkgError(
                 f"Source `{source}` {change} `path` or `url`, so the records that it had would be dropped. "
                 f"Nothing was changed. Mend ukg.yaml, or go ahead with `ukg run --allow-drop {source}`."
             )

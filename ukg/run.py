@@ -32,6 +32,7 @@ class Options:
     confirm_org: tuple[str, ...] = ()
     engine: Literal["embedded", "spark"] = "embedded"
     master: str | None = None  # Spark's, in place of the one in the settings
+    to: str | None = None  # the folder to which a dry run writes every change
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 from ..folder import read_snapshot
 from ..request import Request, Snapshot
+from .currencies import CURRENCIES
 from .objects import layouts_for, to_extract
 
 
@@ -10,4 +11,5 @@ def pull_salesforce(request: Request) -> Snapshot | None:
         from .api import pull_api  # httpx is slow to import
 
         return pull_api(request)
-    return read_snapshot(request, layouts_for(request), lambda tables: to_extract(tables, request))
+    layouts = layouts_for(request) | {CURRENCIES.name: CURRENCIES}
+    return read_snapshot(request, layouts, lambda tables: to_extract(tables, request))

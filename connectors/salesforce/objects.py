@@ -7,13 +7,28 @@ import polars as pl
 
 from ..extract import Extract
 from ..layout import Layout, configure
+from ..money import money
 from ..request import Request
-from ..rows import DELETED, GONE, activities_of, all_records, each, records_of, rows_of, successors_of
+from ..rows import (
+    DELETED,
+    GONE,
+    activities_of,
+    all_records,
+    each,
+    names_of,
+    records_of,
+    rows_of,
+    successors_of,
+    with_named,
+)
+from ..stages import with_is_open
 from ..tables import key
-from ..values import amounts, flags
+from ..values import flags
+from .currencies import CURRENCIES, rates_of, with_conversions
 from .ids import long_ids
 
 EMPTY_LOOKUP = "^0{15}(AAA)?$"  # as weekly exports write it
+ID = "^[0-9A-Za-z]{18}$"
 ADDRESS = ("street", "city", "region", "postcode", "country")
 
 
@@ -63,15 +78,24 @@ ACCOUNT = {
     "phone": ["Phone"],
     "industry": ["Industry"],
     "parent_id": ["ParentId", "Parent Account ID"],
+    "parent_name": ["Parent Account"],
 }
-CONTACT = {"employer_ids": ["AccountId"], "birth_date": ["Birthdate"]}
+CONTACT = {"employer_ids": ["AccountId"], "account_name": ["Account Name"], "birth_date": ["Birthdate"]}
 LEAD = {
     "company": ["Company", "Company / Account"],
     "employer_ids": ["ConvertedAccountId"],
     "contact_id": ["ConvertedContactId"],
 }
-ACTIVITY = {"company_id": ["AccountId"], "is_closed": ["IsClosed", " Closed"]}
-OPPORTUNITY = {"name": ["Name", "Opportunity Name"], "status": ["StageName", " Stage"], "amount": ["Amount"]}
+ACTIVITY = {"company_id": ["AccountId"], "account_name": ["Account Name"], "is_closed": ["IsClosed", " Closed"]}
+OPPORTUNITY = {
+    "name": ["Name", "Opportunity Name"],
+    "status": ["StageName", " Stage"],
+    "is_won": ["Is Won", " Won"],
+    "amount": ["Amount"],
+    "currency": ["Amount Currency", "CurrencyIsoCode", "Opportunity Currency", " Currency", "Currency Code"],
+    "converted_amount": ["Amount (converted)"],
+    "converted_currency": ["Amount (converted) Currency"],
+}
 CASE = {"name": ["Subject"], "status": ["Status"], "person_id": ["ContactId"]}
 STEERING = ("master_id", "contact_id", "is_person")
 LAYOUTS = [
@@ -87,7 +111,12 @@ LAYOUTS = [
     Layout("Case", None, _common("Case") | ACTIVITY | CASE),
 ]
 # Fields that only some orgs have turned on, so their absence is no news.
-FEATURE_TARGETS = {"Account": list(PERSON_ACCOUNT), "Contact": ["suffix"], "Lead": ["suffix"]}
+FEATURE_TARGETS = {
+    "Account": list(PERSON_ACCOUNT),
+    "Contact": ["suffix"],
+    "Lead": ["suffix"],
+    "Opportunity": ["currency"],
+}
 ID_COLUMNS = ["source_id", "master_id", "parent_id", "employer_ids", "contact_id", "company_id", "person_id"]
 
 
@@ -97,7 +126,32 @@ def layouts_for(request: Request) -> dict[str, Layout]:
 
 def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     rows = {name: rows_for(tables[name], layout, request) for name, layout in layouts_for(request).items()}
-    return with_true_references(from_rows(rows, request))
+    extract = from_rows(_with_named_accounts(_with_known_successors(rows), request), request)
+    return with_conversions(with_true_references(extract), rates_of(tables[CURRENCIES.name], request), request)
+
+
+def _with_known_successors(rows: Mapping[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    """These columns drop and merge records, so text that is no ID and names no row is a blank, in any language."""
+    ids = pl.concat(table["source_id"] for table in rows.values()).implode()
+    return {
+        name: table.with_columns(
+            pl.when(pl.col(column).str.contains(ID) | pl.col(column).is_in(ids)).then(column)
+            for column in ("master_id", "contact_id")
+            if column in table and table[column].count()
+        )
+        for name, table in rows.items()
+    }
+
+
+def _with_named_accounts(rows: Mapping[str, pl.DataFrame], request: Request) -> dict[str, pl.DataFrame]:
+    """A report may have an account's name and not its ID."""
+    accounts = names_of(rows["Account"])
+    named = {"Contact": "employer_ids", "Opportunity": "company_id", "Case": "company_id"}
+    return {
+        **rows,
+        **{name: with_named(rows[name], column, "account_name", accounts, request) for name, column in named.items()},
+        "Account": with_named(rows["Account"], "parent_id", "parent_name", accounts, request),
+    }
 
 
 def rows_for(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
@@ -131,10 +185,17 @@ def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
             successors.append(successors_of(part.filter(~pl.col(GONE)), "contact_id", "person", "converted"))
         if len(part):
             records.append(records_of(part, layout, request))
-    opportunities = rows["Opportunity"].with_columns(amounts(rows["Opportunity"], "amount", request))
+    opportunities = money(rows["Opportunity"], "amount", "currency", request)
+    opportunities = money(opportunities, "converted_amount", "converted_currency", request).with_columns(
+        # A report may have the converted amount alone.
+        pl.coalesce("amount", "converted_amount"),
+        currency=pl.when(pl.col("amount").is_null() & pl.col("converted_amount").is_not_null())
+        .then("converted_currency")
+        .otherwise("currency"),
+    )
     activities = [
-        activities_of(_with_is_open(opportunities, request), layouts["Opportunity"], "opportunity"),
-        activities_of(_with_is_open(rows["Case"], request), layouts["Case"], "ticket"),
+        activities_of(with_is_open(opportunities, request), layouts["Opportunity"], "opportunity"),
+        activities_of(with_is_open(rows["Case"], request), layouts["Case"], "ticket"),
     ]
     return Extract(all_records(records, request), pl.concat(successors), pl.concat(activities))
 
@@ -157,12 +218,6 @@ def _with_suffix(people: pl.DataFrame) -> pl.DataFrame:
     parts = [part for part in ("first_name", "last_name", "suffix") if people.schema.get(part) == pl.String]
     name = pl.when(pl.col("suffix").is_not_null()).then(pl.concat_str(parts, separator=" ", ignore_nulls=True))
     return people.with_columns(name=pl.coalesce("name", name) if "name" in people else name)
-
-
-def _with_is_open(rows: pl.DataFrame, request: Request) -> pl.DataFrame:
-    named_closed = pl.col("status").str.contains(r"(?i)^(closed|won|lost|solved|resolved)\b").fill_null(False)
-    is_closed = pl.when(pl.col("is_closed").is_null()).then(named_closed).otherwise(flags(rows, "is_closed", request))
-    return rows.with_columns(is_open=~is_closed)
 
 
 def with_true_references(extract: Extract) -> Extract:

@@ -12,6 +12,7 @@ import polars as pl
 from ukg.errors import UkgError
 
 FILE, LINE = "@file", "@line"
+ENVELOPE = "_airbytedata"  # the key of the column in which Airbyte may wrap a whole record
 MAX_FIELD = 10_000_000  # characters
 MAX_LINE = 100_000_000
 MAX_NESTING = 100
@@ -32,15 +33,17 @@ class Wanted:
     identifying: tuple[str, ...]  # a table must have one of these
     required: tuple[str, ...] = ()  # and, if it has a header, all of these
     note: Callable[[str], None] = lambda text: None
+    id_setting: str = ""  # where ukg.yaml can name another ID column
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        return frozenset(map(key, self.names)) | self.containers
+        own = frozenset(map(key, self.names))
+        return own | {_wrapped(name) for name in own} | self.containers
 
     @cached_property
     def containers(self) -> frozenset[str]:
         """The keys of columns that a dotted name reaches into, which may hold JSON as text."""
-        return frozenset(key(name.split(".")[0]) for name in self.names if "." in name)
+        return frozenset(key(name.split(".")[0]) for name in self.names if "." in name) | {ENVELOPE}
 
     @cached_property
     def prefixes(self) -> frozenset[str]:
@@ -53,26 +56,45 @@ class Wanted:
         for position, name in enumerate(header):
             if key(name) in self.keys:
                 found.setdefault(key(name), []).append(position)
-        self.check_identified(found, header, place)
-        for name in self.required:
-            if key(name) not in found and key(name.split(".")[0]) not in found:
-                raise UkgError(f"{place} has no column `{name}`, which ukg.yaml names. {_offer(name, header)}")
+        problems = []
+        if not any(name.startswith(ENVELOPE) for name in found):
+            try:
+                self.check_identified(found, header, place)
+            except UkgError as error:
+                problems.append(str(error))
+            problems += [
+                f"{place} has no column `{name}`, which ukg.yaml names. {_offer(name, header)}"
+                for name in dict.fromkeys(self.required)
+                if key(name) not in found and key(name.split(".")[0]) not in found
+            ]
         for name, positions in found.items():
             exact = [position for position in positions if header[position].strip() in self.names]
             if len(positions) > 1 and len(exact) != 1:
-                raise UkgError(
+                problems.append(
                     f"{place} has {len(positions)} columns called `{header[positions[0]].strip()}`. "
                     "Rename or remove all but one."
                 )
             found[name] = exact or positions
+        if problems:
+            raise UkgError("\n".join(problems))
         return {name: positions[0] for name, positions in found.items()}
 
     def check_identified(self, found: Iterable[str], header: Sequence[str], place: str) -> None:
         if not set(found) & set(map(key, self.identifying)):
             raise UkgError(
                 f"{place} has no `{self.identifying[0]}` column. {_offer(self.identifying[0], header)} "
-                "Add the column, or name the one that holds the ID in ukg.yaml."
+                + (f"Name the column of IDs in ukg.yaml, as `{self.id_setting}`." if self.id_setting else "Add it.")
             )
+
+    def unwrapped(self, batch: pl.DataFrame) -> pl.DataFrame:
+        """With the values in Airbyte's envelope under their own keys."""
+        # Inside it `_deleted` and `deleted` have one key, which goes to the plain name.
+        inner = {_wrapped(name): name for name in sorted(map(key, self.names)) if _wrapped(name) in batch.columns}
+        return batch.drop(inner.values(), strict=False).rename(inner)
+
+
+def _wrapped(name: str) -> str:
+    return ENVELOPE + name.removeprefix("_")
 
 
 def _offer(name: str, header: Sequence[str]) -> str:
@@ -93,6 +115,13 @@ def finish(frame: pl.DataFrame, file: str) -> pl.DataFrame:
         pl.col(LINE).cast(pl.Int64),
         pl.lit(file).alias(FILE),
     )
+
+
+def text_in(table: pl.DataFrame, name: str) -> pl.Expr:
+    """A column's value, or the first of several. Null if the table lacks the column."""
+    if key(name) not in table.columns:
+        return pl.lit(None, pl.String)
+    return pl.col(key(name)).list.first() if table[key(name)].dtype == pl.List else pl.col(key(name))
 
 
 def as_list(text: pl.Expr) -> pl.Expr:

@@ -92,7 +92,7 @@ class Grid:
         return end
 
     def _id(self, cells: Sequence[str]) -> str:
-        at = next(self.positions[key(name)] for name in self.wanted.identifying if key(name) in self.positions)
+        at = next((self.positions[key(name)] for name in self.wanted.identifying if key(name) in self.positions), 0)
         return cells[at].strip() if at < len(cells) else ""
 
     def _is_total(self, cells: Sequence[str], filled: list[str]) -> bool:

@@ -141,7 +141,7 @@ def unpacked(batch: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
             both = stack([batch, inner])  # makes a column's type the same in the two
             batch, inner = both.head(len(batch)), both.tail(len(batch)).select(inner.columns)
             batch = batch.with_columns(pl.coalesce(column.name, column) for column in inner)
-    return batch.drop(wanted.containers - set(map(key, wanted.names)), strict=False)
+    return wanted.unwrapped(batch.drop(wanted.containers - set(map(key, wanted.names)), strict=False))
 
 
 def _parsed(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:

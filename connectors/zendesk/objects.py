@@ -8,17 +8,32 @@ import polars as pl
 from ..extract import Extract
 from ..layout import Layout, configure, gathered
 from ..request import Request
-from ..rows import DELETED, GONE, activities_of, all_records, each, records_of, rows_of
-from ..tables import key
-from ..values import NOTHING, flags
+from ..rows import (
+    DELETED,
+    GONE,
+    activities_of,
+    all_records,
+    each,
+    first_value,
+    names_of,
+    records_of,
+    rows_of,
+    with_named,
+)
+from ..stages import with_is_open
+from ..tables import key, stack
+from ..values import check_ids, flags, reference
 
 COMMON = {"source_id": ["id"], "updated_at": ["updated_at"], "deleted": DELETED}
 ORGANIZATION = {"name": ["name"], "domain": ["domain_names", "domains", "domain"], "deleted_at": ["deleted_at"]}
+# Zendesk's own CSVs have this in place of an ID.
+ORGANIZATION_NAME = ["organization", "organization_name"]
 USER = {
     "name": ["name"],
     "email": ["email", "other_emails"],
     "phone": ["phone", "other_phones"],
     "employer_ids": ["organization_id", "organization_ids"],
+    "organization_name": ORGANIZATION_NAME,
     "role": ["role"],
     "active": ["active"],
 }
@@ -28,7 +43,9 @@ TICKET = {
     "name": ["subject"],
     "status": ["status"],
     "company_id": ["organization_id"],
+    "organization_name": ORGANIZATION_NAME,
     "person_id": ["requester_id"],
+    "requester_email": ["requester_email"],
 }
 LAYOUTS = [
     Layout("organizations", "company", COMMON | ORGANIZATION, steering=("deleted_at",)),
@@ -38,6 +55,11 @@ LAYOUTS = [
         "organization_memberships",
         None,
         {"source_id": ["user_id"], "company_id": ["organization_id"], "deleted": DELETED},
+    ),
+    Layout(
+        "domain_names",
+        None,
+        {"source_id": ["organization_id"], "value": ["domain_name"], "position": ["index"], "deleted": DELETED},
     ),
     Layout(
         "identities",
@@ -68,10 +90,51 @@ def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     # Anyone can claim an address that is not theirs.
     identities = identities.filter(pl.col("verified").is_null() | flags(identities, "verified", request))
     for identity_type, attribute in IDENTITIES.items():
-        rows["users"] = _with_more(rows["users"], attribute, identities.filter(type=identity_type), "value")
+        rows["users"] = _with_more(
+            rows["users"], attribute, identities.filter(type=identity_type).sort("value"), "value"
+        )
+    rows["organizations"] = _with_domains(rows["organizations"], tables["domain_names"], request)
+    rows |= _with_names_looked_up(rows, request)
     extract = from_rows(rows, request)
     memberships = details_of(tables["organization_memberships"], layouts["organization_memberships"], request)
     return replace(extract, records=with_memberships(extract.records, memberships))
+
+
+def _with_domains(organizations: pl.DataFrame, table: pl.DataFrame, request: Request) -> pl.DataFrame:
+    """Fivetran keeps them in a table of their own."""
+    domains = details_of(table, layouts_for(request)["domain_names"], request)
+    domains = domains.sort(pl.col("position").cast(pl.Float64, strict=False), "value")
+    return _with_more(_with_domain_lists(organizations), "domain", domains, "value")
+
+
+def _with_domain_lists(organizations: pl.DataFrame) -> pl.DataFrame:
+    """A table holds the list as text: `a.com b.com`, or `["a.com", "b.com"]`."""
+    if organizations.schema.get("domain") != pl.String:
+        return organizations
+    return organizations.with_columns(pl.col("domain").str.extract_all(r"""[^\s,;|\[\]{}"']+"""))
+
+
+def _with_names_looked_up(rows: Mapping[str, pl.DataFrame], request: Request) -> dict[str, pl.DataFrame]:
+    organizations = rows["organizations"] if len(rows["organizations"]) else _named_organizations(rows)
+    names = names_of(organizations)
+    tickets = with_named(rows["tickets"], "company_id", "organization_name", names, request)
+    if len(rows["users"]):
+        tickets = with_named(tickets, "person_id", "requester_email", names_of(rows["users"], "email"), request)
+    users = with_named(rows["users"], "employer_ids", "organization_name", names, request)
+    return {"organizations": organizations, "users": users, "tickets": tickets}
+
+
+def _named_organizations(rows: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """Zendesk's CSV export has no file of organizations. Their names are unique there, so they serve as IDs."""
+    named = pl.concat(
+        rows[name]
+        .filter(~pl.col(GONE))
+        .select(id=first_value(rows[name], column), name=reference(pl.col("organization_name")))
+        for name, column in (("users", "employer_ids"), ("tickets", "company_id"))
+    ).drop_nulls("name")
+    named = named.sort("id", "name", nulls_last=True).filter(pl.col("name").str.to_lowercase().is_first_distinct())
+    named = named.select("name", pl.lit(False).alias(GONE), source_id=pl.coalesce("id", "name"))
+    return stack([rows["organizations"], named.unique("source_id", keep="first", maintain_order=True)])
 
 
 def _whole_ids(table: pl.DataFrame, layout: Layout) -> pl.DataFrame:
@@ -85,26 +148,24 @@ def rows_for(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFr
 
 
 def details_of(table: pl.DataFrame, layout: Layout, request: Request) -> pl.DataFrame:
-    """The rows of an object that has several for each user."""
+    """The rows of an object that has several for each user or organization."""
     rows = layout.select(_whole_ids(table, layout), request)
+    for column in {"source_id", "company_id"} & set(rows.columns):
+        check_ids(rows, column, request)
+        rows = rows.with_columns(reference(pl.col(column))).drop_nulls(column)
     return rows.filter(~flags(rows, "deleted", request))
 
 
 def from_rows(rows: Mapping[str, pl.DataFrame], request: Request) -> Extract:
     layouts = layouts_for(request)
-    organizations = rows["organizations"].filter(pl.col("deleted_at").str.contains(NOTHING).fill_null(True))
-    if organizations.schema.get("domain") == pl.String:
-        # A table holds the list as text: `a.com b.com`, or `["a.com", "b.com"]`.
-        organizations = organizations.with_columns(pl.col("domain").str.extract_all(r"""[^\s,;|\[\]{}"']+"""))
+    organizations = _with_domain_lists(rows["organizations"])
     users = rows["users"].filter(
         pl.col("active").is_null() | flags(rows["users"], "active", request),
         ~pl.col("role").str.contains("(?i)agent|admin").fill_null(False),
     )
 
-    status = pl.col("status").str.to_lowercase().fill_null("")
-    tickets = rows["tickets"].with_columns(
-        pl.col(GONE) | (status == "deleted"), is_open=~status.is_in(["solved", "closed"])
-    )
+    is_deleted = pl.col("status").str.to_lowercase().eq_missing("deleted")
+    tickets = with_is_open(rows["tickets"].with_columns(pl.col(GONE) | is_deleted), request)
     records = [
         records_of(organizations, layouts["organizations"], request),
         records_of(users, layouts["users"], request),
@@ -116,15 +177,15 @@ def with_memberships(records: pl.DataFrame, memberships: pl.DataFrame) -> pl.Dat
     if memberships.is_empty():
         return records
     is_person = pl.col("entity_type") == "person"
-    people = _with_more(records.filter(is_person), "employer_ids", memberships, "company_id")
+    people = _with_more(records.filter(is_person), "employer_ids", memberships.sort("company_id"), "company_id")
     return pl.concat([records.filter(~is_person), people])
 
 
-def _with_more(users: pl.DataFrame, column: str, details: pl.DataFrame, detail: str) -> pl.DataFrame:
-    """Each user's own values first, then those of the details."""
+def _with_more(rows: pl.DataFrame, column: str, details: pl.DataFrame, detail: str) -> pl.DataFrame:
+    """Each row's own values first, then those of the details."""
     if details.is_empty():
-        return users
-    more = details.sort(detail).group_by("source_id").agg(more=detail)
-    joined = users.join(more, on="source_id", how="left", maintain_order="left").rename({column: "own"}, strict=False)
+        return rows
+    more = details.group_by("source_id").agg(more=detail)
+    joined = rows.join(more, on="source_id", how="left", maintain_order="left").rename({column: "own"}, strict=False)
     values = gathered(joined, ["own", "more"])
-    return users.with_columns(joined.select(values.alias(column)))
+    return rows.with_columns(joined.select(values.alias(column)))

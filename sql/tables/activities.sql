@@ -7,8 +7,11 @@ create table state.activities (
     source_id text,
     name text,
     status text,
-    is_open boolean,
+    is_open boolean,  -- null if its status cannot be classed
     amount double,
+    currency text,
+    converted_amount double,  -- at the source's own rate
+    converted_currency text,
     updated_at timestamp,
     company_record bigint,  -- followed to its successor; it may be in no entity
     person_record bigint,

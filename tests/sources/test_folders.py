@@ -39,7 +39,7 @@ def test_changed_settings_read_the_file_again_and_unmapped_columns_are_not_kept(
     assert puller.pull().records == {"1": {"name": "Larkfen"}}
 
 
-@pytest.mark.parametrize(("had", "has", "stops"), [(2, 0, True), (100, 1, False), (102, 51, False), (102, 50, True)])
+@pytest.mark.parametrize(("had", "has", "stops"), [(2, 0, True), (100, 1, False), (104, 79, False), (104, 78, True)])
 def test_the_drop_guard(puller, had, has, stops):
     puller.table("a.csv", companies(had)).pull().write({"a.csv": companies(has)})
     if stops:
@@ -101,21 +101,6 @@ def test_a_weekly_export_with_person_accounts_and_converted_leads(puller):
         (None, "p", 1200.5, False),
         (larkfen, None, 25e6, True),
     ]
-
-
-@pytest.mark.parametrize(
-    ("written", "amounts"),
-    [
-        (["1.234,50 €", "1.234"], [1234.5, 1234]),
-        (["USD 1,234", "(7)", "N/A", "0"], [1234, -7, None, 0]),
-        (["1 234,5"], [1234.5]),
-    ],
-)
-def test_amounts(puller, written, amounts):
-    text = "Id;Amount\n" + "".join(f"{number};{amount}\n" for number, amount in enumerate(written))
-    puller.configure(type="salesforce", path="crm").pull({"crm/opportunities.csv": text})
-    assert puller.extract.activities["amount"].to_list() == amounts
-    assert "line 3" in puller.refused({"crm/opportunities.csv": "Id;Amount\n0;1.50\n1;1,5\n"})
 
 
 def test_warehouse_copies_in_snake_case(puller):

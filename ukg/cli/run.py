@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -19,7 +20,8 @@ def run(
     context: typer.Context,
     full: Annotated[bool, typer.Option("--full", help="Train the model again, and rebuild everything.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
-    accept: Annotated[bool, typer.Option("--accept", help="Go ahead although many entities change.")] = False,
+    to: Annotated[Path | None, typer.Option(metavar="DIR", help="With --dry-run, write every change here.")] = None,
+    accept: Annotated[bool, typer.Option("--accept", help="Go ahead although much changes or is lost.")] = False,
     allow_drop: Annotated[
         Sources, typer.Option(metavar="SOURCE", help="Go ahead although it loses many records.")
     ] = None,
@@ -36,6 +38,8 @@ def run(
 
     if master is not None and engine != "spark":
         raise typer.BadParameter("it needs --engine spark", param_hint="--master")
+    if to is not None and not dry_run:
+        raise typer.BadParameter("it needs --dry-run", param_hint="--to")
     options = Options(
         full=full,
         dry_run=dry_run,
@@ -44,6 +48,7 @@ def run(
         confirm_org=tuple(confirm_org or ()),
         engine=engine,
         master=master,
+        to=str(to.resolve()) if to else None,
     )
     run_and_report(current_project(context), options)
 

@@ -87,7 +87,8 @@ def _print(entity: "Entity") -> None:
         ],
         entity.member_count,
     )
-    _table("Roll-ups", [[name, _figure(value)] for name, value in entity.roll_ups.items() if value])
+    unknown = {name: "unknown" for name in ("open_tickets", "open_pipeline") if entity.roll_ups.get(name, 0) is None}
+    _table("Roll-ups", [[name, _figure(value)] for name, value in (entity.roll_ups | unknown).items() if value])
     for relation, title in RELATIONS.items():
         rows = [
             [
@@ -101,7 +102,14 @@ def _print(entity: "Entity") -> None:
         ]
         _table(title, rows[:ROWS], entity.neighbour_counts.get(relation, 0))
     activities = [
-        [item.activity_type, f"{item.source}:{item.source_id}", item.name, item.status, _figure(item.amount)]
+        [
+            item.activity_type,
+            f"{item.source}:{item.source_id}",
+            item.name,
+            item.status,
+            _figure(item.amount),
+            item.currency,
+        ]
         for item in entity.activities
     ]
     _table("Open and latest activities", activities[:ROWS])
@@ -120,7 +128,7 @@ def _value_rows(value: "Value") -> Iterable[list[str | None]]:
 def _figure(value: object) -> str | None:
     if isinstance(value, int | float):
         return f"{value:,.2f}".removesuffix(".00")
-    return None if value is None else f"{value:%Y-%m-%d %H:%M}"
+    return value if value is None or isinstance(value, str) else f"{value:%Y-%m-%d %H:%M}"
 
 
 def _table(title: str, rows: Sequence[Sequence[str | None]], total: int = 0) -> None:

@@ -64,6 +64,7 @@ class Activity:
     is_open: bool | None
     amount: float | None
     updated_at: datetime | None
+    currency: str | None = None
 
 
 @dataclass(frozen=True)

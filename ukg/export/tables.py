@@ -74,7 +74,7 @@ def place_files(
 
 
 def _spare_sources(project: Project, graph: Graph, file: Path) -> None:
-    for name, source in graph.settings.sources.items():
-        path = os.path.realpath(project.folder / source.path) if source.path else ""
+    for name, given in ((name, path) for name, source in graph.settings.sources.items() for path in source.paths):
+        path = os.path.realpath(project.folder / given)
         if path == str(file) or (path.count(os.sep) == str(file).count(os.sep) and fnmatch(str(file), path)):
             raise UkgError(f"Source `{name}` is read from {file}, so nothing was exported. Choose another folder.")

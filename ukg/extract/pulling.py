@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from ukg.connectors import CONNECTORS, Extract, Request, Snapshot, remove_finished_load
+from ukg.connectors import CONNECTORS, Extract, Request, Snapshot, note_idle_exclusions, remove_finished_load
 from ukg.erasures import editing_erasures, erasures_file, without_erased
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.run import Options
 from ukg.settings import Settings
 
-from .drops import check_drops
+from .drops import lost_rows
 from .versions import PARTS, Version, source_folder
 
 # Raise this when connectors come to read the same files differently, so that they are read again.
-READING = 1
+READING = 2
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,13 @@ def pull(project: Project, settings: Settings, source: str, previous_version: st
         afresh=options.full or digest != manifest.get("settings"),
         allow_drop=allow_drop,
         confirm_org=source in options.confirm_org,
+        refusals=[],
     )
-    snapshot = CONNECTORS[request.source.type](request)
+    snapshot = _read(request)
     try:
         if before and snapshot:
             snapshot = replace(snapshot, extract=_with_remembered_successors(snapshot.extract, before))
-            if not allow_drop:
-                check_drops(source, before, snapshot.extract)
+            _guard(request, [] if allow_drop else lost_rows(source, before, snapshot.extract), options)
         if snapshot and erasures_file(project).exists():
             remove_finished_load(folder)  # its pages still hold them
             with editing_erasures(project, save=not options.dry_run) as erasures:
@@ -61,6 +61,35 @@ def pull(project: Project, settings: Settings, source: str, previous_version: st
     except OSError as error:
         raise UkgError(f"Cannot store the extract of {source}: {error}. The graph is unchanged.") from None
     return Pulled(version.folder.name, request.notes)
+
+
+def _read(request: Request) -> Snapshot | None:
+    try:
+        snapshot = CONNECTORS[request.source.type](request)
+    except UkgError as error:
+        if not request.refusals:
+            raise
+        if not str(error).startswith(request.refusals[0]):
+            request.refuse(str(error))
+    request.stop_if_refused()
+    if snapshot is None:
+        return None
+    note_idle_exclusions(request)
+    # An object of which only the changes were read keeps its last tally.
+    return replace(snapshot, cursor=snapshot.cursor | {"tallies": request.cursor.get("tallies", {}) | request.tallies})
+
+
+def _guard(request: Request, lost: list[str], options: Options) -> None:
+    """A dry run is never stopped: it is told that a real one would be."""
+    if options.accept or not (lost or request.losses):
+        return
+    way_on = "--accept" if request.losses else f"--allow-drop {request.name}"
+    if options.dry_run:
+        request.notes.extend([*request.losses, *lost])
+        request.note(f"a real run will need `{way_on}`.")
+    else:
+        remedy = f"Nothing was changed. If that is meant, go ahead with `ukg run {way_on}`."
+        raise UkgError("\n".join([*request.losses, *lost, remedy]))
 
 
 def _store(snapshot: Snapshot | None, before: Version | None, request: Request, digest: str, is_dry: bool) -> Version:
@@ -109,8 +138,11 @@ def settings_digest(settings: Settings, source: str) -> str:
     """Of every setting that bears on how the source is read."""
     bearing = [
         READING,
-        settings.sources[source].model_dump(exclude={"unique", "reference"}, exclude_defaults=True),
+        settings.sources[source].model_dump(
+            exclude={"unique", "reference", "audience", "api_share"}, exclude_defaults=True
+        ),
         settings.region,
+        settings.currency if settings.sources[source].type == "salesforce" else None,
         {name: entity_type.attributes for name, entity_type in settings.entities.items()},
         [name for name, other in settings.sources.items() if other.type == "salesforce"]
         if settings.sources[source].type == "zendesk"

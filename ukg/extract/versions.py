@@ -12,7 +12,7 @@ from typing import Any
 
 import polars as pl
 
-from ukg.connectors import Extract, Snapshot, remove_finished_load, write_frame, write_json
+from ukg.connectors import ACTIVITIES, Extract, Snapshot, remove_finished_load, write_frame, write_json
 from ukg.errors import UkgError
 from ukg.local import flush
 from ukg.project import Project
@@ -60,7 +60,11 @@ class Version:
 
     def extract(self, record_columns: list[str] | None = None) -> Extract:
         self.manifest()  # refuses a newer format
-        return Extract(**{part: self.frame(part, record_columns if part == "records" else None) for part in PARTS})
+        parts = {part: self.frame(part, record_columns if part == "records" else None) for part in PARTS}
+        # An earlier release stored fewer columns.
+        return Extract(
+            **parts | {"activities": parts["activities"].match_to_schema(ACTIVITIES, missing_columns="insert")}
+        )
 
     def snapshot(self) -> Snapshot:
         manifest = self.manifest()

@@ -1,7 +1,8 @@
 """From members to what users read: values, lineage, relationships, roll-ups and the queue."""
 
 from .activities import ActivityChanges, load_activities
+from .roll_ups import MONEY, roll_ups_of, with_worth
 from .step import materialise
 from .views import stored_types
 
-__all__ = ["ActivityChanges", "load_activities", "materialise", "stored_types"]
+__all__ = ["MONEY", "ActivityChanges", "load_activities", "materialise", "roll_ups_of", "stored_types", "with_worth"]

@@ -109,7 +109,7 @@ def _activities(run: Run, source: str, rows: pl.DataFrame) -> pl.DataFrame:
     rows = _with_records(run, source, rows).select(
         record_numbers(pl.col("activity_type"), pl.col("source"), pl.col("source_id")).alias("activity"),
         *("activity_type", "source", "object", "source_id", "name", "status", "is_open", "amount"),
-        *("updated_at", *REFERENCES),
+        *("currency", "converted_amount", "converted_currency", "updated_at", *REFERENCES),
     )
     return rows.with_columns(digest=rows.hash_rows()).sort("digest").unique("activity", keep="first")
 

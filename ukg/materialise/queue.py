@@ -53,7 +53,7 @@ def _subjects(run: Run, records: pl.DataFrame, membership: Membership) -> pl.Dat
     subjects = membership.attach(keys.rename({"source_id": "id"}), entity="record")
     ids = run.graph.rows("state.identities", distinct("entity", subjects["entity"]), ["entity", "rox_id"])
     worth = pl.concat(
-        roll_up(run.graph, side, membership.of_entities(subjects.filter(entity_type=side)["entity"]), membership)
+        roll_up(run, side, membership.of_entities(subjects.filter(entity_type=side)["entity"]), membership)
         for side in SIDES
     )
     return subjects.join(ids, on="entity", how="left").join(worth, on="entity", how="left")

@@ -12,8 +12,10 @@ import polars as pl
 
 from ukg.frames import attach, gathered, values_of
 from ukg.settings import Settings
+from ukg.settings.entities import ADDRESS
 from ukg.trust import source_rank
 
+from .address import address_records
 from .domains import held_domains
 from .order import in_trust_order
 
@@ -44,6 +46,7 @@ def survive(
     members = records.select("record", "entity", SLOT)
     pins = pins.join(members, on="record").sort("decided_at", "value", "record", descending=True)
     table = members.select(pl.col("entity").rle().struct.field("value").alias("entity"))
+    parts, at_address = _address(settings, entity_type, records, len(table))
     for attribute in rules.attributes:
         rule = settings.rule_for(entity_type, attribute)
         is_domain = (entity_type, attribute) == ("company", "domain")
@@ -60,10 +63,30 @@ def survive(
             choices = [_only(offers, ~pl.col("record").is_in(_partly_named(records).implode()))]
         elif entity_type == "person" and attribute in NAME_PARTS and attribute not in rules.survivorship:
             choices = [_only(offers, offers["record"] == table["name:record"].gather(offers["slot"])), offers]
+        elif attribute in parts:
+            choices = [_only(offers, offers["record"] == record.gather(offers["slot"])) for record in at_address]
         if len(pins):
             choices.insert(0, pins.filter(attribute=attribute).with_columns(rule=pl.lit("pinned")))
         table = table.hstack(_first_offers(choices, len(table)).rename(names))
     return table
+
+
+def _address(
+    settings: Settings, entity_type: str, records: pl.DataFrame, slots: int
+) -> tuple[list[str], list[pl.Series]]:
+    """The parts of the address that share a rule, and for each slot the records that they are taken from."""
+    rules = settings.entities[entity_type]
+    parts = [part for part in ADDRESS if part in rules.attributes]
+    ruled = next((part for part in parts if part in rules.survivorship), None)
+    rule = settings.rule_for(entity_type, ruled) if ruled else []
+    parts = [part for part in parts if settings.rule_for(entity_type, part) == rule and records[part].count()]
+    if len(parts) < 2:
+        return [], []
+    any_part = records.select(SLOT, RANK, "record", "source_id", "updated_at", value=pl.coalesce(parts))
+    choices = [_by_rule(_offers(records, ruled, False), rule, settings)] if ruled else []
+    first = _first_offers([*choices, _by_rule(any_part, rule, settings)], slots)["record"]
+    kinds = {part: rules.attributes[part] for part in parts}
+    return parts, address_records(records.select(SLOT, "record", *parts), first, kinds)
 
 
 def _in_default_order(settings: Settings, lookup: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from ukg.run import Run
 from ukg.updates import differing, update
 
 from .membership import Membership
-from .roll_ups import roll_up
+from .roll_ups import roll_up, roll_ups_of
 from .survivorship import lookup_columns, survive
 from .views import stored_types
 
@@ -71,7 +71,8 @@ def _values(
     values = survive(run.settings, entity_type, lookup, members, graph.rows("state.pins", records), domains)
     values = values.with_columns(provisional=pl.col("entity").is_in(asked["entity"].implode()))
     if entity_type == "company":
-        return attach(values, roll_up(graph, "company", members, membership), by="entity")
+        roll_ups = roll_up(run, "company", members, membership).select("entity", *roll_ups_of(run.settings, "company"))
+        return attach(values, roll_ups, by="entity")
     return values
 
 

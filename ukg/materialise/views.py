@@ -7,7 +7,7 @@ from ukg.run import Run
 from ukg.settings import Settings
 from ukg.store import Graph, identifier, sql_text
 
-from .roll_ups import ROLL_UPS
+from .roll_ups import roll_ups_of
 
 FIXED_VIEWS = ("crosswalk", "redirects", "memberships", "relationships", "activities", "changes")
 
@@ -44,8 +44,7 @@ def _text(value: str) -> str:
 
 
 def _entities(settings: Settings, entity_type: str) -> str:
-    columns = [*settings.entities[entity_type].attributes, "provisional"]
-    columns += ROLL_UPS if entity_type == "company" else []
+    columns = [*settings.entities[entity_type].attributes, "provisional", *roll_ups_of(settings, entity_type)]
     return sql_text("views/entities").format(
         columns=", ".join(f"survivors.{identifier(column)}" for column in columns),
         values=identifier(f"state.{entity_type}_values"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ukg.frames import distinct, records_in
-from ukg.materialise.roll_ups import ROLL_UPS
+from ukg.materialise import roll_ups_of
 from ukg.settings import Settings
 from ukg.store import Graph
 
@@ -14,7 +14,7 @@ from .cypher import Edges, Nodes
 from .names import label_of
 from .scope import Scope, identities
 
-ACTIVITY_PROPERTIES = ["source", "source_id", "name", "status", "is_open", "amount", "updated_at"]
+ACTIVITY_PROPERTIES = ["source", "source_id", "name", "status", "is_open", "amount", "currency", "updated_at"]
 ACTIVITY_EDGES = {"ticket": {"RAISED_BY": "person", "CONCERNS": "company"}, "opportunity": {"CONCERNS": "company"}}
 ENTITY_EDGES = [("person", "WORKS_AT", "company"), ("company", "SUBSIDIARY_OF", "company")]
 RELATIONSHIP_TYPES = ("RESOLVES_TO", "FEEDBACK_REQUIRED", "WORKS_AT", "SUBSIDIARY_OF", "RAISED_BY", "CONCERNS")
@@ -22,6 +22,11 @@ RELATIONSHIP_TYPES = ("RESOLVES_TO", "FEEDBACK_REQUIRED", "WORKS_AT", "SUBSIDIAR
 
 def node_types(settings: Settings) -> list[str]:
     return [*settings.entities, "record", *ACTIVITY_EDGES]
+
+
+def _stored(properties: list[str], rows: pl.DataFrame) -> list[str]:
+    """A graph of an earlier release lacks the newer ones, until it is rebuilt."""
+    return [name for name in properties if name in rows.columns]
 
 
 class WantedGraph:
@@ -32,11 +37,7 @@ class WantedGraph:
         self._scope = scope
         self._members = graph.rows("state.members", scope and scope.records, ["record", "entity", "method", "score"])
         self._edges = graph.rows("state.edges", scope and scope.entities.select(from_entity="entity"))
-        self._activities = graph.rows(
-            "state.activities",
-            scope and scope.activities,
-            ["activity", "activity_type", *ACTIVITY_PROPERTIES, "company_entity", "person_entity"],
-        ).rename({"activity": "ukg_key"})
+        self._activities = graph.rows("state.activities", scope and scope.activities).rename({"activity": "ukg_key"})
         self._identities = identities(graph, scope and self._entities_named(scope))
 
     def parts(self) -> Iterator[Wanted]:
@@ -58,7 +59,7 @@ class WantedGraph:
 
         for activity_type in filter(self._is_in_scope, ACTIVITY_EDGES):
             rows = self._activities.filter(activity_type=activity_type)
-            nodes = rows.select("ukg_key", *ACTIVITY_PROPERTIES)
+            nodes = rows.select("ukg_key", *_stored(ACTIVITY_PROPERTIES, rows))
             yield Wanted(Nodes(label_of(activity_type)), nodes, self._keys(activity_type))
             for relationship, end in ACTIVITY_EDGES[activity_type].items():
                 yield self._to_entities((activity_type, relationship, end), rows, f"{end}_entity")
@@ -85,10 +86,10 @@ class WantedGraph:
         return self._scope.entities.filter(entity_type=node_type)["ukg_key"]
 
     def _entities(self, entity_type: str) -> Wanted:
-        properties = [*self._graph.settings.entities[entity_type].attributes, "provisional"]
-        properties += ROLL_UPS if entity_type == "company" else []
-        where = self._scope and self._scope.entities.select("entity")
-        rows = self._graph.rows(f"state.{entity_type}_values", where, ["entity", *properties])
+        settings, table = self._graph.settings, f"state.{entity_type}_values"
+        properties = [*settings.entities[entity_type].attributes, "provisional", *roll_ups_of(settings, entity_type)]
+        properties = _stored(properties, self._graph.rows(table, pl.DataFrame(schema={"entity": pl.Int64})))
+        rows = self._graph.rows(table, self._scope and self._scope.entities.select("entity"), ["entity", *properties])
         of_type = self._identities.filter(entity_type=entity_type)
         heirs = of_type.select(successor="entity", heir="ukg_key")
         return Wanted(

@@ -31,6 +31,14 @@ class Side:
     # For a candidate: each attribute of the first side that a merge would change, from what, to what.
     changes: list[tuple[str, str | None, str]] = field(default_factory=list)
 
+    def roll_ups_with(self, other: "Side") -> dict[str, Any]:
+        """Of the two as one. A figure is None if either's is, or if their currencies differ."""
+        both = [self.roll_ups, other.roll_ups]
+        figures = {name: [each.get(name, 0) for each in both] for name in ("open_pipeline", "open_tickets")}
+        totals = {name: None if None in pair else sum(pair) for name, pair in figures.items()}
+        currencies = {each.get("pipeline_currency") for each in both if each.get("open_pipeline")}
+        return totals | ({"pipeline_currency": currencies.pop()} if len(currencies) == 1 else {"open_pipeline": None})
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -81,8 +89,8 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
                 values={name: _held(name, [surviving, *rows]) for name in attributes},
                 roll_ups={
                     name: surviving[name]
-                    for name in ("open_pipeline", "open_tickets", "active_users")
-                    if surviving.get(name)
+                    for name in ("open_pipeline", "pipeline_currency", "open_tickets", "active_users")
+                    if surviving.get(name, 0) != 0
                 },
                 work_domains=sorted(set(lent) - set(_held("domain", [surviving, *rows]))) if len(lent) else [],
             )

@@ -2,10 +2,20 @@ import difflib
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, model_validator
 
 # These names become tables, columns, labels and folders, so they are kept plain.
-Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
+NAME = r"^[a-z][a-z0-9_]{0,39}$"
+Name = Annotated[str, StringConstraints(pattern=NAME)]
+
+
+def _currency_code(code: str) -> str:
+    if not (len(code) == 3 and code.isascii() and code.isalpha()):
+        raise ValueError(f"`{code}` is not a currency's three-letter code, such as USD or EUR.")
+    return code.upper()
+
+
+Currency = Annotated[str, AfterValidator(_currency_code)]
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

@@ -1,11 +1,12 @@
 """Entity types: the two built in, and the user's own."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from .base import Name, Section, nearest
+from .base import NAME, Name, Section, nearest
 
 # Listed, not imported: commands that only read settings must start quickly.
 KIND_NAMES = sorted(file.stem for file in Path(__file__).parent.with_name("kinds").glob("[a-z]*.py"))
@@ -106,6 +107,10 @@ RESERVED_TYPES = frozenset(
 )
 
 
+def is_free_attribute(name: str) -> bool:
+    return bool(re.fullmatch(NAME, name)) and name not in RESERVED_ATTRIBUTES and not name.startswith(("raw_", "ukg_"))
+
+
 class Thresholds(Section):
     review: float = Field(default=0.4, ge=0, le=1)
     merge: float = Field(default=0.9, gt=0, le=1)
@@ -135,7 +140,7 @@ class EntityType(Section):
         if not self.attributes:
             raise ValueError("an entity type needs `attributes`.")
         for attribute in self.attributes:
-            if attribute in RESERVED_ATTRIBUTES or attribute.startswith(("raw_", "ukg_")):
+            if not is_free_attribute(attribute):
                 raise ValueError(f"ukg uses the name `{attribute}` itself. Call the attribute something else.")
         for resolver, attributes in self.resolvers.items():
             if not attributes:

@@ -1,14 +1,14 @@
 """The whole of `ukg.yaml`."""
 
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator, model_validator
 from rapidfuzz.distance import OSA
 
-from .base import Name, Section, nearest
-from .entities import BUILT_IN, RESERVED_TYPES, EntityType
+from .base import Currency, Name, Section, nearest
+from .entities import ADDRESS, BUILT_IN, RESERVED_TYPES, EntityType
 from .exports import SHARED_TABLES, Export
 from .sources import Source
 from .spark import Spark
@@ -17,6 +17,8 @@ from .spark import Spark
 class Settings(Section):
     project: str | None = None
     region: str = "US"
+    currency: Currency | None = None  # of roll-ups
+    rates: dict[Currency, Annotated[float, Field(gt=0, allow_inf_nan=False)]] = {}  # one unit's worth in `currency`
     own_domains: list[str] = []
     sources: dict[Name, Source] = Field(min_length=1)
     entities: dict[Name, EntityType] = Field(default={}, validate_default=True)
@@ -29,10 +31,11 @@ class Settings(Section):
         return list(self.sources).index(source)
 
     def rule_for(self, entity_type: str, attribute: str) -> list[str] | str:
-        """A survivorship rule. A person's first and last names follow that of `name`, if they have none."""
+        """A survivorship rule. A part of a person's name, or of an address, that has none follows the whole."""
         rules = self.entities[entity_type].survivorship
-        follows_name = entity_type == "person" and attribute in ("first_name", "last_name")
-        return rules.get(attribute) or (rules.get("name") if follows_name else None) or []
+        is_name_part = entity_type == "person" and attribute in ("first_name", "last_name")
+        followed = ["name"] if is_name_part else ADDRESS if attribute in ADDRESS else []
+        return next(filter(None, map(rules.get, [attribute, *followed])), [])
 
     def rule_name(self, entity_type: str, attribute: str) -> str:
         """The rule as lineage shows it."""
@@ -75,6 +78,12 @@ class Settings(Section):
                             f"sources.{name}.ids: there is no source `{namespace}`. Did you mean `{other}`? "
                             "Give a shared ID a name less like a source's."
                         )
+        return self
+
+    @model_validator(mode="after")
+    def check_rates(self) -> Self:
+        if self.rates and not self.currency:
+            raise ValueError("`rates` needs `currency`, the one that they are stated in, such as `currency: USD`.")
         return self
 
     @model_validator(mode="after")

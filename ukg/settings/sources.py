@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from .base import Name, Section, nearest
+from .base import Currency, Name, Section, nearest
 
 
 def _listed(given: Any) -> Any:
@@ -16,19 +16,20 @@ def _listed(given: Any) -> Any:
 OneOrMore = Annotated[list[str], BeforeValidator(_listed)]
 
 FILE_KEYS = {"path", "encoding", "sheet"}
-COMMON_KEYS = {"type", "fields", "ids", "exclude", "unique", "reference", "dates"}
+COMMON_KEYS = {"type", "id", "fields", "ids", "exclude", "unique", "reference", "dates"}
 # The keys that each type of source takes, besides the common ones.
 KEYS = {
-    "salesforce": FILE_KEYS | {"url", "objects", "decimal", "audience", "api_share"},
-    "zendesk": FILE_KEYS | {"url", "objects"},
+    "salesforce": FILE_KEYS | {"url", "objects", "stages", "currency", "decimal", "audience", "api_share"},
+    "zendesk": FILE_KEYS | {"url", "objects", "stages"},
     "usage": FILE_KEYS | {"objects"},
-    "file": FILE_KEYS | {"entity", "id"},
-    "sql": {"path", "url", "query", "entity", "id"},
-    "rdf": {"path", "query", "entity", "id"},
+    "file": FILE_KEYS | {"entity"},
+    "sql": {"path", "url", "query", "entity"},
+    "rdf": {"path", "query", "entity"},
 }
 
 
 class Columns(Section):
+    id: str = "id"
     fields: dict[str, OneOrMore] = {}
     ids: dict[Name, OneOrMore] = {}
     exclude: dict[str, OneOrMore] = {}
@@ -36,6 +37,13 @@ class Columns(Section):
 
 class Object(Columns):
     path: str | None = None  # of files that are not named after the object
+
+
+class Stages(Section):
+    """Of opportunities and tickets."""
+
+    open: OneOrMore = []
+    closed: OneOrMore = []
 
 
 class Source(Columns):
@@ -47,11 +55,12 @@ class Source(Columns):
     sheet: str | None = None
     dates: Literal["day_first", "month_first"] | None = None
     decimal: Literal[".", ","] | None = None
+    currency: Currency | None = None  # of the amounts that name none
+    stages: Stages = Field(default_factory=Stages)
     audience: str | None = None  # of Salesforce's JWT
     api_share: float = Field(default=0.8, gt=0, le=1)  # of the org's daily calls, beyond which ukg makes none
     objects: dict[str, Object] = {}
     entity: str | None = None
-    id: str = "id"
     unique: bool = False
     reference: bool = False
 
@@ -62,6 +71,10 @@ class Source(Columns):
     @property
     def is_streamed(self) -> bool:
         return self.path is None and self.url is None
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for path in (self.path, *(each.path for each in self.objects.values())) if path]
 
     @field_validator("encoding")
     @classmethod
@@ -85,13 +98,15 @@ class Source(Columns):
             raise ValueError(f"unknown type `{self.type}`. {nearest(self.type, KEYS)}")
         keys = KEYS[self.type]
         for key in sorted(self.model_fields_set - keys - COMMON_KEYS):
-            if getattr(self, key) != Source.model_fields[key].default:
+            if getattr(self, key) != Source.model_fields[key].get_default(call_default_factory=True):
                 raise ValueError(f"a source of type `{self.type}` takes no `{key}`.")
         for key in ("entity", "query"):
             if key in keys and not getattr(self, key):
                 raise ValueError(f"a source of type `{self.type}` needs `{key}`.")
         if self.path is not None and self.url is not None:
             raise ValueError("give `path` or `url`, not both.")
+        if self.path is None and self.paths:
+            raise ValueError("an object can have a `path` only where its source has one.")
         if self.is_streamed and self.type not in ("file", "usage"):
             needed = "`path` or `url`" if "url" in keys else "`path`"
             raise ValueError(f"a source of type `{self.type}` needs {needed}.")

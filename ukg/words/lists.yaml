@@ -133,3 +133,21 @@ more_countries: >-
   turkey=TR, holland=NL, the netherlands=NL, nederland=NL, deutschland=DE, espana=ES, italia=IT, brasil=BR,
   schweiz=CH, suisse=CH, osterreich=AT, sverige=SE, norge=NO, danmark=DK, suomi=FI, polska=PL, uae=AE,
   republic of ireland=IE, macau=MO, ivory coast=CI, prc=CN, 中国=CN, 日本=JP, россия=RU
+
+# The words that class an opportunity's stage or a ticket's status. One with words of two lists is not classed.
+open_stages: >-
+  new, open, reopened, pending, hold, waiting, awaiting, working, in progress, assigned, escalated, triage,
+  investigating, unresolved, prospect, prospecting, lead, qualification, qualify, qualifying, qualified, discovery,
+  needs analysis, value proposition, decision makers, decision maker, perception analysis, meeting, appointment, demo,
+  presentation, evaluation, trial, pilot, poc, proof of concept, validation, scoping, proposal, propose, quote,
+  pricing, negotiation, negotiate, negotiating, review, legal, procurement, contract, contracting, verbal, commit,
+  closing
+
+closed_stages: >-
+  closed, won, lost, disqualified, dead, cancelled, canceled, abandoned, rejected, declined, withdrawn, churned,
+  duplicate, junk, spam, merged, solved, resolved, deleted
+
+# "Not qualified", "Qualified out" and "Contract signed" are not what their other word says.
+doubtful_stages: >-
+  not, no, non, never, out, signed, executed, accepted, approved, converted, done, complete, completed, ended, expired,
+  failed, stalled, inactive, archived, bad, unqualified

@@ -1,0 +1,87 @@
+"""How full each column of an object is, so that a run notices when one vanishes or empties."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from .layout import Layout, is_excluded
+from .request import Request
+from .tables import FILE, key
+
+FEW = 10  # so few values may all be cleared by hand, or leave with their records
+# These point at rows in the recycle bin, or mark them, so they empty whenever it is purged.
+PASSING = ("master_id", "deleted", "deleted_at")
+
+
+def tally(table: pl.DataFrame, layout: Layout, request: Request, *, has_header: bool = True) -> None:
+    """Call it with all of an object's rows. Without a header, a column that no row fills is not there at all."""
+    count_exclusions(table, layout.name, layout.exclude, request)
+    if table.is_empty():
+        return
+    targets = {**layout.all_columns(request), **{f"exclude:{name}": [name] for name in layout.exclude}}
+    read = {key(name) for names in targets.values() for name in names}
+    filled = {column.name: _filled(column) for column in table if column.name in read}
+    now = request.tallies[layout.name] = {"rows": len(table), "filled": filled}
+    if before := request.cursor.get("tallies", {}).get(layout.name):
+        place = (
+            table[FILE][0]
+            if layout.name in table[FILE][0] or request.source.entity
+            else f"{table[FILE][0]} ({layout.name})"
+        )
+        lost = {name: loss for target in targets.items() for name, loss in _losses(*target, before, now, has_header)}
+        request.losses.extend(f"{request.name}: {place}: the column `{name}` {loss}" for name, loss in lost.items())
+
+
+def count_exclusions(table: pl.DataFrame, name: str, exclude: Mapping[str, Sequence[str]], request: Request) -> None:
+    for column, values in exclude.items():
+        if key(column) in table.columns:
+            distinct = table.select(key(column)).unique()
+            matching = (value for value in values if len(distinct.filter(is_excluded(distinct, {column: [value]}))))
+            request.excluded.update((key(name), column, value) for value in matching)
+
+
+def note_idle_exclusions(request: Request) -> None:
+    """Of the objects that were read whole. An exclusion that all objects share need only match in one."""
+    source, read = request.source, set(map(key, request.tallies))
+    scopes = [
+        (f"objects.{name}.", {key(name)}, each.exclude) for name, each in source.objects.items() if key(name) in read
+    ]
+    if read and not (source.url and request.cursor.get("tallies", {}).keys() - request.tallies.keys()):
+        scopes.append(("", read, source.exclude))
+    for place, objects, exclude in scopes:
+        for column, values in exclude.items():
+            idle = [value for value in values if not any((name, column, value) in request.excluded for name in objects)]
+            if idle:
+                listed = " or ".join(f"`{value}`" for value in idle)
+                request.note(f"`{place}exclude` left out nothing for {listed}: no row has that as its `{column}`.")
+
+
+def _filled(column: pl.Series) -> int:
+    return int((column.list.len() > 0).sum()) if column.dtype == pl.List else column.count()
+
+
+def _losses(
+    target: str, names: Sequence[str], before: Mapping[str, Any], now: Mapping[str, Any], has_header: bool
+) -> Iterator[tuple[str, str]]:
+    columns = {key(name): name.strip() for name in reversed(names)}
+    had, has = ({column: each["filled"].get(column, 0) for column in columns} for each in (before, now))
+    # Another of the target's columns may have taken over, as when a report replaces a Data Loader file.
+    gained = sum(max(has[column] - had[column], 0) for column in columns)
+    for column, name in columns.items():
+        expected = had[column] * min(now["rows"] / before["rows"], 1)
+        if has[column] + gained >= expected / 2:
+            continue
+        held = f"It had a value in {had[column]:,} of {before['rows']:,} rows"
+        if column not in now["filled"]:
+            if has_header or (target not in PASSING and had[column] >= min(FEW, before["rows"])):
+                yield name, f"is gone. {held}, which would be lost. {_remedy(target)}"
+        elif target not in PASSING and expected - has[column] >= FEW:
+            yield name, f"has mostly emptied. {held}, and now has one in {has[column]:,}. {_remedy(target)}"
+
+
+def _remedy(target: str) -> str:
+    if target.startswith("exclude:") or target == "source_id":
+        return "Export it again."
+    setting = f"ids: {{{target[3:]}: COLUMN}}" if target.startswith("id:") else f"fields: {{{target}: COLUMN}}"
+    return f"Export it again, or name the column that replaces it with `{setting}`."
