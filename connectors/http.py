@@ -29,11 +29,11 @@ class Clock:
 
 
 class Refused(UkgError):
-    """An answer that asking again would not change. `code` is the service's name for it."""
+    """An answer that asking again would not change. `code` is the service's name for it, and `said` its words."""
 
-    def __init__(self, message: str, status: int, code: str) -> None:
+    def __init__(self, message: str, status: int, code: str, said: str) -> None:
         super().__init__(message)
-        self.status, self.code = status, code
+        self.status, self.code, self.said = status, code, said
 
 
 @dataclass
@@ -65,6 +65,10 @@ class Api:
         self._clock_offset = 0.0
         # Redirects are not followed, and a proxy never sees a request that is not encrypted.
         self._client = httpx.Client(timeout=httpx.Timeout(180, connect=15), trust_env=self.url.scheme == "https")
+
+    def watch(self, before: Callable[[httpx.Request], None], after: Callable[[httpx.Response], None]) -> None:
+        """Show these every call, retries included. `before` may raise, to prevent it."""
+        self._client.event_hooks = {"request": [before], "response": [after]}
 
     def __enter__(self) -> Self:
         try:
@@ -181,6 +185,7 @@ class Api:
             f"{self.request.name}: {self.url.host} refused {response.url.path}: {said}. Nothing was changed. {remedy}",
             status,
             code,
+            said,
         )
 
     def _asked_wait(self, response: httpx.Response) -> float | None:
@@ -221,6 +226,8 @@ def _error_of(response: httpx.Response) -> tuple[str, str]:
     error = body[0] if isinstance(body, list) and body else body
     if not isinstance(error, dict):
         return "", response.reason_phrase
+    if isinstance(inner := error.get("error"), dict):
+        return str(inner.get("title") or ""), str(inner.get("message") or "")
     message = error.get("message") or error.get("error_description") or error.get("description") or ""
     return str(error.get("errorCode") or error.get("error") or ""), str(message)
 

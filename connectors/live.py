@@ -13,11 +13,13 @@ from ukg.errors import UkgError
 
 from .durable import FINISHED, LOADING, write_frame, write_json
 from .extract import Extract
-from .http import Clock
+from .http import Api, Clock
 from .request import Request
 from .tables import stack
 
 RESUMABLE_FOR = 5 * 86_400  # seconds; Salesforce keeps a Bulk job's results for seven days
+COMPARE_IDS_EVERY = 86_400  # seconds
+ACCESS_SETTINGS = {"audience", "api_share"}  # they bear on how a source is reached, not on what is read
 
 
 def continues(request: Request, org: str) -> bool:
@@ -40,7 +42,8 @@ class Progress:
         self._folder = request.workspace / LOADING if positions is None else None
         self._pages: dict[str, list[pl.DataFrame]] = {}
         self.positions = dict(positions or {})
-        basis = json.dumps([org, request.cursor, request.settings.model_dump_json()], sort_keys=True)
+        settings = request.settings.model_dump_json(exclude={"sources": {"__all__": ACCESS_SETTINGS}})
+        basis = json.dumps([org, request.cursor, settings], sort_keys=True)
         self._origin = {"basis": hashlib.sha256(basis.encode()).hexdigest(), "started": Clock.now()}
         if self._folder and self._resume(self._folder):
             request.note("went on with the load that an earlier run began.")
@@ -49,6 +52,9 @@ class Progress:
 
     def table(self, name: str) -> pl.DataFrame:
         return stack(self._pages.get(name, [])).rechunk()
+
+    def ids(self, name: str) -> pl.Series:
+        return ids_in(self.table(name))
 
     def advance(self, name: str, position: Any, page: pl.DataFrame | None = None) -> None:
         pages = self._pages.setdefault(name, [])
@@ -84,6 +90,20 @@ class Progress:
         self.positions, self._origin["started"] = saved["positions"], saved["started"]
         (folder / FINISHED).unlink(missing_ok=True)
         return True
+
+
+def is_due(api: Api, position: Mapping[str, Any]) -> bool:
+    """Whether it is time to look for the changes that move no cursor."""
+    return bool(api.now() - position.get("compared", 0) >= COMPARE_IDS_EVERY)
+
+
+def ids_in(table: pl.DataFrame) -> pl.Series:
+    """A table without rows has no columns either."""
+    return table.get_column("id", default=pl.Series("id", [], pl.String))
+
+
+def outside(values: pl.Series, others: pl.Series) -> pl.Series:
+    return values.filter(~values.is_in(others.implode()))
 
 
 def keys_of(extract: Extract, name: str) -> pl.Series:

@@ -3,49 +3,57 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import polars as pl
-
 from ukg.errors import UkgError
 
-from ..extract import Extract
 from ..http import Api, Refused
 from ..layout import Layout
-from ..live import Progress, continues, keys_of, updated, without
+from ..live import Progress, continues, is_due, keys_of, outside, updated, without
 from ..request import Request, Snapshot
-from ..tables import key, stack
-from .ids import long_ids
+from ..tables import key
+from .allowance import Allowance
 from .objects import from_rows, layouts_for, rows_for, with_true_references
 from .queries import JobFailed, Query
 from .session import Session, readable_fields
+from .visibility import SEEN, Visibility, seen_in
 
 # A row can become visible after rows that were stamped later.
 LOOK_BACK = timedelta(minutes=10)
 LARGE_OVERLAP = 2000  # rows
-COMPARE_IDS_EVERY = 86_400  # seconds
 STAMP = "%Y-%m-%dT%H:%M:%SZ"
 
 
 def pull_api(request: Request) -> Snapshot:
-    session = Session()
+    session, allowance = Session(), Allowance(request)
     with Api(request, session.sign_in) as api:
+        api.watch(allowance.check, allowance.read)
         org = session.find_org(api)
         is_incremental = continues(request, org)
         progress = Progress(request, org, request.cursor["positions"] if is_incremental else None)
-        previous = request.previous().extract if is_incremental else Extract()
-        layouts = layouts_for(request)
+        before = request.previous() if is_incremental else Snapshot()
+        layouts, previous, memory, listed = layouts_for(request), before.extract, {}, {}
         for name, layout in layouts.items():
-            if _pull_object(api, layout, progress):
+            visibility = Visibility(api, name, progress, seen_in(before, name))
+            is_whole = _pull_object(api, layout, progress, is_incremental)
+            if is_incremental and not is_whole and not visibility.compare():
+                progress.restart(name, {})
+                is_whole = _pull_object(api, layout, progress, is_incremental)
+            if is_whole:
                 previous = without(previous, {name: keys_of(previous, name)})
+                visibility = Visibility(api, name, progress, visibility.earlier.clear())
+            elif visibility.listed is not None:
+                listed[name] = visibility.listed
+            memory[SEEN + name] = visibility.seen().to_frame()
         rows = {name: rows_for(progress.table(name), layout, request) for name, layout in layouts.items()}
         changed = {name: table["source_id"] for name, table in rows.items()}
         extract = updated(previous, changed, from_rows(rows, request))
-        if is_incremental:
-            extract = without(extract, {name: _purged(api, name, extract, progress) for name in layouts})
+        extract = without(extract, {name: outside(keys_of(extract, name), ids) for name, ids in listed.items()})
     progress.finish()
-    return Snapshot(with_true_references(extract), {"org": org, "positions": progress.positions})
+    return Snapshot(with_true_references(extract), {"org": org, "positions": progress.positions}, memory)
 
 
-def _pull_object(api: Api, layout: Layout, progress: Progress, *, may_describe_again: bool = True) -> bool:
+def _pull_object(
+    api: Api, layout: Layout, progress: Progress, is_incremental: bool, *, may_describe_again: bool = True
+) -> bool:
     """True if the object was read from its beginning."""
     name, request = layout.name, api.request
     fields = readable_fields(api, layout)
@@ -61,9 +69,11 @@ def _pull_object(api: Api, layout: Layout, progress: Progress, *, may_describe_a
         progress.restart(name, {})
         return True
     # Rows that did not change lack a field that has become readable, so all are read again.
-    is_whole: bool = progress.positions.get(name, {}).get("fields") != fields
+    position = progress.positions.get(name, {})
+    is_whole: bool = position.get("fields") != fields.types
+    is_whole |= is_incremental and fields.has_derived and is_due(api, position)
     if is_whole:
-        progress.restart(name, {"fields": fields, "compared": api.now()})
+        progress.restart(name, {"fields": fields.types, "compared": api.now()})
     try:
         if "job" in progress.positions[name]:
             _resume_job(api, name, progress)
@@ -71,7 +81,7 @@ def _pull_object(api: Api, layout: Layout, progress: Progress, *, may_describe_a
     except Refused as refusal:
         if refusal.code != "INVALID_FIELD" or not may_describe_again:
             raise
-        return _pull_object(api, layout, progress, may_describe_again=False) or is_whole
+        return _pull_object(api, layout, progress, is_incremental, may_describe_again=False) or is_whole
     return is_whole
 
 
@@ -79,7 +89,7 @@ def _pull_changes(api: Api, name: str, progress: Progress) -> None:
     position = progress.positions[name] | {"started": datetime.fromtimestamp(api.now(), UTC).strftime(STAMP)}
     watermark = position.get("watermark")
     since = watermark and (datetime.fromisoformat(watermark) - LOOK_BACK).strftime(STAMP)
-    query = Query(api, name, position["fields"], since)
+    query = Query(api, name, position["fields"], since and f"SystemModstamp >= {since}")
     if (table := query.by_rest(query.first_page())) is None:
         progress.advance(name, position | {"job": query.start_job()})
         _read_job(query, progress)
@@ -124,21 +134,3 @@ def _move_watermark(name: str, progress: Progress) -> None:
         # After a mass update, the look-back would fetch all of it on every pull until something else changed.
         watermark = position["started"] if overlap > LARGE_OVERLAP else min(newest, position["started"])
     progress.advance(name, _unread(position) | {"watermark": watermark})
-
-
-def _purged(api: Api, name: str, extract: Extract, progress: Progress) -> pl.Series:
-    """IDs that left no trace: deleted for good, or no longer shared with the integration user."""
-    held, position = keys_of(extract, name), progress.positions[name]
-    if held.is_empty():
-        return held
-    query = Query(api, name, {"Id": "id"}, operation="query")
-    page = query.first_page()
-    is_due = api.now() - position["compared"] >= COMPARE_IDS_EVERY
-    # The first page costs one call, and tells whether there are too few.
-    if not is_due and (page is None or (not page["done"] and page["totalSize"] >= len(held))):
-        return held.clear()
-    live = query.by_rest(page)
-    if live is None:
-        live = stack(table for table, _ in query.job_pages(query.start_job()))
-    progress.advance(name, position | {"compared": api.now()})
-    return held.filter(~held.is_in(live.select(long_ids(pl.col("id"))).to_series().implode()))

@@ -27,12 +27,12 @@ class Query:
     api: Api
     name: str  # of the object
     fields: dict[str, str]  # each with its type
-    since: str | None = None
+    where: str | None = None
     operation: str = "queryAll"  # `query` leaves out the recycle bin
 
     @property
     def soql(self) -> str:
-        where = f" WHERE SystemModstamp >= {self.since}" if self.since else ""
+        where = f" WHERE {self.where}" if self.where else ""
         return f"SELECT {', '.join(self.fields)} FROM {self.name}{where}"
 
     @property
@@ -65,6 +65,11 @@ class Query:
                     raise
             page = self.first_page()
         return None
+
+    def rows(self, page: dict[str, Any] | None) -> pl.DataFrame:
+        """Every row, from the first page on, for a query that need not be resumed."""
+        table = self.by_rest(page)
+        return stack(part for part, _ in self.job_pages(self.start_job())) if table is None else table
 
     def start_job(self) -> dict[str, Any]:
         """The place before the job's first page."""

@@ -14,6 +14,7 @@ from ..tables import key
 from .objects import FEATURE_TARGETS
 
 DATA = "/services/data/v67.0"
+PRODUCTION, SANDBOX = "https://login.salesforce.com", "https://test.salesforce.com"
 UNSELECTABLE = ("address", "location", "base64")
 NOT_MY_DOMAIN = re.compile(r"(login|test)\.salesforce\.com|.*\.(lightning\.force|salesforce-setup)\.com")
 
@@ -28,7 +29,7 @@ class Session:
                 f"ukg.yaml: sources.{api.request.name}.url must be the org's My Domain, such as "
                 "https://example.my.salesforce.com. Setup shows it under My Domain."
             )
-        if api.request.has_credential("PRIVATE_KEY"):
+        if is_jwt := api.request.has_credential("PRIVATE_KEY"):
             grant = {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": _assertion(api)}
         else:
             grant = {
@@ -36,7 +37,18 @@ class Session:
                 "client_id": api.request.credential("CLIENT_ID"),
                 "client_secret": api.secret("CLIENT_SECRET"),
             }
-        reply = api.token("/services/oauth2/token", data=grant)
+        try:
+            reply = api.token("/services/oauth2/token", data=grant)
+        except Refused as refusal:
+            if not (is_jwt and refusal.code == "invalid_grant"):
+                raise
+            # For a wrong audience, Salesforce may say that the user has not approved the app.
+            raise UkgError(
+                f"{refusal} The user must be pre-approved, and the app must have the key's certificate. A wrong "
+                f"audience also gives this answer: ukg sent {_audience(api)}. To send another, set "
+                f"sources.{api.request.name}.audience in ukg.yaml: {PRODUCTION} for production, {SANDBOX} for "
+                "a sandbox."
+            ) from None
         identity = re.search(r"/id/(\w{15})", str(reply.get("id")))
         org = identity[1] if identity else self.org
         if self.org not in (None, org):
@@ -57,13 +69,17 @@ class Session:
         return self.org
 
 
+def _audience(api: Api) -> str:
+    is_sandbox = re.search(r"\.(sandbox|scratch)\.|--", api.url.host)
+    return api.request.source.audience or (SANDBOX if is_sandbox else PRODUCTION)
+
+
 def _assertion(api: Api) -> str:
     request, private_key = api.request, api.secret("PRIVATE_KEY")
-    is_sandbox = re.search(r"\.(sandbox|scratch)\.|--", api.url.host)
     claims = {
         "iss": request.credential("CLIENT_ID"),
         "sub": request.credential("USERNAME"),
-        "aud": f"https://{'test' if is_sandbox else 'login'}.salesforce.com",
+        "aud": _audience(api),
         "exp": int(api.now()) + 180,
     }
     try:
@@ -77,8 +93,14 @@ def _assertion(api: Api) -> str:
         ) from None
 
 
-def readable_fields(api: Api, layout: Layout) -> dict[str, str] | None:
-    """The type of each field that is wanted and may be read. None if the object may not be."""
+@dataclass(frozen=True)
+class Fields:
+    types: dict[str, str]
+    has_derived: bool  # a formula, or a related record's field, which changes without the record's stamp
+
+
+def readable_fields(api: Api, layout: Layout) -> Fields | None:
+    """The fields that are wanted and may be read. None if the object may not be."""
     try:
         described = api.get(f"{DATA}/sobjects/{layout.name}/describe")["fields"]
     except Refused as refusal:
@@ -112,4 +134,4 @@ def readable_fields(api: Api, layout: Layout) -> dict[str, str] | None:
                     f"{layout.name}.{name} is hidden from the integration user, or does not exist, so it is "
                     "blank. Grant read access to it in a permission set."
                 )
-    return fields
+    return Fields(fields, any("." in name or available[key(name)].get("calculated") for name in fields))

@@ -39,12 +39,15 @@ class FakeSalesforce(Loopback):
     org = "00DAb0000000001EAA"
     page_size = 3
     public_key = None
+    audience = "https://login.salesforce.com"
+    used, limit = 0, 15_000  # the day's calls
 
     def __init__(self, clock):
         super().__init__(clock)
         self.fields = {name: (COMMON + fields).split() for name, fields in FIELDS.items()}
         self.rows = {name: {} for name in FIELDS}
         self.numbers, self.locators, self.jobs = itertools.count(1), {}, {}
+        self.hidden, self.formulas = set(), set()  # IDs that are not shared with the user; names of fields
 
     def insert(self, name, **values):
         id = f"{PREFIXES[name]}{next(self.numbers):012d}{'E' if name == 'Lead' else 'A'}AA"
@@ -67,13 +70,26 @@ class FakeSalesforce(Loopback):
     def answer(self, call):
         if call.path == "/services/oauth2/token":
             return self._token(call.form)
+        if len(call.target) > 16_384:
+            return Reply(b"<html>", 414)
+        self.used += 1
+        reply = self._data(call) if self.used <= self.limit else error(403, "REQUEST_LIMIT_EXCEEDED", "TotalRequests")
+        usage = ["per-app-api-usage=249/250(appName=ukg)", f"api-usage={self.used}/{self.limit}"]
+        reply.headers["Sforce-Limit-Info"] = "; ".join(usage if self.used % 2 else reversed(usage))
+        return reply
+
+    def _data(self, call):
         token = call.authorization.removeprefix("Bearer ")
         if token not in self.tokens:
             return error(401, "INVALID_SESSION_ID", "Session expired or invalid")
         match call.path.removeprefix(DATA + "/").split("/"):
             case ["sobjects", name, "describe"] if name in self.fields:
                 types = {field: "address" for field in self.fields[name] if field.endswith("Address")} | TYPES
-                return Reply({"fields": [{"name": f, "type": types.get(f, "string")} for f in self.fields[name]]})
+                fields = [
+                    {"name": field, "type": types.get(field, "string"), "calculated": field in self.formulas}
+                    for field in self.fields[name]
+                ]
+                return Reply({"fields": fields})
             case ["query" | "queryAll" as operation]:
                 rows = self._select(call.query["q"], operation)
                 return rows if isinstance(rows, Reply) else self._page(rows[1], 0, token)
@@ -97,10 +113,10 @@ class FakeSalesforce(Loopback):
         if form["grant_type"] == "client_credentials":
             is_known = form["client_secret"] == self.secret
         else:
-            options = {"verify_exp": False}
-            claims = jwt.decode(
-                form["assertion"], self.public_key, ["RS256"], options, audience="https://login.salesforce.com"
-            )
+            options = {"verify_exp": False, "verify_aud": False}
+            claims = jwt.decode(form["assertion"], self.public_key, ["RS256"], options)
+            if claims["aud"] != self.audience:
+                return Reply({"error": "invalid_grant", "error_description": "user hasn't approved this consumer"}, 400)
             is_known = (claims["iss"], claims["sub"]) == ("key", "ukg@larkfen.example")
         if not is_known:
             return Reply({"error": "invalid_client", "error_description": f"bad {form.get('client_secret')}"}, 400)
@@ -108,11 +124,13 @@ class FakeSalesforce(Loopback):
         return Reply({"access_token": self.new_token(), "instance_url": self.url, "id": identity})
 
     def _select(self, soql, operation):
-        fields, name, since = re.fullmatch(r"SELECT (.+) FROM (\w+)(?: WHERE SystemModstamp >= (.+)Z)?", soql).groups()
+        form = r"SELECT (.+) FROM (\w+)(?: WHERE SystemModstamp >= (.+)Z| WHERE Id IN \('(.+)'\))?"
+        fields, name, since, ids = re.fullmatch(form, soql).groups()
+        ids = set(ids.split("','") if ids else self.rows[name]) - self.hidden
         fields = fields.split(", ")
         if any(field not in self.fields[name] or field.endswith("Address") for field in fields):
             return error(400, "INVALID_FIELD")
-        rows = [row for row in self.rows[name].values() if row["SystemModstamp"] >= (since or "")]
+        rows = [row for row in self.rows[name].values() if row["SystemModstamp"] >= (since or "") and row["Id"] in ids]
         rows = [row for row in rows if operation == "queryAll" or not row["IsDeleted"]]
         return fields, [{field: row.get(field) for field in fields} for row in rows]
 

@@ -27,6 +27,7 @@ class Call:
     query: dict
     body: bytes
     authorization: str
+    target: str  # the path and query as they were sent
 
     @property
     def form(self):
@@ -84,7 +85,9 @@ class Loopback:
                 url = urlsplit(self.path)
                 sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 authorization = self.headers.get("Authorization", "")
-                reply = server._reply(Call(self.command, url.path, dict(parse_qsl(url.query)), sent, authorization))
+                reply = server._reply(
+                    Call(self.command, url.path, dict(parse_qsl(url.query)), sent, authorization, self.path)
+                )
                 body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
                 self.send_response_only(reply.status)
                 usual = {"Date": formatdate(server.clock.time, usegmt=True), "Content-Length": len(body)}

@@ -1,13 +1,15 @@
+import json
 import logging
 import random
 
+import polars as pl
 import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from sources.fake_salesforce import FakeSalesforce, error
 from sources.loopback import Reply, cut
 from sources.puller import content
-from ukg.connectors.salesforce import queries
+from ukg.connectors.salesforce import queries, visibility
 
 from ukg.extract import finish_loads, record_url
 from ukg.settings import load_settings
@@ -73,13 +75,134 @@ def test_hard_deletes_are_found_by_comparing_ids(salesforce, puller, clock):
     puller.pull()
     del salesforce.rows["Account"][first]
     assert first not in puller.pull().records
-    # With an excluded record in its place the count gives nothing away, so the daily comparison does.
+    # An excluded record in its place does not hide the loss.
     puller.configure(type="salesforce", url=salesforce.url, exclude={"Name": ["Junk"]}).pull()
     del salesforce.rows["Account"][second]
     salesforce.insert("Account", Name="junk")
-    assert second in puller.pull().records
-    clock.time += DAY
     assert second not in puller.pull().records
+
+
+def aged(salesforce, count, object="Account", **values):
+    """Records that are far behind the cursor."""
+    return [salesforce.insert(object, seconds_ago=30 * DAY, **{"Name": "Old"} | values) for _ in range(count)]
+
+
+def asked_by_id(salesforce):
+    return [call for call in salesforce.calls if "Id IN" in call.query.get("q", "")]
+
+
+@pytest.mark.parametrize("from_rows", [5, 1000], ids=["bulk", "rest"])
+def test_a_record_comes_and_goes_with_its_sharing(salesforce, puller, monkeypatch, from_rows):
+    monkeypatch.setattr(queries, "BULK_FROM", from_rows)
+    shared, *_ = aged(salesforce, 8) + accounts(salesforce, 1)
+    for _ in range(2):
+        salesforce.hidden = {shared}
+        assert shared not in puller.pull().records
+        salesforce.hidden = set()
+        assert puller.pull().records[shared] == {"name": "Old"}
+
+
+def test_one_hidden_and_another_shown_are_found_within_a_day(salesforce, puller, clock):
+    first, second, *rest = aged(salesforce, 8) + accounts(salesforce, 1)
+    salesforce.hidden = {first}
+    puller.pull()
+    salesforce.hidden = {second}
+    clock.time += DAY
+    assert sorted(puller.pull().records) == [first, *rest]
+
+
+def test_an_object_that_held_nothing_is_compared_too(salesforce, puller):
+    accounts(salesforce, 1)
+    (deal,) = aged(salesforce, 1, "Opportunity")
+    junk = salesforce.insert("Opportunity", IsDeleted=True)  # which sets the cursor
+    salesforce.hidden = {deal}
+    assert not puller.pull().activities
+    salesforce.hidden = {junk}
+    assert list(puller.pull().activities) == [deal]
+
+
+@pytest.mark.parametrize(("count", "by_id"), [(1000, 5), (visibility.MOST_BY_ID + 1, 0)])
+def test_many_shown_records_take_few_calls_and_short_urls(salesforce, puller, count, by_id):
+    salesforce.page_size = 2000
+    gone, *shown = aged(salesforce, count + 1)
+    recent = accounts(salesforce, 1)
+    salesforce.hidden = set(shown)
+    puller.pull()
+    salesforce.hidden = {gone}
+    assert sorted(puller.pull().records) == shown + recent
+    assert len(asked_by_id(salesforce)) == by_id
+
+
+def test_rows_that_are_not_kept_are_not_fetched_again(salesforce, puller, clock):
+    puller.configure(type="salesforce", url=salesforce.url, exclude={"Name": ["Junk"]})
+    master, loser, deleted, *_ = aged(salesforce, 8)
+    _, late = aged(salesforce, 2, Name="Junk")
+    erased, *_ = aged(salesforce, 1, "Contact", Name="Ines Roe", Email="ines@larkfen.example") + aged(
+        salesforce, 4, "Contact"
+    )
+    salesforce.insert("Contact", Name="Recent")
+    salesforce.merge("Account", loser, master)
+    salesforce.update("Account", deleted, IsDeleted=True)
+    salesforce.hidden = {late}
+    workspace = puller.workspace
+    workspace.run()
+    workspace.ukg(f"erase crm:{erased} --yes")
+    salesforce.hidden = set()
+    workspace.run()
+    assert [call.query["q"].partition("WHERE ")[2] for call in asked_by_id(salesforce)] == [f"Id IN ('{late}')"]
+    salesforce.calls.clear()
+    workspace.run()
+    assert not salesforce.count("/query/0r8")  # the counts agree, so no list of IDs is read
+    clock.time += DAY
+    workspace.run()
+    assert salesforce.count("/query/0r8") and not asked_by_id(salesforce)
+    for file in (puller.project.state / "extracts").rglob("*.parquet"):
+        assert erased not in str(pl.read_parquet(file).rows())
+
+
+def test_an_extract_that_remembers_no_seen_rows_is_compared_by_its_records(salesforce, puller):
+    late, *rest = aged(salesforce, 5) + accounts(salesforce, 1)
+    salesforce.hidden = {late}
+    manifest = puller.project.state / "extracts/crm" / puller.pull().version / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"memory": []}))
+    salesforce.hidden = set()
+    assert sorted(puller.pull().records) == [late, *rest]
+    assert [call.query["q"].count("'001") for call in asked_by_id(salesforce)] == [1]
+
+
+def test_a_formula_is_caught_up_within_a_day(salesforce, puller, clock):
+    objects = {"Account": {"fields": {"seats": "Seats__c"}}}
+    puller.configure(type="salesforce", url=salesforce.url, objects=objects, settings=TIERED)
+    salesforce.formulas = {"Seats__c"}
+    account, _ = aged(salesforce, 1, Seats__c=5.0) + accounts(salesforce, 1)
+    puller.pull()
+    salesforce.rows["Account"][account]["Seats__c"] = 9.0
+    assert puller.pull().records[account]["seats"] == "5"
+    clock.time += DAY
+    assert puller.pull().records[account]["seats"] == "9"
+
+
+def test_a_load_stops_at_its_share_of_the_calls_and_resumes_with_a_larger_one(salesforce, puller, bulk):
+    ids = accounts(salesforce, 11)
+    salesforce.used = 11_993
+    said = puller.refused()
+    assert "12,000 of its 15,000" in said and "80%" in said and "sources.crm.api_share" in said
+    assert salesforce.used == 12_000
+    salesforce.calls.clear()
+    puller.configure(type="salesforce", url=salesforce.url, api_share=0.9, audience=salesforce.audience)
+    assert sorted(puller.pull().records) == ids
+    assert [call.query.get("locator") for call in salesforce.calls if "7500/results" in call.path] == ["6", "9"]
+
+
+def test_an_org_beyond_the_share_is_called_once_and_loses_no_change(salesforce, puller):
+    accounts(salesforce, 1)
+    puller.pull()
+    (added,) = accounts(salesforce, 1)
+    salesforce.used = 14_000
+    assert "14,001 of its 15,000" in puller.refused()
+    assert salesforce.used == 14_001
+    salesforce.used = 0
+    assert added in puller.pull().records
 
 
 def test_merges_are_remembered_after_the_purge_and_forgotten_when_undone(salesforce, puller):
@@ -218,6 +341,13 @@ def test_jwt_bearer(salesforce, puller):
     puller.write({".env": "CRM_CLIENT_ID=key\nCRM_USERNAME=ukg@larkfen.example\nCRM_PRIVATE_KEY=key.pem\n"})
     assert "CRM_PRIVATE_KEY" in puller.refused({"key.pem": "not a key"})
     assert list(puller.pull({"key.pem": pem}).records) == ids
+    salesforce.audience = "https://test.salesforce.com"
+    said = puller.refused()
+    assert "ukg sent https://login.salesforce.com" in said and "sources.crm.audience" in said
+    assert (
+        list(puller.configure(type="salesforce", url=salesforce.url, audience=salesforce.audience).pull().records)
+        == ids
+    )
 
 
 def test_secrets_reach_no_log_message_or_file(salesforce, puller, caplog):
@@ -255,7 +385,7 @@ def test_incremental_pulls_equal_a_fresh_one(salesforce, puller, clock, bulk, se
     faults = [cut, salesforce.expire_tokens, Reply(b"busy", 429, {"Retry-After": 7}), Reply(b"<html>", 420)]
     faults.append(error(403, "REQUEST_LIMIT_EXCEEDED", "ConcurrentPerOrgLongTxn Limit exceeded"))
     accounts(salesforce, 12)
-    for _ in range(5):
+    for turn in range(5):
         for _ in range(8):
             clock.time += dice.choice([1, 200, 900])
             account, other = dice.sample(salesforce.live("Account"), 2)
@@ -275,6 +405,8 @@ def test_incremental_pulls_equal_a_fresh_one(salesforce, puller, clock, bulk, se
                     salesforce.insert("Lead", Company="Larkfen", ConvertedContactId=contact, ConvertedAccountId=account)
                 case _:
                     salesforce.insert("Case", AccountId=account, ContactId=contact, IsClosed=dice.random() < 0.5)
+        salesforce.hidden = set(dice.sample(salesforce.live("Contact"), 3))
+        clock.time += dice.choice([0, DAY]) if turn < 4 else DAY
         salesforce.on("/services/data", dice.choice(faults), after=dice.randrange(12))
         puller.pull(allow_drop=("crm",))
     fresh = puller.afresh()
