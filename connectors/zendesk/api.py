@@ -1,25 +1,21 @@
-"""Pulling Zendesk's incremental exports."""
+"""Pulling Zendesk's API: everything once, then what changed."""
 
 import base64
-from collections import deque
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import polars as pl
 
 from ukg.errors import UkgError
 
 from ..extract import SUCCESSORS, Extract
-from ..http import Api, Clock, Refused
+from ..http import Api, Refused
 from ..layout import Layout
-from ..live import Progress, continues, keys_of, updated
+from ..live import Progress, continues, keys_of, updated, without
 from ..request import Request, Snapshot
 from ..tables import read_objects
-from .objects import EXPORTED, IDENTITIES, details_of, from_rows, layouts_for, rows_for, with_memberships
-
-PAGE = 1000
-EXPORTS_A_MINUTE = 10  # whatever the plan
-WITHHELD = 65  # seconds: Zendesk refuses a start within the latest minute
+from .exports import Exports, NoExport
+from .lists import Listing, listed
+from .objects import EXPORTED, details_of, from_rows, layouts_for, rows_for, with_memberships
 
 
 def pull_api(request: Request) -> Snapshot:
@@ -28,13 +24,13 @@ def pull_api(request: Request) -> Snapshot:
         is_incremental = continues(request, org)
         progress = Progress(request, org, request.cursor["positions"] if is_incremental else None)
         layouts, exports = layouts_for(request), Exports(api, progress)
-        for name in EXPORTED:
-            exports.read(layouts[name])
-        rows = {name: rows_for(progress.table(name), layouts[name], request) for name in EXPORTED}
         previous = _without_memberships(request.previous()) if is_incremental else Extract()
+        gone = {name: _read(exports, layouts[name], previous) for name in EXPORTED}
+        rows = {name: rows_for(progress.table(name), layouts[name], request) for name in EXPORTED}
         changed = {name: table["source_id"] for name, table in rows.items()}
-        extract = updated(previous, changed, from_rows(rows, request))
-        merges = _merges(api, previous, rows["organizations"].drop_nulls("deleted_at")["source_id"])
+        extract = without(updated(previous, changed, from_rows(rows, request)), gone)
+        deleted = pl.concat([rows["organizations"].drop_nulls("deleted_at")["source_id"], gone["organizations"]])
+        merges = _merges(api, previous, deleted)
         memberships = _memberships(api, layouts["organization_memberships"])
     progress.finish()
     employers = extract.records.filter(object="users").select("object", "source_id", "employer_ids")
@@ -63,67 +59,30 @@ def _sign_in(api: Api) -> str:
     return f"Bearer {api.token('/oauth/tokens', data=grant)['access_token']}"
 
 
-@dataclass
-class Exports:
-    api: Api
-    progress: Progress
-    calls: deque[float] = field(default_factory=lambda: deque(maxlen=EXPORTS_A_MINUTE))
-    is_long: bool = False
-
-    def read(self, layout: Layout) -> None:
-        """To the end of the stream. The position is Zendesk's own, never the clock's."""
-        name, wanted = layout.name, layout.wanted(self.api.request)
-        while True:
-            position = self.progress.positions.get(name)
-            page = self._page(name, position)
-            following = page.get("end_time" if name == "organizations" else "after_cursor") or position
-            if not page["end_of_stream"] and following == position:
-                raise UkgError(
-                    f"{self.api.request.name}: Zendesk's export of {name} gives the same page again and again, as "
-                    "when over 1,000 changed in one second. Nothing was changed. Touch some of them so that "
-                    "their times differ, or read an export with `path`."
-                )
-            self.progress.advance(name, following, read_objects(_with_identities(page, name), name, wanted))
-            if page["end_of_stream"]:
-                return
-
-    def _page(self, name: str, position: Any) -> dict[str, Any]:
-        # A few short pages stay within the limit by themselves, and would only be slowed.
-        if self.is_long and len(self.calls) == EXPORTS_A_MINUTE:
-            Clock.sleep(max(self.calls[0] + 61 - Clock.now(), 0))
-        if name == "organizations":
-            start = min(position or 0, int(self.api.now()) - WITHHELD)
-            page = self.api.get("/api/v2/incremental/organizations.json", start_time=start, per_page=PAGE)
-        else:
-            parameters = {"cursor": position} if position else {"start_time": 0}
-            parameters |= {"include": "identities"} if name == "users" else {}
-            page = self.api.get(f"/api/v2/incremental/{name}/cursor.json", per_page=PAGE, **parameters)
-        self.calls.append(Clock.now())
-        self.is_long |= len(page[name]) >= PAGE / 2
-        return page
-
-
-def _with_identities(page: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    """Each user with the other addresses that were theirs at the time of this page."""
-    records = {record["id"]: record for record in page[name]}
-    for identity in sorted(page.get("identities") or (), key=lambda identity: str(identity["value"])):
-        attribute = IDENTITIES.get(identity["type"])
-        if attribute and identity["user_id"] in records and identity.get("verified") is not False:
-            records[identity["user_id"]].setdefault(f"other_{attribute}s", []).append(identity["value"])
-    return list(records.values())
+def _read(exports: Exports, layout: Layout, previous: Extract) -> pl.Series:
+    """By the export, which every pull tries first, or else by the list. Gives the IDs that no row says are gone."""
+    request = exports.api.request
+    try:
+        exports.read(layout)
+    except NoExport as cause:
+        held = previous.activities if layout.name == "tickets" else previous.records
+        try:
+            gone = Listing(exports.api, exports.progress, layout).read(held.filter(object=layout.name))
+        except Refused as refusal:
+            if refusal.status != 403:
+                raise
+            raise UkgError(
+                f"{request.name}: {cause} The lists of {layout.name} were refused too ({refusal.said}), so nothing "
+                "was changed."
+            ) from None
+        request.note(f"{cause} ukg read the list endpoints instead, which takes more calls.")
+        return gone
+    return pl.Series([], dtype=pl.String)
 
 
 def _memberships(api: Api, layout: Layout) -> pl.DataFrame:
     """All of them, because they have no incremental export."""
-    memberships: list[Any] = []
-    links, link = set(), "/api/v2/organization_memberships?page[size]=100"
-    while link:
-        if link in links:
-            raise UkgError(f"{api.request.name}: Zendesk's list of memberships goes in a circle. Run again later.")
-        links.add(link)
-        page = api.get(link)
-        memberships += [{name: row[name] for name in ("user_id", "organization_id")} for row in page[layout.name]]
-        link = page["links"]["next"] if page["meta"]["has_more"] else ""
+    memberships = [{name: row[name] for name in ("user_id", "organization_id")} for row in listed(api, layout.name)]
     return details_of(read_objects(memberships, layout.name, layout.wanted(api.request)), layout, api.request)
 
 
@@ -139,14 +98,16 @@ def _merges(api: Api, previous: Extract, deleted: pl.Series) -> pl.DataFrame:
     merges = set()
     for loser in deleted.filter(deleted.is_in(keys_of(previous, "organizations").implode())):
         try:
-            listed = api.get(f"/api/v2/organizations/{int(loser)}/merges").get("organization_merges", ())
+            found = api.get(f"/api/v2/organizations/{int(loser)}/merges").get("organization_merges", ())
         except Refused as refusal:
             if refusal.status not in (403, 404):
                 raise
+            if refusal.status == 403:
+                api.request.note("this user may not read merges, so a merged organization counts as deleted.")
             continue
         merges |= {
             ("company", loser, str(merge["winner_id"]), "merged")
-            for merge in listed
+            for merge in found
             if str(merge["loser_id"]) == loser and merge.get("status", "complete") == "complete"
         }
     return pl.DataFrame(sorted(merges), schema=SUCCESSORS, orient="row")

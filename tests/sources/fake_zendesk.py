@@ -1,11 +1,15 @@
-"""Zendesk's exports, as far as their documents and reported faults describe them."""
+"""Zendesk's exports and lists, as far as their documents and reported faults describe them."""
 
 import base64
 import itertools
 from datetime import UTC, datetime
+from urllib.parse import urlencode
 
 from sources.loopback import Loopback, Reply
 
+DAY = 86_400
+FORBIDDEN = Reply({"error": {"title": "Forbidden", "message": "You do not have access to this page."}}, 403)
+NO_SCOPE = Reply({"error": "Forbidden", "description": "You are missing the following required scopes: read"}, 403)
 DEFAULTS = {
     "organizations": {"domain_names": [], "external_id": None, "deleted_at": None},
     "users": {"email": None, "role": "end-user", "active": True, "organization_id": None},
@@ -16,6 +20,8 @@ DEFAULTS = {
 class FakeZendesk(Loopback):
     page_size = 3
     exports_a_minute = 1000
+    is_closed = False  # the exports, to third parties
+    role, is_restricted, has_read_scope, side_loads = "admin", False, True, True
 
     def __init__(self, clock):
         super().__init__(clock)
@@ -23,6 +29,7 @@ class FakeZendesk(Loopback):
         self.numbers, self.changes = itertools.count(2**53 + 1), itertools.count(1)
         self.changed, self.exports, self.throttled = {}, [], 0
         self.identities, self.memberships, self.merges = [], set(), []
+        self.indexed = {}  # what the search has of a ticket, where that is stale; None if it lacks it
 
     def insert(self, object, **values):
         id = next(self.numbers)
@@ -56,6 +63,10 @@ class FakeZendesk(Loopback):
         if call.authorization.removeprefix("Bearer ") not in self.tokens and call.authorization != basic:
             return Reply({"error": "invalid_token"}, 401)
         match call.path.removeprefix("/api/v2/").split("/"):
+            case ["incremental", *_] if not self.has_read_scope:
+                return NO_SCOPE
+            case ["incremental", *_] if self.is_closed or self.role != "admin":
+                return FORBIDDEN
             case ["incremental", *path]:
                 self.exports = [time for time in self.exports if time > self.clock.time - 60]
                 if len(self.exports) >= self.exports_a_minute:
@@ -66,15 +77,54 @@ class FakeZendesk(Loopback):
                     return Reply({"error": "StartTimeTooRecent"}, 400)
                 return self._by_time(call) if path == ["organizations.json"] else self._by_cursor(path[0], call)
             case ["organization_memberships"]:
-                start = int(call.query.get("page[after]", 0))
-                end = start + self.page_size
                 rows = [{"user_id": user, "organization_id": org} for user, org in sorted(self.memberships)]
-                link = f"{self.url}{call.path}?page[size]=100&page[after]={end}"
-                more = {"meta": {"has_more": end < len(rows)}, "links": {"next": link}}
-                return Reply({"organization_memberships": rows[start:end]} | more)
+                return self._list(call, "organization_memberships", rows)
+            case ["users", "me"]:
+                return Reply({"user": {"role": self.role, "restricted_agent": self.is_restricted}})
+            case ["users", id, "identities"]:
+                return self._list(call, "identities", [row for row in self.identities if row["user_id"] == int(id)])
+            case ["organizations" | "users" | "tickets" as object]:
+                rows = [row for row in self._live(object) if row.get("status") != "closed" or self._age(row) < 120]
+                return self._list(call, object, rows)
+            case ["deleted_users"]:
+                return self._list(call, "deleted_users", [r for r in self.rows["users"].values() if not r["active"]])
+            case ["deleted_tickets"]:
+                rows = [row for row in self.rows["tickets"].values() if row["status"] == "deleted"]
+                return self._list(call, "deleted_tickets", [{"id": row["id"]} for row in rows if self._age(row) < 30])
+            case ["search", "export"] if call.query["filter[type]"] == "ticket" and call.query["query"]:
+                if self.clock.time - float(call.query.get("issued", self.clock.time)) > 3600:
+                    return Reply({"error": "invalid", "description": "The cursor has expired."}, 422)
+                rows = [self.indexed.get(row["id"], row) for row in self._live("tickets")]
+                return self._list(call, "results", list(filter(None, rows)))
+            case ["tickets", id]:
+                found = [row for row in self._live("tickets") if row["id"] == int(id)]
+                return Reply({"ticket": found[0]}) if found else Reply({"error": "RecordNotFound"}, 404)
             case ["organizations", id, "merges"]:
                 return Reply({"organization_merges": [m for m in self.merges if int(id) in m.values()]})
         return Reply({"error": "InvalidEndpoint"}, 404)
+
+    def _live(self, object):
+        rows = self.rows[object].values()
+        return [r for r in rows if not r.get("deleted_at") and r.get("active", True) and r.get("status") != "deleted"]
+
+    def _age(self, row):
+        return (self.clock.time - self.changed[row["id"]][1]) / DAY
+
+    def _list(self, call, name, rows):
+        """A cursor names the last row's place in the order, so a row that moves ahead of it is missed."""
+        if call.query.get("sort") == "-updated_at":
+            places = {-datetime.fromisoformat(r["updated_at"]).timestamp() * 1000 + r["id"] % 1000: r for r in rows}
+        else:
+            places = {row.get("id", number) % 2**53: row for number, row in enumerate(rows)}
+        later = sorted(place for place in places if place > float(call.query.get("page[after]", "-inf")))
+        page = [places[place] for place in later[: self.page_size]]
+        body = {name: page, "meta": {"has_more": len(later) > len(page)}, "links": {"next": None}}
+        if page:
+            query = call.query | {"page[after]": later[len(page) - 1], "issued": self.clock.time}
+            body["links"]["next"] = f"{self.url}{call.path}?{urlencode(query)}"
+        if call.query.get("include") == "identities" and self.side_loads:
+            body["identities"] = [row for row in self.identities if row["user_id"] in [user["id"] for user in page]]
+        return Reply(body)
 
     def _visible(self, object):
         ids = [id for id in self.rows[object] if self.changed[id][1] <= self.clock.time - 60]
@@ -95,6 +145,7 @@ class FakeZendesk(Loopback):
 
     def _by_cursor(self, object, call):
         ids = [id for id in self._visible(object) if self.changed[id][0] > int(call.query.get("cursor", 0))]
+        ids = [id for id in ids if self.changed[id][1] >= int(call.query.get("start_time", 0))]
         page = ids[: self.page_size]
         cursor = str(self.changed[page[-1]][0]) if page else None
         body = {object: [self.rows[object][id] for id in page], "after_cursor": cursor, "end_of_stream": page == ids}
