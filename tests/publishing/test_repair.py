@@ -161,7 +161,7 @@ def test_when_neo4j_is_down_the_run_is_kept_and_the_next_catches_up(published, n
         ("NEO4J_PASSWORD=not-the-secret", "refused the user or password"),
         ("NEO4J_URI=127.0.0.1", "not a Neo4j address"),
         ("NEO4J_URI=bolt://me:not-the-secret@127.0.0.1:1", "not a Neo4j address"),
-        ("NEO4J_DATABASE=missing", "refused the sync"),
+        ("NEO4J_DATABASE=missing", "has no such database"),
         ("NEO4J_USERNAME=", "NEO4J_USERNAME not set"),
     ],
 )

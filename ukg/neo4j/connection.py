@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from ukg.project import Project
 
@@ -15,6 +16,15 @@ class Address:
     username: str
     password: str = field(repr=False)
     database: str | None = None  # None is the user's home database
+
+    @property
+    def is_bolt(self) -> bool:
+        """The driver takes an http:// address too, and makes another port of one that is too large."""
+        try:
+            parts = urlsplit(self.uri)
+            return parts.scheme.partition("+")[0] in ("bolt", "neo4j") and bool(parts.hostname) and parts.port != 0
+        except ValueError:
+            return False
 
     def __str__(self) -> str:
         """Without any password that was written into the URI."""

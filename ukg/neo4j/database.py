@@ -9,9 +9,10 @@ from functools import cache
 import neo4j
 from neo4j import exceptions
 
-from ukg.errors import TransientError, UkgError
+from ukg.errors import UkgError
 
 from .connection import Address
+from .failures import THEN_SYNC, explained
 
 CONNECT_SECONDS = 5
 
@@ -41,32 +42,16 @@ def _shared_driver(address: Address) -> neo4j.Driver:
 @contextmanager
 def open_session(address: Address) -> Iterator[neo4j.Session]:
     try:
-        driver = _shared_driver(address)
+        driver = _shared_driver(address) if address.is_bolt else None
     except (exceptions.ConfigurationError, ValueError):
-        raise _not_an_address(address) from None
+        driver = None
+    if driver is None:
+        raise UkgError(
+            f"NEO4J_URI ({address}) is not a Neo4j address such as bolt://localhost:7687 or neo4j+s://HOST. "
+            f"Mend it, {THEN_SYNC}"
+        )
     try:
         with driver.session(database=address.database) as session:
             yield session
-    except exceptions.AuthError:
-        raise UkgError(
-            f"Neo4j at {address} refused the user or password. "
-            "Mend NEO4J_USERNAME and NEO4J_PASSWORD, then run `ukg neo4j sync`."
-        ) from None
-    except (exceptions.DriverError, exceptions.TransientError, exceptions.DatabaseError) as error:
-        cause = getattr(error, "code", None) or type(error).__name__
-        raise TransientError(
-            f"Neo4j at {address} is down or cannot be reached ({cause}). The next run or "
-            "`ukg neo4j sync` catches up. For the local server, run `ukg neo4j start`."
-        ) from error
-    except exceptions.Neo4jError as error:
-        raise UkgError(
-            f"Neo4j at {address} refused the sync: {error.message} ({error.code}). "
-            "Mend that, then run `ukg neo4j sync`."
-        ) from error
-
-
-def _not_an_address(address: Address) -> UkgError:
-    return UkgError(
-        f"NEO4J_URI ({address}) is not a Neo4j address such as bolt://localhost:7687 or neo4j+s://HOST. "
-        f"Mend it, then run `ukg neo4j sync`."
-    )
+    except (exceptions.Neo4jError, exceptions.DriverError) as error:
+        raise explained(error, address) from error

@@ -20,6 +20,7 @@ from ukg.project import Project
 from .browser import browser_settings, install_browser
 from .connection import LocalServer
 from .database import open_driver
+from .failures import explained
 from .jars import cache_folder, fetch_jars, find_java
 
 START_SECONDS = 300
@@ -130,6 +131,8 @@ def _wait_until_ready(project: Project, server: LocalServer) -> None:
             "The local Neo4j's password was changed by hand. It holds only a copy of the graph: "
             f"to start afresh, delete {LocalServer.home(project)} and start it again."
         ) from None
+    except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:
+        raise explained(error, server.address) from error
 
 
 def _secure(server: LocalServer) -> None:

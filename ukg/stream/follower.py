@@ -1,11 +1,15 @@
 """Neo4j follows the stream in the background, so that the next batch need not wait for it."""
 
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from ukg import neo4j
-from ukg.errors import UkgError
+from ukg.errors import TransientError, UkgError
 from ukg.project import Project
+
+# After a refusal, unless the settings change. A wrong password with every batch would keep the user locked out.
+PAUSE_SECONDS = 60
 
 
 class Follower:
@@ -14,7 +18,13 @@ class Follower:
         self._say = say
         self._thread = ThreadPoolExecutor(1, "follow in Neo4j")
         self._latest: Future[None] | None = None
-        self.is_behind = False
+        self._failure: str | None = None
+        self._refused_at: neo4j.Address | None = None
+        self._paused_until = 0.0
+
+    @property
+    def is_behind(self) -> bool:
+        return self._failure is not None
 
     def wake(self) -> None:
         """A sync sends everything since the last, so one that is still waiting will do."""
@@ -28,13 +38,18 @@ class Follower:
             self._latest.result()
 
     def _sync(self) -> None:
+        address = neo4j.address_of(self._project)
+        if address == self._refused_at and time.monotonic() < self._paused_until:
+            return
         try:
             neo4j.sync(self._project)
         except UkgError as error:
-            if not self.is_behind:
+            if str(error) != self._failure:
                 self._say(f"The records are stored, but Neo4j is behind. {error}")
-            self.is_behind = True
+            self._failure = str(error)
+            if not isinstance(error, TransientError):
+                self._refused_at, self._paused_until = address, time.monotonic() + PAUSE_SECONDS
         else:
             if self.is_behind:
                 self._say("Neo4j has caught up.")
-            self.is_behind = False
+            self._failure, self._paused_until = None, 0.0
