@@ -11,7 +11,7 @@ from .layout import first_filled
 from .request import Request
 from .rows import DELETED, GONE, records_of, rows_of
 from .table import table_layout
-from .tables import FILE, LINE
+from .tables import FILE, LINE, Wanted
 from .tables.json_rows import read_lines
 from .usage.events import EventReader, layouts_for
 from .usage.history import History
@@ -48,7 +48,7 @@ def streamed_records(lines: Sequence[str], request: Request) -> Extract:
         return Extract()
     request = _with_fixed_dates(request)
     layout = table_layout(request)
-    batch = read_lines(lines, f"{PLACE} of {request.name}", layout.wanted(request))
+    batch = _read_stored(lines, layout.wanted(request), request)
     return Extract(records_of(rows_of(batch, layout, request, in_order=True), layout, request))
 
 
@@ -57,7 +57,7 @@ def roll_up_events(lines: Sequence[str], memory: Memory, request: Request) -> Me
     history = History(memory)
     if lines:
         reader = EventReader(layouts_for(request), _with_fixed_dates(request))
-        batch = read_lines(lines, f"{PLACE} of {request.name}", reader.wanted)
+        batch = _read_stored(lines, reader.wanted, request)
         digests = pl.Series(
             [hashlib.md5(line.encode(), usedforsecurity=False).hexdigest() for line in lines], dtype=pl.String
         )
@@ -77,10 +77,15 @@ def streamed_usage(memory: Memory, deleted: pl.DataFrame, request: Request) -> E
     return to_extract(memory, tables, layouts, request)
 
 
+def _read_stored(lines: Sequence[str], wanted: Wanted, request: Request) -> pl.DataFrame:
+    """A line that was once accepted is never refused, or it would stop every build."""
+    return read_lines(lines, f"{PLACE} of {request.name}", replace(wanted, allows_repeats=True))
+
+
 def _subjects_of_events(lines: Sequence[str], request: Request) -> pl.DataFrame:
     reader = EventReader(layouts_for(request), request)
     batch = read_lines(lines, PLACE, replace(reader.wanted, names=(*reader.wanted.names, *DELETED)))
-    envelopes = reader._envelopes(batch)
+    envelopes = reader.envelope.read(batch)
     marks = batch.select(FILE, LINE, deleted=first_filled(batch, DELETED))
     is_company = pl.col("group_id").is_not_null() & ((pl.col("type") == "group") | pl.col("user_id").is_null())
     return envelopes.select(

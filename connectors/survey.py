@@ -12,7 +12,7 @@ from .request import Request
 from .salesforce.objects import LAYOUTS as SALESFORCE
 from .tables import DataFile, Wanted, key, read_file
 from .usage import TABLES
-from .usage.events import EVENT_TABLES
+from .usage.envelope import EVENT_TABLES
 from .zendesk.objects import LAYOUTS as ZENDESK
 
 OBJECTS = {

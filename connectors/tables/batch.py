@@ -34,6 +34,8 @@ class Wanted:
     required: tuple[str, ...] = ()  # and, if it has a header, all of these
     note: Callable[[str], None] = lambda text: None
     id_setting: str = ""  # where ukg.yaml can name another ID column
+    nullable: frozenset[str] = frozenset()  # keys for which a nested JSON null is told from no value
+    allows_repeats: bool = False  # of a JSON key
 
     @cached_property
     def keys(self) -> frozenset[str]:

@@ -4,7 +4,7 @@ import io
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 import duckdb
@@ -14,6 +14,8 @@ from ukg.errors import UkgError
 from ukg.store import select
 
 from .batch import FILE, LINE, MAX_LINE, Wanted, as_list, finish, key, stack
+from .json_paths import Path, dotted, has_wildcard, literal, wanted_paths
+from .json_repeats import DECODER, check_repeats
 from .json_shapes import TOO_DEEP, shapes_of
 
 BLOCK = 1_000_000  # characters
@@ -22,7 +24,6 @@ BLOCKS_IN_BATCH = 16
 # An object or array, as DuckDB writes one where text was expected.
 CONTAINER = r'(?s)^(\{(".*)?\}|\[(["{\[].*|(null|true|false|[-+.0-9eE]+)(,.*)?)?\])$'
 SPACE = re.compile(r"\s*")
-Path = tuple[str | None, ...]  # keys, with None for "each item of an array"
 
 
 def read_json(text: IO[str], file: str, wanted: Wanted) -> Iterator[pl.DataFrame]:
@@ -82,7 +83,7 @@ def _page_records(document: Any, wanted: Wanted) -> list[Any] | None:
         return document if isinstance(document, list) else None
     if any(key(name).startswith(key(field)) for name in wanted.identifying for field in document):
         return None
-    arrays = [v for v in document.values() if isinstance(v, list) and all(isinstance(i, dict) for i in v)]
+    arrays = [v for _, v in document.items() if isinstance(v, list) and all(isinstance(i, dict) for i in v)]
     arrays = [array for array in arrays if array] or arrays[:1]
     return arrays[0] if len(arrays) == 1 else None
 
@@ -101,11 +102,11 @@ def _line_blocks(block: str, text: IO[str], file: str) -> Iterator[pl.DataFrame]
 
 def _records_of_documents(text: str, file: str, wanted: Wanted) -> Iterator[tuple[int, Any]]:
     """Each record with the line on which its document starts, counting on from there."""
-    decoder, position, line, counted = json.JSONDecoder(), 0, 1, 0
+    position, line, counted = 0, 1, 0
     while (position := SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, position), position
         try:
-            document, position = decoder.raw_decode(text, position)
+            document, position = DECODER.raw_decode(text, position)
         except (ValueError, RecursionError) as error:
             raise _not_json(file, getattr(error, "lineno", line), error) from None
         records = _page_records(document, wanted)
@@ -156,7 +157,7 @@ def _reparsed(lines: pl.DataFrame, file: str) -> pl.DataFrame:
     dumped = []
     for line, text in lines.select(LINE, "json").iter_rows():
         try:
-            dumped.append(_dump(json.loads(text)))
+            dumped.append(_dump(DECODER.decode(text)))
         except (ValueError, RecursionError) as error:
             raise _not_json(file, line, error) from None
     return lines.with_columns(json=pl.Series(dumped))
@@ -165,29 +166,22 @@ def _reparsed(lines: pl.DataFrame, file: str) -> pl.DataFrame:
 def _extract(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
     if len(odd := lines.filter(~pl.col("json").str.starts_with("{"))):
         raise UkgError(f"{file}, line {odd[LINE][0]}: expected a record, as a JSON object in braces.")
-    types: dict[Path, set[str]] = {}
-    for shape in shapes_of(lines, file):
-        for path, kind in _leaves(shape, (), wanted):
-            types.setdefault(path, set()).add(kind)
+    shapes, suspects = shapes_of(lines, file)
+    types = wanted_paths(shapes, wanted)
+    if not wanted.allows_repeats:
+        check_repeats(suspects, types, file)
     # Where two keys are one name, the spelling that was asked for comes first.
-    paths = sorted(types, key=lambda path: (_dotted(path) not in wanted.names, str(path)))
+    paths = sorted(types, key=lambda path: (dotted(path) not in wanted.names, str(path)))
     if not paths:
         return lines.select(LINE)
-    # One call parses a line once for all its paths. Those with a wildcard need a call each.
-    single = [path for path in paths if None not in path]
-    together = f"json_extract_string(json, [{', '.join(map(_literal, single))}])"
-    selected = (
-        f"json_extract_string(json, {_literal(path)})" if None in path else f"{together}[{single.index(path) + 1}]"
-        for path in paths
-    )
-    values = select(f"select {', '.join(f'{sql} as v{at}' for at, sql in enumerate(selected))} from rows", lines)
+    values = _at_paths("json_extract_string", paths, lines)
     has_nul = lines["json"].str.contains(r"\u0000", literal=True).any()
     columns: dict[str, list[pl.Expr]] = {}
-    listed = {key(_dotted(path)) for path in paths if None in path}
+    listed = {key(dotted(path)) for path in paths if has_wildcard(path)}
     for path, column in zip(paths, map(pl.col, values.columns), strict=True):
-        name = key(_dotted(path))
+        name = key(dotted(path))
         value: pl.Expr
-        if None in path:
+        if has_wildcard(path):
             value = pl.when(column.list.len() > 0).then(column.list.eval(_scalar(pl.element(), types[path], has_nul)))
         else:
             value = (
@@ -197,34 +191,39 @@ def _extract(lines: pl.DataFrame, file: str, wanted: Wanted) -> pl.DataFrame:
             )
         columns.setdefault(name, []).append(value)
     merged = values.select(pl.coalesce(spellings).alias(name) for name, spellings in columns.items())
-    return merged.with_columns(lines[LINE])
+    return merged.with_columns(lines[LINE], **_nulls(lines, types, wanted))
 
 
-def _leaves(shape: Any, path: Path, wanted: Wanted) -> Iterable[tuple[Path, str]]:
-    """The wanted paths in a shape, each with the type of its value."""
-    name = key(_dotted(path))
-    if path and name in wanted.keys and not (name in wanted.containers and isinstance(shape, dict)):
-        yield path, shape if isinstance(shape, str) else "JSON"
-    if isinstance(shape, list):
-        yield from _leaves(shape[0], (*path, None), wanted)
-    elif isinstance(shape, dict) and name in wanted.prefixes:
-        for field, inner in shape.items():
-            if field not in ("", "*") and "\x00" not in field:
-                yield from _leaves(inner, (*path, field), wanted)
+def _at_paths(function: str, paths: list[Path], lines: pl.DataFrame) -> pl.DataFrame:
+    """A column for each path. One call parses a line once for all of them, but a wildcard needs its own."""
+    single = [path for path in paths if not has_wildcard(path)]
+    together = f"{function}(json, [{', '.join(map(literal, single))}])"
+    selected = (
+        f"{function}(json, {literal(path)})" if has_wildcard(path) else f"{together}[{single.index(path) + 1}]"
+        for path in paths
+    )
+    return select(f"select {', '.join(f'{sql} as v{at}' for at, sql in enumerate(selected))} from rows", lines)
+
+
+def _nulls(lines: pl.DataFrame, types: dict[Path, set[str]], wanted: Wanted) -> dict[str, pl.Series]:
+    """A null at the top level is left out: that is how a table's blank cell is saved as JSON."""
+    nested = (path for path in types if len(path) > 1 and not has_wildcard(path) and types[path] & {"NULL", "JSON"})
+    paths = [path for path in nested if key(dotted(path)) in wanted.nullable]
+    nulls: dict[str, pl.Series] = {}
+    for path, kinds in zip(paths, _at_paths("json_type", paths, lines) if paths else (), strict=True):
+        name = null_column(dotted(path))
+        nulls[name] = kinds.eq_missing("NULL") | nulls.get(name, False)
+    return nulls
+
+
+def null_column(name: str) -> str:
+    """A batch's column that is true where one of `Wanted.nullable` was sent as null. It may be absent."""
+    return f"@null:{key(name)}"
 
 
 def _scalar(text: pl.Expr, types: set[str], has_nul: bool) -> pl.Expr:
     if has_nul:
         text = text.str.replace_all("\x00", "", literal=True)
     if "DOUBLE" in types:  # A tool that held whole numbers as floats wrote 7 as 7.0.
-        text = text.str.replace(r"^(-?\d{1,15})\.0$", "${1}").replace("NaN", None)
+        text = text.str.replace(r"^(-?\d{1,15})\.0$", "${1}").replace(["NaN", "Infinity", "-Infinity"], None)
     return pl.when(~text.str.contains(CONTAINER)).then(text) if "JSON" in types else text
-
-
-def _dotted(path: Path) -> str:
-    return ".".join(field for field in path if field is not None)
-
-
-def _literal(path: Path) -> str:
-    steps = ("[*]" if field is None else '."' + re.sub(r'["\\]', r"\\\g<0>", field) + '"' for field in path)
-    return "'$" + "".join(steps).replace("'", "''") + "'"

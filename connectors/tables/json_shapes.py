@@ -19,12 +19,12 @@ STRING = r'"(?:[^"\\]|\\.)*"'
 SCALARS = {"VARCHAR": STRING, "BOOLEAN": "(?:true|false)", "UBIGINT": "[0-9]+", "DOUBLE": "[-+.0-9eE]+"}
 
 
-def shapes_of(lines: pl.DataFrame, file: str) -> list[Any]:
-    """Each distinct line with its values replaced by the names of their types."""
+def shapes_of(lines: pl.DataFrame, file: str) -> tuple[list[Any], pl.DataFrame]:
+    """Each distinct line with its values replaced by the names of their types, and the lines that may repeat a key."""
     if len(lines) < 4 * SAMPLE:
         return _parsed_shapes(lines, file)
     # Matching a line against the common shapes takes a quarter of the time that parsing it does.
-    common = _parsed_shapes(lines.gather_every(len(lines) // SAMPLE), file)
+    common, _ = _parsed_shapes(lines.gather_every(len(lines) // SAMPLE), file)
     patterns = list(dict.fromkeys(map(_pattern, common)))
     sizes = itertools.accumulate(map(len, patterns))
     known = "|".join(pattern for pattern, size in zip(patterns, sizes, strict=True) if size < PATTERN_SIZE)
@@ -32,14 +32,24 @@ def shapes_of(lines: pl.DataFrame, file: str) -> list[Any]:
         others = lines.filter(~pl.col("json").str.contains(f"^(?:{known})$"))
     except pl.exceptions.ComputeError:  # too deep or large for a regular expression
         others = lines
-    return common + _parsed_shapes(others, file)
+    rare, suspects = _parsed_shapes(others, file)
+    return common + rare, suspects
 
 
-def _parsed_shapes(lines: pl.DataFrame, file: str) -> list[Any]:
-    """The most frequent first."""
+def _parsed_shapes(lines: pl.DataFrame, file: str) -> tuple[list[Any], pl.DataFrame]:
+    """The most frequent first. A shape has each key once, so only a line with more keys can repeat one."""
     _check_nesting(lines, file)
-    sql = "select json_structure(json) as shape from rows group by all order by count(*) desc"
-    return [json.loads(shape) for shape in select(sql, lines.select("json"))["shape"]]
+    counted = lines.select("json", keys=_count_keys(pl.col("json")))
+    shapes = select("select json_structure(json) as shape, keys from rows group by all order by count(*) desc", counted)
+    doubtful = shapes.filter(pl.col("keys") != _count_keys(pl.col("shape")))["keys"]
+    suspects = lines.filter(counted["keys"].is_in(doubtful.implode()))
+    return [json.loads(shape) for shape in shapes["shape"].unique(maintain_order=True)], suspects
+
+
+def _count_keys(text: pl.Expr) -> pl.Expr:
+    """Too many if a value looks like one, and never too few."""
+    spaced = pl.when(text.str.contains(r'"\s+:')).then(text).str.count_matches(r'"\s+:').fill_null(0)
+    return text.str.count_matches('":', literal=True) + spaced
 
 
 def _pattern(shape: Any) -> str:

@@ -11,7 +11,8 @@ from ..folder import check_objects, digest_of, files_by_object, fingerprints, ob
 from ..request import Request, Snapshot
 from ..rows import rows_of
 from ..tables import DataFile, read_file, stack
-from .events import EVENT_TABLES, EventReader, layouts_for
+from .envelope import EVENT_TABLES
+from .events import EventReader, layouts_for
 from .history import History
 from .resolve import to_extract
 

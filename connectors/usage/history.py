@@ -10,6 +10,7 @@ from ukg.store import select
 
 from ..extract import TIME
 from ..tables import stack
+from .envelope import NO_DAY, is_credible
 from .events import DESCRIBING, Events
 
 Keys = npt.NDArray[np.uint64]
@@ -30,6 +31,7 @@ SCHEMAS: dict[str, Mapping[str, pl.DataType | type[pl.DataType]]] = {
 class History:
     def __init__(self, memory: Mapping[str, pl.DataFrame]) -> None:
         self.frames = {name: memory.get(name, pl.DataFrame(schema=schema)) for name, schema in SCHEMAS.items()}
+        self._forget_incredible_times()
         self._counted: Keys = self.frames.pop("counted")["key"].to_numpy()
         self._actor_hashes = pl.Series(dtype=pl.UInt64)
 
@@ -45,7 +47,7 @@ class History:
             counted = events.filter("is_counted")
             keys, unnamed = _keys(counted, unnamed)
             days = counted[self._first_sightings(keys)].select(
-                "actor", day=pl.col("timestamp").dt.date(), events=pl.lit(1, pl.UInt32), last_seen="timestamp"
+                "actor", "day", events=pl.lit(1, pl.UInt32), last_seen="timestamp"
             )
             self._append("days", by_day(days))
 
@@ -57,6 +59,16 @@ class History:
         for name in DESCRIBING:
             frames[name] = _latest_traits(frames[name])
         return frames | {"counted": pl.DataFrame({"key": self._counted})}
+
+    def _forget_incredible_times(self) -> None:
+        """Earlier releases stored them."""
+        frames, day = self.frames, pl.col("day")
+        for name in ("joined", *DESCRIBING):
+            frames[name] = frames[name].with_columns(pl.when(is_credible(pl.col("at"))).then("at"))
+        is_wrong = ~is_credible(pl.coalesce("last_seen", day.cast(TIME)))
+        frames["days"] = frames["days"].with_columns(
+            day=pl.when(is_wrong).then(NO_DAY).otherwise(day), last_seen=pl.when(~is_wrong).then("last_seen")
+        )
 
     def _append(self, name: str, rows: pl.DataFrame) -> None:
         before = self.frames[name]

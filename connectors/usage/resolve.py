@@ -7,10 +7,12 @@ import polars as pl
 from ..extract import USAGE, Extract
 from ..layout import Layout
 from ..request import Request
-from ..rows import GONE, all_records, records_of, successors_of
+from ..rows import GONE, all_records, each, records_of, successors_of
 from ..tables import stack
-from .events import EXCLUDING
-from .history import TRAITS, by_day
+from ..tables.batch import as_list
+from .envelope import as_id
+from .events import CLEARED, EXCLUDING, filled_by_id
+from .history import TRAITS, WHO, by_day
 
 
 def to_extract(
@@ -19,6 +21,7 @@ def to_extract(
     layouts: Mapping[str, Layout],
     request: Request,
 ) -> Extract:
+    memory = _without_placeholders(memory)
     owners = _owners(memory)
     actors = memory["actors"].join(owners, on="anonymous_id", how="left")
     actors = actors.select("actor", person_id=pl.coalesce("user_id", "owner"), company_id="group_id")
@@ -28,6 +31,7 @@ def to_extract(
         traits = traits.with_columns(id=pl.when("is_anonymous").then("owner").otherwise("id")).drop("owner")
 
     accounts = _rows(actors["company_id"], memory["accounts"], tables.get("accounts"))
+    accounts = accounts.with_columns(_or_id(accounts, target).alias(target) for target in filled_by_id(layouts))
     users = _rows(actors["person_id"], traits.drop_nulls("id"), tables.get("users"))
     employers = _employers(actors, memory["joined"], users, accounts.filter(GONE)["source_id"])
     users = users.drop("employer_ids", strict=False).join(employers, on="source_id", how="left")
@@ -42,6 +46,14 @@ def to_extract(
     )
 
 
+def _without_placeholders(memory: Mapping[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    """Earlier releases took some for IDs."""
+    known = {name: memory[name].filter(as_id(pl.col("id")).is_not_null()) for name in ("users", "accounts")}
+    known["actors"] = memory["actors"].with_columns(as_id(pl.col(name)) for name in WHO)
+    known["aliases"] = memory["aliases"].select(map(as_id, map(pl.col, memory["aliases"].columns))).drop_nulls()
+    return {**memory, **known}
+
+
 def _owners(memory: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
     """The user behind each anonymous ID. A browser that several users shared belongs to none of them."""
     aliases = memory["aliases"].select(anonymous_id="previous_id", owner="user_id")
@@ -53,15 +65,26 @@ def _rows(seen: pl.Series, traits: pl.DataFrame, table: pl.DataFrame | None) -> 
     """One row for each ID, with its latest traits, and over those what the table holds."""
     traits = traits.drop("is_anonymous").rename({"id": "source_id", "at": "updated_at"})
     rows = stack([traits.sort("updated_at", maintain_order=True), *([] if table is None else [table])])
+    lists = pl.col(pl.List(pl.String))
+    rows = rows.with_columns(pl.when(lists.list.len() > 0).then(lists).name.keep())  # blank cells hide nothing
     values = [name for name in rows.columns if name not in ("source_id", "updated_at", *TRAITS)]
     if (is_repeated := rows["source_id"].is_duplicated()).any():
         latest = rows.filter(is_repeated).group_by("source_id")
         latest_values = (pl.col(name).drop_nulls().last() for name in values)
         rows = stack([rows.filter(~is_repeated), latest.agg(pl.col("updated_at").max(), *latest_values)])
+    texts = [name for name in values if name in traits.columns]
+    rows = rows.with_columns(each(rows, name, lambda text: pl.when(text != CLEARED).then(text)) for name in texts)
     bare = seen.drop_nulls().unique().to_frame("source_id").join(rows, on="source_id", how="anti")
     verdicts = [pl.col(name) == "yes" for name in values if name.startswith(EXCLUDING)]
     is_gone = pl.any_horizontal(pl.lit(False), *verdicts, *[GONE] * (GONE in rows))
     return stack([rows, bare]).with_columns(is_gone.fill_null(False).alias(GONE))
+
+
+def _or_id(rows: pl.DataFrame, target: str) -> pl.Expr:
+    id, value = pl.col("source_id"), pl.col(target)
+    if rows.schema.get(target) == pl.List:
+        return pl.when(value.list.len() > 0).then(value).otherwise(as_list(id))
+    return value.fill_null(id) if target in rows else id
 
 
 def _employers(actors: pl.DataFrame, joined: pl.DataFrame, users: pl.DataFrame, gone: pl.Series) -> pl.DataFrame:

@@ -1,15 +1,11 @@
 """The examples of the source pages, run as they are written."""
 
-import gzip
-import json
 import re
 from pathlib import Path
 
 import pytest
 import yaml
 from sources.loopback import Loopback, Reply
-from sources.puller import ndjson
-from sources.test_tables import zipped
 
 from ukg.connectors import CONNECTORS
 from ukg.settings import Settings
@@ -65,52 +61,3 @@ def test_zoominfo(puller):
     )
     puller.configure(**documented("sources.md", "zoominfo")).pull({"crm/zoominfo.csv": text})
     assert puller.records == {"9101": {"name": "Larkfen", "domain": "l.example", "phone": "+353 1 555"}}
-
-
-EMAIL = "ines@larkfen.example"
-AMPLITUDE = {"uuid": "e1", "user_id": "u7", "event_type": "Shared", "event_time": "2026-03-02 09:15:07.120000"}
-AMPLITUDE |= {"groups": {"company": ["w9"]}, "user_properties": {"email": EMAIL}}
-MIXPANEL = {
-    "time": 1772442907,
-    "distinct_id": "u7",
-    "$user_id": "u7",
-    "$insert_id": "i",
-    "company": "w9",
-    "$email": EMAIL,
-}
-POSTHOG = {"uuid": "e1", "event": "Shared", "distinct_id": "u7", "timestamp": "2026-03-02T09:15:07Z"}
-PROPERTIES = {"$groups": {"company": "w9"}, "$set": {"email": EMAIL}}
-ANONYMOUS = POSTHOG | {"uuid": "e3", "distinct_id": "0190", "properties": {"$is_identified": False}}
-EXPORTS = [
-    (
-        "amplitude",
-        {
-            "crm/a.zip": zipped(
-                {"1/1_9#0.json.gz": gzip.compress(ndjson(AMPLITUDE, AMPLITUDE, AMPLITUDE | {"uuid": "e2"}).encode())}
-            )
-        },
-    ),
-    ("mixpanel", {"crm/a.json": ndjson(*({"event": name, "properties": MIXPANEL} for name in "ABB"))}),
-    (
-        "posthog",
-        {"crm/a.jsonl": ndjson(*(POSTHOG | {"uuid": id, "properties": PROPERTIES} for id in "ABB"), ANONYMOUS)},
-    ),
-    (
-        "posthog",
-        {"crm/a.jsonl": ndjson(*(POSTHOG | {"uuid": id, "properties": json.dumps(PROPERTIES)} for id in "ABB"))},
-    ),
-    (
-        "posthog",
-        {
-            "crm/a.csv": "uuid,distinct_id,timestamp,properties\n"
-            + "".join(f'{id},u7,2026-03-02,"{json.dumps(PROPERTIES).replace(chr(34), chr(34) * 2)}"\n' for id in "ABB")
-        },
-    ),
-]
-
-
-@pytest.mark.parametrize(("tool", "files"), EXPORTS)
-def test_other_tools_events(puller, tool, files):
-    puller.configure(**documented("usage.md", tool)).pull(files)
-    assert puller.records == {"w9": {}, "u7": {"email": EMAIL, "employer_ids": "w9"}}
-    assert [(*row[:2], str(row[2]), row[3]) for row in puller.extract.usage.rows()] == [("w9", "u7", "2026-03-02", 2)]

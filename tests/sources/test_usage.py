@@ -129,3 +129,80 @@ def test_files_that_arrive_one_by_one_in_small_batches_equal_one_reading(puller,
     assert content(puller.extract) == content(puller.afresh())
     tracks = {event["messageId"]: event for event in events if event["type"] == "track"}
     assert counts(puller) == Counter((event["groupId"], event["userId"]) for event in tracks.values())
+
+
+def test_a_warehouse_trait_may_be_named_like_part_of_an_envelope(puller):
+    files = {
+        "crm/identifies.csv": "id,user_id,name,type,account_id\nm1,u1,Ines,group,001x\nm2,u2,Staff,internal,\n",
+        "crm/groups.csv": "id,user_id,group_id,name,type,event\nm3,u1,w1,Larkfen,enterprise,Expo\n",
+        "crm/tracks.csv": "id,user_id,event,event_text\nm4,u1,sent,Sent\nm5,u1,sent,Sent\nm6,u2,sent,Sent\n",
+        "crm/sent.csv": "id,user_id,event_text,type,message_id,name,context_group_id\nm4,u1,Sent,group,7,Chat,w1\n",
+        "crm/tracks/calls.ndjson": ndjson(call("identify", "u1", traits={"city": "Cork"})),
+    }
+    users = {"ids": {"sf": "account_id"}, "exclude": {"type": "internal"}}
+    puller.configure(type="usage", path="crm", objects={"accounts": {"fields": {"industry": "type"}}, "users": users})
+    assert puller.pull(files).records == {
+        "w1": {"name": "Larkfen", "industry": "enterprise"},
+        "u1": {"name": "Ines", "city": "Cork", "id:sf": "001x", "employer_ids": "w1"},
+    }
+    assert counts(puller) == {("w1", "u1"): 2}
+
+
+def test_no_part_of_an_envelope_is_a_trait(puller):
+    settings = {"entities": {"company": {"attributes": {"channel": "text", "type": "text"}}}}
+    events = ndjson(
+        call("group", day=1, groupId="w1", traits={"channel": "Partner", "type": "Customer"}),
+        call("group", day=2, groupId="w1", channel="server"),
+    )
+    puller.configure(settings=settings, type="usage", path="crm").pull({"crm/events.ndjson": events})
+    assert puller.records == {"w1": {"channel": "Partner", "type": "Customer"}}
+
+
+def test_null_clears_a_trait_and_a_blank_cell_does_not(puller):
+    traits = {"name": "Ines", "email": ["a@larkfen.example"], "phone": "555", "title": "Buyer", "plan": "internal"}
+    puller.configure(type="usage", path="crm", objects={"users": {"exclude": {"plan": "internal"}}})
+    first = ndjson(call("identify", "u1", 1, traits=traits | {"address": {"city": "Cork"}}), call("track", "u2"))
+    puller.pull({"crm/1.ndjson": first})
+    cleared = dict.fromkeys(["email", "phone", "address", "plan", "title"]) | {"jobTitle": "Chief"}
+    later = {
+        "crm/1.ndjson": None,
+        "crm/2.ndjson": ndjson(call("identify", "u1", 3, traits=cleared), call("identify", "u1", 4, traits=None)),
+        "crm/identifies.csv": "id,user_id,timestamp,name,title\nm1,u1,2026-03-05,,NULL\n",
+        "crm/identifies.ndjson": ndjson({"id": "m2", "user_id": "u1", "timestamp": "2026-03-06", "name": None}),
+        "crm/users.csv": "id,email,work_email\nu1,,\nu2,,\n",
+    }
+    assert puller.pull(later).records["u1"] == {"name": "Ines", "title": "Chief"}
+    late = ndjson(
+        call("identify", "u1", 2, traits={"phone": "556"}),
+        call("identify", "u1", 7, traits={"email": "b@larkfen.example"}),
+    )
+    puller.pull({"crm/2.ndjson": None, "crm/3.ndjson": late})
+    assert puller.records["u1"] == {"name": "Ines", "title": "Chief", "email": "b@larkfen.example"}
+
+
+def test_a_placeholder_is_no_id(puller):
+    rows = [f"m{at},{id},{id},{id},{id}" for at, id in enumerate(["\\N", "NULL", "N/A", "Anonymous", "0", "-1"])]
+    rows += ["N/A,u1,,0,w1", "N/A,u1,,0,w1"]
+    puller.pull({"crm/tracks.csv": "\n".join(["id,user_id,anonymous_id,group_id,context_group_id", *rows, ""])})
+    assert puller.records == {"w1": {}, "u1": {"employer_ids": "w1"}}
+    assert counts(puller) == {("w1", "u1"): 2}
+
+
+@pytest.mark.parametrize("time", ["2338-01-01T00:00:00Z", "9999-12-31T23:59:59-05:00", "0001-01-01T00:00:00+01:00"])
+def test_a_wrong_time_is_neither_the_latest_nor_recent(puller, time):
+    events = ndjson(
+        call("group", "u1", groupId="w1", traits={"name": "Larkfen"}),
+        call("group", "u2", groupId="w1", traits={"name": "Stuck", "city": "Cork"}, timestamp=time),
+        call("track", "u1", 2),
+        call("track", "u2", timestamp=time),
+        call("track", "u1", timestamp=time, receivedAt="2026-03-03T09:00:00Z"),
+    )
+    puller.workspace.run({"crm/events.ndjson": events})
+    company = puller.workspace.entity("crm:w1")
+    assert [company[name] for name in ("name", "city", "recent_events", "active_users")] == ["Larkfen", "Cork", 2, 1]
+    assert str(company["last_seen"]) == "2026-03-03 09:00:00"
+
+
+def test_an_unknown_type_of_call_is_named(puller):
+    puller.pull({"crm/events.ndjson": ndjson(call("page", "u1"), call("identfy", "u1", traits={"name": "Ines"}))})
+    assert "`identfy` was read as `track`" in puller.notes

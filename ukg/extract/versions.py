@@ -16,7 +16,7 @@ from ukg.connectors import ACTIVITIES, Extract, Snapshot, remove_finished_load, 
 from ukg.errors import UkgError
 from ukg.local import flush
 from ukg.project import Project
-from ukg.store import too_new
+from ukg.store import frame_in_calendar, too_new
 
 FORMAT_VERSION = 1
 VERSION = re.compile("[0-9a-f]{32}")
@@ -56,7 +56,7 @@ class Version:
 
     def frame(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         with self._reading():
-            return pl.read_parquet(self.folder / f"{name}.parquet", columns=columns, glob=False)
+            return frame_in_calendar(pl.read_parquet(self.folder / f"{name}.parquet", columns=columns, glob=False))
 
     def extract(self, record_columns: list[str] | None = None) -> Extract:
         self.manifest()  # refuses a newer format

@@ -1,5 +1,6 @@
 """`graph.duckdb`. Readers see a finished graph; a writer changes a copy and renames it."""
 
+from .calendar import frame_in_calendar
 from .draft import Draft, draft_graph
 from .faults import damaged, explaining_full_disk, too_new
 from .graph import FORMAT_VERSION, Graph, attach, connect, identifier, read_graph, select, sql_text
@@ -18,6 +19,7 @@ __all__ = [
     "damaged",
     "draft_graph",
     "explaining_full_disk",
+    "frame_in_calendar",
     "hold_project",
     "identifier",
     "is_loaded",

@@ -15,6 +15,7 @@ from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.settings import Settings
 
+from .calendar import frame_in_calendar, table_in_calendar, value_in_calendar
 from .faults import damaged, explaining_damage, too_new
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Graph:
     def _select(self, sql: str, bindings: dict[str, Any]) -> pl.DataFrame:
         with self._cursor(bindings) as (cursor, parameters):
             rows: pl.DataFrame = cursor.sql(sql, params=parameters or None).pl()
-        return rows
+        return frame_in_calendar(rows)
 
     def query(self, sql: str, /, **bindings: Any) -> pl.DataFrame:
         return self._select(sql, bindings)
@@ -105,14 +106,15 @@ class Graph:
     def arrow(self, sql: str, /, **bindings: Any) -> pa.Table:
         """For a large result of the published graph that is to stay in memory."""
         with self._cursor(bindings) as (cursor, parameters):
-            return cursor.sql(sql, params=parameters or None).to_arrow_table(batch_size=2**30)
+            return table_in_calendar(cursor.sql(sql, params=parameters or None).to_arrow_table(batch_size=2**30))
 
     def fetch(self, sql: str, /, **bindings: Any) -> list[dict[str, Any]]:
         """A small result, as dictionaries."""
         with self._cursor(bindings) as (cursor, parameters):
             rows = cursor.execute(sql, parameters).fetchall()
             names = [column[0] for column in cursor.description or ()]
-            return [dict(zip(names, row, strict=True)) for row in rows]
+            kinds = [str(column[1]) for column in cursor.description or ()]
+            return [dict(zip(names, map(value_in_calendar, row, kinds), strict=True)) for row in rows]
 
     def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
         """The rows of a table that equal a row of `where` on its columns; all of them if it is None."""

@@ -10,10 +10,10 @@ from ukg.connectors import Request, Snapshot, streamed_records, streamed_usage
 from ukg.erasures import ERASED, Erasures, holds_address, without_erased
 
 from .extracts import history_of
+from .lines import JSON_TEXT
 from .log import Log
 
 KEY = ["entity_type", "source_id"]
-JSON_TEXT = r'"(?:[^"\\]|\\.)*"'
 Mentions = Callable[[pl.Series], pl.Series]
 
 

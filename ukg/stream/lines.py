@@ -18,6 +18,7 @@ BATCH_LINES = 20_000
 BATCH_BYTES = 32_000_000
 SETTLE_SECONDS = 0.02  # for the lines that were sent together with the first
 IDLE_SECONDS = 0.5
+JSON_TEXT = r'"(?:[^"\\]|\\.)*"'
 ACCEPTED = pl.Schema(
     {"line": pl.Int64}
     | dict.fromkeys(["json", "entity_type", "source_id"], pl.String)
@@ -115,10 +116,24 @@ def accept(lines: list[Line], request: Request) -> tuple[pl.DataFrame, list[Refu
 
 def with_answer(text: str, **answer: str | None) -> str:
     """A JSON object with more keys. The rest stays as it was written, so no number loses a digit."""
-    if any(f'"{key}"' in text for key in answer) and (given := json.loads(text)).keys() & answer.keys():
-        return json.dumps(given | answer)
-    answered = f"{text[:-1].rstrip()}, {json.dumps(answer)[1:]}"
+    if "NaN" in text or "Infinity" in text:  # Python writes these, but they are not JSON.
+        text = re.sub(rf"({JSON_TEXT})|NaN|-?Infinity", lambda found: found[1] or "null", text)
+    members = [text[1:-1].rstrip()]
+    if any(f'"{key}"' in text for key in answer):
+        members = [member for member in parts_of(text) if json.JSONDecoder().raw_decode(member)[0] not in answer]
+    answered = "{" + ", ".join([*members, json.dumps(answer)[1:]])
     return re.sub(r"[\x7f-\x9f\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", answered)
+
+
+def parts_of(text: str) -> Iterator[str]:
+    """The members of a valid JSON object, or the items of an array, as they are written."""
+    depth = start = 0
+    for token in re.finditer(rf"{JSON_TEXT}|[][{{}},]", text):
+        if depth == 1 and token[0] in ",]}" and (part := text[start : token.start()].strip()):
+            yield part
+        if depth == 0 or (depth == 1 and token[0] == ","):
+            start = token.end()
+        depth += (token[0] in "[{") - (token[0] in "]}")
 
 
 def _object_text(content: bytes) -> str:

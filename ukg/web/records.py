@@ -12,7 +12,7 @@ from ukg.project import Project
 from ukg.store import keep_tables
 from ukg.stream.follower import Follower
 from ukg.stream.intake import Intake, NotStreamed
-from ukg.stream.lines import numbered_lines
+from ukg.stream.lines import numbered_lines, parts_of
 
 from .api import TOKEN
 
@@ -50,10 +50,10 @@ def _take(project: Project, follower: Follower, source: str, body: bytes) -> Res
 def _one_a_line(body: bytes) -> bytes:
     """A body may also be one JSON object or array, laid out in any way."""
     try:
-        document = json.loads(body)
-        items = document if isinstance(document, list) else [document]
-        if isinstance(document, list) or b"\n" in body.strip():
-            return "\n".join(map(json.dumps, items)).encode()
+        text = body.decode(json.detect_encoding(body))
+        is_array = isinstance(json.loads(text), list)
     except (ValueError, RecursionError):
-        pass
-    return body
+        return body
+    # As text, since parsing would round numbers and hide a repeated key.
+    items = parts_of(text) if is_array else [text]
+    return "\n".join(" ".join(map(str.strip, item.split("\n"))) for item in items).encode()
