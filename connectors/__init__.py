@@ -6,7 +6,7 @@ from .registry import CONNECTORS
 from .request import Request, Snapshot
 from .salesforce.ids import long_ids
 from .streamed import roll_up_events, streamed_records, streamed_subjects, streamed_usage
-from .survey import native_object, preview
+from .survey import files_taken, native_layouts, native_object, preview
 from .table import USUAL_NAMES
 from .tables import DataFile, files_at, key, read_columns
 from .tally import note_idle_exclusions
@@ -20,8 +20,10 @@ __all__ = [
     "Request",
     "Snapshot",
     "files_at",
+    "files_taken",
     "key",
     "long_ids",
+    "native_layouts",
     "native_object",
     "note_idle_exclusions",
     "preview",

@@ -11,9 +11,10 @@ from .tables import key
 
 ADDRESS = {
     "street": ["Street Address", "Address Line 1", "Address 1"],
-    "city": ["Town"],
-    "region": ["State", "Province", "State/Province"],
-    "postcode": ["Postal Code", "Zip", "Zip Code", "Zip/Postal Code"],
+    "city": ["Town", "Address City"],
+    "region": ["State", "Province", "State/Province", "State/Region", "Address State"],
+    "postcode": ["Postal Code", "Zip", "Zip Code", "Zip/Postal Code", "Address Postal Code"],
+    "country": ["Country/Region", "Address Country"],
     "email": ["Email Address"],
     "phone": ["Phone Number", "Telephone", "Tel"],
 }

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -20,7 +21,7 @@ def test_native_extracts_are_found_wherever_they_lie(workspace, tmp_path, folder
         shutil.copytree(tmp_path / "sample/extracts" / source, workspace.folder / folder, dirs_exist_ok=True)
     sources, output = initialised(workspace, {"truth.csv": (tmp_path / "sample/truth.csv").read_bytes()})
     assert [source.type for source in sources.values()] == ["salesforce", "zendesk", "usage"]
-    assert "Skipped truth.csv: it holds labels" in output
+    assert "Labels or decisions: truth.csv" in output
     workspace.run()
     assert len(workspace.rox_ids()) == 100
 
@@ -39,21 +40,12 @@ def test_loose_tables_are_guessed_and_run(workspace):
         "billing_2026": ("company", "Customer No"),
         "signups": ("person", "uid"),
     }
-    assert not sources["billing_2026"].ids and "# ids: {duns: DUNS}" in workspace.project.settings_file.read_text()
-    assert "name from `Customer`" in output and output.count("Skipped") == 4
+    assert not sources["billing_2026"].ids and "#   duns: DUNS" in workspace.project.settings_file.read_text()
+    assert "name from `Customer`" in output
+    assert all(name in output.split("Skipped")[1] for name in ("totals.csv", "names.csv", "broken.csv", "empty.csv"))
     workspace.run()
     assert workspace.entity("billing_2026:7")["email"] == "ap@larkfen.com"
     assert workspace.entity("signups:a", "person")["email"] == "jo@larkfen.com"
-
-
-def test_a_salesforce_report_under_another_name_is_pointed_out(workspace):
-    report = "Account ID,Account Name\n001Ab00000Lar01,Larkfen\n"
-    billing = "Customer No,Customer,SF Account\n7,Larkfen,001Ab00000Lar01\n"
-    _, output = initialised(workspace, {"report1767.csv": report, "billing.csv": billing})
-    assert output.count("move it to salesforce/Account.csv") == output.count("to link by") == 1
-    moved = {"report1767.csv": None, "salesforce/Account.csv": report, "ukg.yaml": None}
-    sources, _ = initialised(workspace, moved)
-    assert [source.type for source in sources.values()] == ["salesforce", "file"]
 
 
 def test_usage_tables_are_one_source(workspace):
@@ -90,3 +82,19 @@ def test_a_copy_without_state_starts_afresh_only_when_told(workspace):
     assert list(workspace.rox_ids()) == ["crm:1"]
     workspace.write({"ukg.yaml": None}).ukg("init")
     assert workspace.project.settings_file.read_text() == written
+
+
+def test_a_source_that_a_run_would_refuse_is_left_out(workspace):
+    files = {"crm.csv": "id,name\n1,Larkfen\n", "shops.csv": "id,name\n1,Ossery\n1,Penwick\n"}
+    sources, output = initialised(workspace, files)
+    assert list(sources) == ["crm"] and "shops.csv, line 3" in output
+    workspace.run()
+    settings = re.sub(r"(?m)^  # (?!Left out)", "  ", workspace.project.settings_file.read_text())
+    workspace.run({"ukg.yaml": settings, "shops.csv": "id,name\n1,Ossery\n2,Penwick\n"})
+    assert sorted(workspace.rox_ids()) == ["crm:1", "shops:1", "shops:2"]
+
+
+def test_fullness_is_of_every_row_that_a_run_would_keep(workspace):
+    rows = "".join(f"{n},Firm {n},{'firm.com' * (n >= 6000)},,{'Leeds' * (n > 0)},{n >= 8000}\n" for n in range(9000))
+    _, output = initialised(workspace, {"crm.csv": f"id,name,website,phone,city,_deleted\n{rows}"})
+    assert "company (8,000): name 100%, domain 25%, city 99%; empty: phone" in output

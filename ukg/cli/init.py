@@ -1,14 +1,14 @@
 """`ukg init`."""
 
 import uuid
-from pathlib import PurePath
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ukg.errors import UkgError
 from ukg.project import Project
-from ukg.terminal import say
+from ukg.terminal import errors, say
 
 from .app import app
 
@@ -30,7 +30,8 @@ def init(
     if project.settings_file.exists():
         _start_afresh(project, fresh)
         return
-    findings = find_sources(project.folder)
+    with errors.status("Reading the files"):
+        findings = find_sources(project.folder)
     text = settings_text(_stored_id(project) or str(uuid.uuid4()), findings)
     project.begin()
     with project.settings_file.open("x", encoding="utf-8") as file:
@@ -63,34 +64,28 @@ def _start_afresh(project: Project, fresh: bool) -> None:
 
 
 def _describe(findings: "Findings") -> None:
-    from ukg.init import listed
+    from ukg.init import fullness_lines, skipped_lines, source_lines
 
+    sources = findings.readable
     say("Wrote ukg.yaml." if findings.sources else "Found no source, so ukg.yaml has only examples.", "bold")
-    width = max(map(len, findings.sources), default=0)
-    for name, found in findings.sources.items():
-        if table := found.table:
-            columns = ", ".join(
-                attribute if attribute == column else f"{attribute} from `{column}`"
-                for attribute, column in table.columns.items()
-            )
-            say(f"  {name:{width}}  {found.path}: guessed {table.entity_type} records, with the ID `{table.id}`")
-            say(f"  {'':{width}}  {columns}")
-            if links := [f"`{column}`" for column in table.ids.values() if column != table.id]:
-                say(f"  {'':{width}}  to link by {', '.join(links)}, see `ids` in ukg.yaml")
-            if exported := table.salesforce_object:
-                say(
-                    f"  {'':{width}}  Its IDs are Salesforce's. If it is an export of {exported}s, move it to "
-                    f"salesforce/{exported}{PurePath(found.path).suffix}, which also reads "
-                    "employers, parents and merges. Then delete ukg.yaml, and run `ukg init` again.",
-                    "yellow",
-                )
-        else:
-            say(f"  {name:{width}}  {found.path}: {listed(PurePath(file).name for file in found.files)}")
-    for file, reason in findings.skipped.items():
-        say(f"Skipped {file}: {reason.rstrip('.')}.", "yellow")
+    _say_by_source({name: source_lines(found) for name, found in sources.items()})
     if findings.skipped:
-        say("To read a skipped file, mend it if need be, and add it under `sources` in ukg.yaml.", "yellow")
-    if findings.sources:
+        say("Skipped. To read one of these, add it under `sources` in ukg.yaml.", "bold")
+        for line in skipped_lines(findings):
+            say(f"  {line}", "yellow")
+    if refused := {name: [found.refusal] for name, found in findings.sources.items() if found.refusal}:
+        say("Left out, because a run would refuse them. Mend each, then remove its #s in ukg.yaml.", "bold")
+        _say_by_source(refused, "red")
+    if sources:
+        say("Rows, and how full each column is", "bold")
+        _say_by_source({name: fullness_lines(found) for name, found in sources.items()})
         say("Next: check the guesses and the order of trust in ukg.yaml, then run `ukg run`.")
     else:
         say("Next: name your sources in ukg.yaml, then run `ukg run`.")
+
+
+def _say_by_source(lines: Mapping[str, Iterable[str]], style: str | None = None) -> None:
+    width = max(map(len, lines), default=0)
+    for name, own in lines.items():
+        for at, line in enumerate(own):
+            say(f"  {'' if at else name:{width}}  {line}", style)

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from ukg.connectors import key
 from ukg.settings import Thresholds
 
-from .finding import Findings, Found
+from .found import Findings, Found
 
 HEADING = """\
 # The project's ID. With it, a copy of this folder that lacks .ukg/ refuses to mint new rox_ids.
@@ -58,32 +58,59 @@ def listed(names: Iterable[str]) -> str:
     return ", ".join(map(_scalar, names[:8])) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
 
 
-def _mapping(columns: Mapping[str, str]) -> str:
-    return "{" + ", ".join(f"{name}: {_scalar(column)}" for name, column in columns.items()) + "}"
+def _comment(text: str) -> str:
+    return "# " + "".join(each if each.isprintable() else " " for each in text)
+
+
+def _nested(heading: str, lines: Iterable[str]) -> list[str]:
+    """Nothing if there are no lines, and a comment if they are all comments."""
+    lines = list(lines)
+    if all(line.startswith("#") for line in lines):
+        return [f"# {heading}", *(f"#   {line.removeprefix('# ')}" for line in lines)] if lines else []
+    return [heading, *(f"  {line}" for line in lines)]
+
+
+def _id_lines(found: Found, name: str) -> list[str]:
+    lines = []
+    for link in found.links:
+        if link.object == name:
+            columns = ", ".join(map(_scalar, link.columns))
+            line = f"{link.namespace}: {f'[{columns}]' if len(link.columns) > 1 else columns}"
+            lines.append(f"{'# ' * (not link.is_sure)}{line}    {_comment(link.evidence)}")
+    return _nested("ids:    # records with equal IDs merge, so check a line before you remove its #", lines)
 
 
 def _source_lines(found: Found) -> Iterator[str]:
     yield f"type: {found.type}"
     if (table := found.table) is None:
         yield f"path: {_scalar(found.path)}    # {listed(name.rpartition('/')[2] for name in found.files)}"
+        objects = []
+        for name in dict.fromkeys([*found.paths, *(link.object for link in found.links)]):
+            path = [f"path: {_scalar(found.paths[name])}"] if name in found.paths else []
+            objects += _nested(f"{name}:", [*path, *_id_lines(found, name)])
+        yield from _nested("objects:", objects)
         return
     yield f"path: {_scalar(found.path)}"
     yield f"entity: {table.entity_type}    # a guess: company or person"
+    if table.is_reference:
+        yield "reference: true    # it enriches your customers, and adds none"
     yield f"id: {_scalar(table.id)}" + (
         "" if key(table.id) == "id" else "    # a guess: it must never change for a record"
     )
-    if renamed := {name: column for name, column in table.columns.items() if key(name) != key(column)}:
-        yield "fields:    # guesses. Columns that are named like attributes are read too"
-        yield from (f"  {name}: {_scalar(column)}" for name, column in renamed.items())
-    if table.ids:
-        yield f"# ids: {_mapping(table.ids)}    # records with equal IDs merge, so check before you use this"
-    if table.unused:
-        yield f"# Not read: {listed(table.unused)}"
+    fields = (f"{name}: {_scalar(column)}" for name, column in found.fields.items())
+    yield from _nested("fields:    # guesses. Columns that are named like attributes are read too", fields)
+    yield from _nested("exclude:", (f"{_scalar(column)}: [{value}]" for column, value in table.exclude.items()))
+    yield from _id_lines(found, table.entity_type)
+    used = {table.id, *table.columns.values(), *table.exclude, *(each for link in found.links for each in link.columns)}
+    names = found.samples[table.entity_type][0].rows.columns
+    if unused := [name for name in names if name not in used and name[0] != "_" and key(name) != "isdeleted"]:
+        yield f"# Not read: {listed(unused)}"
 
 
 def settings_text(project_id: str, findings: Findings) -> str:
-    sources = "".join(
-        f"  {name}:\n" + "".join(f"    {line}\n" for line in _source_lines(found))
-        for name, found in findings.sources.items()
-    )
+    lines = []
+    for name, found in findings.sources.items():
+        own = _nested(f"{name}:", _source_lines(found))
+        lines += [_comment(f"Left out, because: {found.refusal}"), *map(_comment, own)] if found.refusal else own
+    sources = "".join(f"  {line}\n" for line in lines)
     return HEADING.format(project=_scalar(project_id)) + (sources or EXAMPLES) + ENDING
