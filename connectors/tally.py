@@ -1,6 +1,6 @@
 """How full each column of an object is, so that a run notices when one vanishes or empties."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -16,7 +16,8 @@ PASSING = ("master_id", "deleted", "deleted_at")
 
 def tally(table: pl.DataFrame, layout: Layout, request: Request, *, has_header: bool = True) -> None:
     """Call it with all of an object's rows. Without a header, a column that no row fills is not there at all."""
-    count_exclusions(table, layout.name, layout.exclude, request)
+    for column in layout.exclude:
+        count_exclusions(table, layout, column, [column], request)
     if table.is_empty():
         return
     targets = {**layout.all_columns(request), **{f"exclude:{name}": [name] for name in layout.exclude}}
@@ -33,22 +34,21 @@ def tally(table: pl.DataFrame, layout: Layout, request: Request, *, has_header: 
         request.losses.extend(f"{request.name}: {place}: the column `{name}` {loss}" for name, loss in lost.items())
 
 
-def count_exclusions(table: pl.DataFrame, name: str, exclude: Mapping[str, Sequence[str]], request: Request) -> None:
-    for column, values in exclude.items():
-        if key(column) in table.columns:
-            distinct = table.select(key(column)).unique()
-            matching = (value for value in values if len(distinct.filter(is_excluded(distinct, {column: [value]}))))
-            request.excluded.update((key(name), column, value) for value in matching)
+def count_exclusions(table: pl.DataFrame, layout: Layout, column: str, names: Iterable[str], request: Request) -> None:
+    """Remember which of a column's excluded values the table holds, under any of these names."""
+    for name in (name for name in names if key(name) in table.columns):
+        distinct = table.select(key(name)).unique()
+        matching = (
+            value for value in layout.exclude[column] if len(distinct.filter(is_excluded(distinct, {name: [value]})))
+        )
+        request.excluded.update((key(layout.name), column, value) for value in matching)
 
 
 def note_idle_exclusions(request: Request) -> None:
-    """Of the objects that were read whole. An exclusion that all objects share need only match in one."""
-    source, read = request.source, set(map(key, request.tallies))
-    scopes = [
-        (f"objects.{name}.", {key(name)}, each.exclude) for name, each in source.objects.items() if key(name) in read
-    ]
-    if read and not (source.url and request.cursor.get("tallies", {}).keys() - request.tallies.keys()):
-        scopes.append(("", read, source.exclude))
+    """Call it once the whole source is read. An exclusion that all objects share need only match in one."""
+    source = request.source
+    scopes = [(f"objects.{name}.", {key(name)}, each.exclude) for name, each in source.objects.items()]
+    scopes.append(("", {name for name, _, _ in request.excluded}, source.exclude))
     for place, objects, exclude in scopes:
         for column, values in exclude.items():
             idle = [value for value in values if not any((name, column, value) in request.excluded for name in objects)]

@@ -10,7 +10,9 @@ from ..layout import Layout
 from ..live import Progress, continues, is_due, keys_of, outside, updated, without
 from ..request import Request, Snapshot
 from ..tables import key
+from ..tally import tally
 from .allowance import Allowance
+from .currencies import CURRENCIES, rates_of, with_conversions
 from .objects import from_rows, layouts_for, rows_for, with_true_references
 from .queries import JobFailed, Query
 from .session import Session, readable_fields
@@ -19,6 +21,7 @@ from .visibility import SEEN, Visibility, seen_in
 # A row can become visible after rows that were stamped later.
 LOOK_BACK = timedelta(minutes=10)
 LARGE_OVERLAP = 2000  # rows
+RATE_FIELDS = {"IsoCode": "string", "ConversionRate": "double", "IsCorporate": "boolean"}
 STAMP = "%Y-%m-%dT%H:%M:%SZ"
 
 
@@ -37,6 +40,8 @@ def pull_api(request: Request) -> Snapshot:
             if is_incremental and not is_whole and not visibility.compare():
                 progress.restart(name, {})
                 is_whole = _pull_object(api, layout, progress, is_incremental)
+            if is_whole or not is_incremental:
+                tally(progress.table(name), layout, request)
             if is_whole:
                 previous = without(previous, {name: keys_of(previous, name)})
                 visibility = Visibility(api, name, progress, visibility.earlier.clear())
@@ -47,8 +52,21 @@ def pull_api(request: Request) -> Snapshot:
         changed = {name: table["source_id"] for name, table in rows.items()}
         extract = updated(previous, changed, from_rows(rows, request))
         extract = without(extract, {name: outside(keys_of(extract, name), ids) for name, ids in listed.items()})
+        if extract.activities["currency"].count():
+            extract = with_conversions(extract, _rates(api), request)
     progress.finish()
     return Snapshot(with_true_references(extract), {"org": org, "positions": progress.positions}, memory)
+
+
+def _rates(api: Api) -> dict[str, float]:
+    """On every pull, since a new rate changes no opportunity's stamp."""
+    query = Query(api, CURRENCIES.name, RATE_FIELDS, operation="query")
+    try:
+        return rates_of(query.rows(query.first_page()), api.request)
+    except Refused as refusal:
+        if refusal.code not in ("INVALID_TYPE", "INSUFFICIENT_ACCESS"):  # an org with one currency has no rates
+            raise
+        return {}
 
 
 def _pull_object(

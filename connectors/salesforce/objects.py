@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from ukg.settings.entities import ADDRESS
+
 from ..extract import Extract
 from ..layout import Layout, configure
 from ..money import money
@@ -29,7 +31,6 @@ from .ids import long_ids
 
 EMPTY_LOOKUP = "^0{15}(AAA)?$"  # as weekly exports write it
 ID = "^[0-9A-Za-z]{18}$"
-ADDRESS = ("street", "city", "region", "postcode", "country")
 
 
 # A name with a space is a report's label. The others are the API's, which warehouse copies share.

@@ -37,7 +37,7 @@ class Query:
 
     @property
     def _wanted(self) -> Wanted:
-        return Wanted(tuple(self.fields), ("Id",))
+        return Wanted(tuple(self.fields), ("Id", "IsoCode"))
 
     def first_page(self) -> dict[str, Any] | None:
         """None if the query is too slow for REST."""

@@ -6,6 +6,8 @@ from functools import cached_property
 
 import polars as pl
 
+from ukg.settings.entities import ADDRESS
+
 from ..layout import Layout, configure, first_filled, is_excluded
 from ..request import Request
 from ..rows import DELETED
@@ -13,13 +15,13 @@ from ..table import default_columns
 from ..tables import Wanted, key
 from ..tables.json_paths import EACH_KEY
 from ..tables.json_rows import null_column
+from ..tally import count_exclusions
 from .envelope import ENVELOPE, ID_COLUMNS, Envelope
 from .vendors import BOOKKEEPING, GROUP_TRAITS, PROFILE
 
 DESCRIBING = {"users": "identify", "accounts": "group"}
 EXCLUDING = "exclude:"  # starts the name of a trait that holds "yes" if it excludes its record
 CLEARED = "\x00"  # the value of a trait that was sent as null. Reading takes this character out of real ones.
-ADDRESS = ("street", "city", "region", "postcode", "country")
 
 
 def layouts_for(request: Request) -> dict[str, Layout]:
@@ -74,12 +76,15 @@ class EventReader:
             (*self.envelope.names, *traits),
             tuple(identifying),
             note=self.request.note,
+            id_setting=f"sources.{self.request.name}.objects.events.fields.user_id",
             nullable=frozenset(map(key, traits)),
         )
 
     def events(self, batch: pl.DataFrame) -> Events:
         envelopes, exclude = self.envelope.read(batch), self.layouts["events"].exclude
         is_listed = batch.with_columns(excluded=is_excluded(batch, exclude))["excluded"]
+        for name in exclude:
+            count_exclusions(batch, self.layouts["events"], name, [name], self.request)
         batch = self.envelope.with_traits_apart(batch)
         # An excluded track is not counted. Other calls are dropped only by the columns of their envelope.
         by_envelope = {name: values for name, values in exclude.items() if self.envelope.has(name)}
@@ -128,6 +133,7 @@ class EventReader:
         for name, listed in layout.exclude.items():
             names = self._trait_names(layout, EXCLUDING + name)[0]
             if own := [name for name in names if key(name) in batch.columns]:
+                count_exclusions(batch.select(set(map(key, own))).filter(is_own), layout, name, own, self.request)
                 verdict = pl.when(is_excluded(batch, dict.fromkeys(own, listed))).then(pl.lit("yes"))
                 is_given = is_own & (first_filled(batch, own).is_not_null() | _is_null(batch, own))
                 verdicts = batch.select(pl.when(is_given).then(verdict.otherwise(pl.lit("no"))))

@@ -6,12 +6,13 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from ukg.settings.entities import ADDRESS
 from ukg.store import select
 
 from ..extract import TIME
 from ..tables import stack
 from .envelope import NO_DAY, is_credible
-from .events import DESCRIBING, Events
+from .events import CLEARED, DESCRIBING, Events
 
 Keys = npt.NDArray[np.uint64]
 WHO = ["user_id", "anonymous_id", "group_id"]
@@ -132,10 +133,25 @@ def _latest_traits(traits: pl.DataFrame) -> pl.DataFrame:
     is_repeated = traits["id"].is_duplicated()
     if not is_repeated.any():
         return traits
-    repeated = traits.filter(is_repeated).sort("at", maintain_order=True).with_row_index("@row")
+    repeated = traits.filter(is_repeated).sort("at", maintain_order=True)
+    repeated = without_former_addresses(repeated, ["id", "is_anonymous"]).with_row_index("@row")
 
     def is_latest(name: str) -> pl.Expr:
         return pl.col("@row") == pl.when(pl.col(name).is_not_null()).then("@row").max().over("id", "is_anonymous")
 
     latest = repeated.with_columns(pl.when(is_latest(name)).then(name) for name in names).drop("@row")
     return pl.concat([traits.filter(~is_repeated), latest.filter(pl.any_horizontal(pl.col(names).is_not_null()))])
+
+
+def without_former_addresses(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    """Of rows in order of time. Once a record has another city or postcode, no part of its old address holds."""
+    position = pl.int_range(pl.len())
+    moves = []
+    for part in ("city", "postcode"):
+        if rows.schema.get(part) == pl.String:
+            place = pl.when(pl.col(part) != CLEARED).then(pl.col(part).str.to_lowercase()).forward_fill()
+            moves.append((position <= position.filter(place != place.last()).max()).over(keys))
+    if not moves:
+        return rows
+    is_former = pl.any_horizontal(moves).fill_null(False)
+    return rows.with_columns(pl.when(~is_former).then(part) for part in ADDRESS if part in rows)

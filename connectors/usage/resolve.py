@@ -12,7 +12,7 @@ from ..tables import stack
 from ..tables.batch import as_list
 from .envelope import as_id
 from .events import CLEARED, EXCLUDING, filled_by_id
-from .history import TRAITS, WHO, by_day
+from .history import TRAITS, WHO, by_day, without_former_addresses
 
 
 def to_extract(
@@ -69,7 +69,7 @@ def _rows(seen: pl.Series, traits: pl.DataFrame, table: pl.DataFrame | None) -> 
     rows = rows.with_columns(pl.when(lists.list.len() > 0).then(lists).name.keep())  # blank cells hide nothing
     values = [name for name in rows.columns if name not in ("source_id", "updated_at", *TRAITS)]
     if (is_repeated := rows["source_id"].is_duplicated()).any():
-        latest = rows.filter(is_repeated).group_by("source_id")
+        latest = without_former_addresses(rows.filter(is_repeated), ["source_id"]).group_by("source_id")
         latest_values = (pl.col(name).drop_nulls().last() for name in values)
         rows = stack([rows.filter(~is_repeated), latest.agg(pl.col("updated_at").max(), *latest_values)])
     texts = [name for name in values if name in traits.columns]

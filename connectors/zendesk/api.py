@@ -13,6 +13,7 @@ from ..layout import Layout
 from ..live import Progress, continues, keys_of, updated, without
 from ..request import Request, Snapshot
 from ..tables import read_objects
+from ..tally import tally
 from .exports import Exports, NoExport
 from .lists import Listing, listed
 from .objects import EXPORTED, details_of, from_rows, layouts_for, rows_for, with_memberships
@@ -26,6 +27,8 @@ def pull_api(request: Request) -> Snapshot:
         layouts, exports = layouts_for(request), Exports(api, progress)
         previous = _without_memberships(request.previous()) if is_incremental else Extract()
         gone = {name: _read(exports, layouts[name], previous) for name in EXPORTED}
+        for name in () if is_incremental else EXPORTED:
+            tally(progress.table(name), layouts[name], request, has_header=False)
         rows = {name: rows_for(progress.table(name), layouts[name], request) for name in EXPORTED}
         changed = {name: table["source_id"] for name, table in rows.items()}
         extract = without(updated(previous, changed, from_rows(rows, request)), gone)

@@ -28,14 +28,14 @@ def test_a_run_that_reshapes_the_graph_stops_until_accepted(workspace):
 
 
 def test_an_allowed_drop_and_decisions_do_not_count(workspace):
-    workspace.run(boxes())
-    assert "120 would be dropped" in workspace.write(boxes(280)).refused("run")
+    workspace.run(boxes(500))
+    assert "120 would be dropped" in workspace.write(boxes(380)).refused("run")
     workspace.run(options="--allow-drop crm")
     rows = [f"box,crm,{n},crm,{n + 1},same" for n in range(0, 240, 2)]
     header = "entity_type,left_source,left_id,right_source,right_id,verdict"
     workspace.write({"old/decisions.csv": "\n".join([header, *rows])}).ukg(f"import {workspace.folder / 'old'}")
     workspace.run()
-    assert len(workspace.groups()) == 160
+    assert len(workspace.groups()) == 260
 
 
 def test_a_dry_run_shows_examples(workspace):

@@ -52,7 +52,7 @@ def test_each_rule_picks_its_value(new_stage):
     )
     assert survivors(stage, key("crm:1")) == {
         "name": ("A", "crm:1", "source_order"),
-        "region": ("S", "crm:3", "source_order"),
+        "region": ("S", "crm:3", "most_complete"),
         "email": ("u@x.io", "usage:1", "sources: usage"),
         "phone": ("+2", "desk:1", "most_recent"),
         "street": ("1 Elm Street", "usage:1", "most_complete"),

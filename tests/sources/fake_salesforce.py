@@ -40,6 +40,7 @@ class FakeSalesforce(Loopback):
     page_size = 3
     public_key = None
     audience = "https://login.salesforce.com"
+    rates = ()  # pairs of a code and its rate, in an org with several currencies
     used, limit = 0, 15_000  # the day's calls
 
     def __init__(self, clock):
@@ -126,6 +127,9 @@ class FakeSalesforce(Loopback):
     def _select(self, soql, operation):
         form = r"SELECT (.+) FROM (\w+)(?: WHERE SystemModstamp >= (.+)Z| WHERE Id IN \('(.+)'\))?"
         fields, name, since, ids = re.fullmatch(form, soql).groups()
+        if name == "CurrencyType":
+            rates = [{"IsoCode": code, "ConversionRate": rate, "IsCorporate": rate == 1} for code, rate in self.rates]
+            return (fields, rates) if rates else error(400, "INVALID_TYPE")
         ids = set(ids.split("','") if ids else self.rows[name]) - self.hidden
         fields = fields.split(", ")
         if any(field not in self.fields[name] or field.endswith("Address") for field in fields):

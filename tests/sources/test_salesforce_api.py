@@ -412,3 +412,23 @@ def test_incremental_pulls_equal_a_fresh_one(salesforce, puller, clock, bulk, se
     fresh = puller.afresh()
     assert content(puller.extract) == content(fresh)
     assert set(puller.extract.successors.rows()) >= set(fresh.successors.rows()) != set()
+
+
+def test_the_orgs_rates_convert_amounts_that_did_not_change(salesforce, puller):
+    salesforce.fields["Opportunity"].append("CurrencyIsoCode")
+    deal = salesforce.insert("Opportunity", Amount=3e6, CurrencyIsoCode="JPY", IsClosed=False, seconds_ago=DAY)
+    salesforce.insert("Opportunity", Amount=1.0, CurrencyIsoCode="USD", IsClosed=False)
+    assert puller.pull().activities[deal]["converted_amount"] is None
+    for rate, dollars in ((150.0, 20_000), (100.0, 30_000)):
+        salesforce.rates = [("JPY", rate), ("USD", 1.0)]
+        assert (
+            puller.pull().activities[deal].items() >= {"converted_amount": dollars, "converted_currency": "USD"}.items()
+        )
+
+
+def test_an_exclusion_is_idle_only_if_no_row_at_all_matches(salesforce, puller):
+    salesforce.insert("Account", Name="Test 1", seconds_ago=DAY)
+    salesforce.insert("Account", Name="Larkfen")
+    puller.configure(type="salesforce", url=salesforce.url, exclude={"Name": ["test *", "demo *"]})
+    assert puller.pull().notes == "crm: `exclude` left out nothing for `demo *`: no row has that as its `Name`."
+    assert puller.pull().notes == ""

@@ -104,7 +104,7 @@ def test_warehouse_tables(puller):
         "u2": {"employer_ids": "w9"},
     }
     assert counts(puller) == {("w1", "u1"): 2}
-    assert "u2" not in puller.pull({"crm/users.csv": "id\nu1\n"}).records
+    assert "u2" not in puller.pull({"crm/users.csv": "id,email,account_id\nu1,,\n"}).records
     assert "crm/users.csv" in puller.refused({"crm/users.csv": None})
 
 
@@ -206,3 +206,33 @@ def test_a_wrong_time_is_neither_the_latest_nor_recent(puller, time):
 def test_an_unknown_type_of_call_is_named(puller):
     puller.pull({"crm/events.ndjson": ndjson(call("page", "u1"), call("identfy", "u1", traits={"name": "Ines"}))})
     assert "`identfy` was read as `track`" in puller.notes
+
+
+def test_an_exclusion_of_events_or_traits_that_matches_nothing_is_named(puller):
+    objects = {
+        "events": {"exclude": {"event": ["Ping", "Pong"]}},
+        "users": {"exclude": {"email": ["*@a.example", "x*"]}},
+    }
+    events = ndjson(call("track", "u1", event="Ping"), call("identify", "u2", traits={"email": "qa@a.example"}))
+    puller.configure(type="usage", path="crm", objects=objects).pull({"crm/1.ndjson": events})
+    assert [note.split("`")[3] for note in puller.notes.splitlines()] == ["Pong", "x*"]
+    assert puller.pull({"crm/2.ndjson": ndjson(call("track", "u3", event="Open"))}).notes == ""
+
+
+def test_events_whose_ids_have_another_name_are_read_by_following_the_remedy(puller):
+    refusal = puller.refused({"crm/log.csv": "member,event,timestamp\nu1,Open,2026-03-01\n"})
+    assert "`sources.crm.objects.events.fields.user_id`" in refusal
+    puller.configure(type="usage", path="crm", objects={"events": {"fields": {"user_id": "member"}}})
+    assert counts(puller.pull()) == {(None, "u1"): 1}
+
+
+def test_a_move_leaves_no_part_of_the_old_address(puller):
+    austin = {"street": "1 Congress Ave", "city": "Austin", "postcode": "78701"}
+    puller.pull({"crm/1.ndjson": ndjson(call("group", "u1", 1, groupId="w", traits={"name": "Larkfen", **austin}))})
+    puller.pull({"crm/2.ndjson": ndjson(call("group", "u1", 2, groupId="w", traits={"city": "AUSTIN"}))})
+    assert puller.records["w"]["street"] == "1 Congress Ave"
+    puller.pull({"crm/3.ndjson": ndjson(call("group", "u1", 3, groupId="w", traits={"city": "London"}))})
+    assert puller.records["w"] == {"name": "Larkfen", "city": "London"}
+    assert content(puller.afresh()) == content(puller.extract)
+    puller.pull({"crm/4.ndjson": ndjson(call("group", "u1", 4, groupId="w", traits={"postcode": "N1 9GU"}))})
+    assert puller.pull({"crm/accounts.csv": "id,city\nw,Cork\n"}).records["w"] == {"name": "Larkfen", "city": "Cork"}

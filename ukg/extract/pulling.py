@@ -74,7 +74,8 @@ def _read(request: Request) -> Snapshot | None:
     request.stop_if_refused()
     if snapshot is None:
         return None
-    note_idle_exclusions(request)
+    if request.afresh or not snapshot.memory:  # a source with a memory otherwise reads only what is new
+        note_idle_exclusions(request)
     # An object of which only the changes were read keeps its last tally.
     return replace(snapshot, cursor=snapshot.cursor | {"tallies": request.cursor.get("tallies", {}) | request.tallies})
 
