@@ -40,7 +40,7 @@ def open_page(browser, business):
     """Opens a page as a new visitor. Script errors, blocked content and requests to other hosts fail the test."""
     listener = socket.create_server(("127.0.0.1", 0))
     address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    server = uvicorn.Server(uvicorn.Config(create_app(business.project), log_level="warning"))
+    server = uvicorn.Server(uvicorn.Config(create_app(business.project, is_listening=True), log_level="warning"))
     thread = threading.Thread(target=server.run, args=([listener],))
     thread.start()
     contexts, faults = [], []
@@ -240,6 +240,25 @@ def test_a_stale_question_says_what_changed(business, open_page):
     expect(ben.locator(".acts")).to_contain_text("Ana")
     eventually(lambda: ["salesforce:a", "zendesk:1"] in business.groups())
     assert [row["decided_by"] for row in business.sql("from decisions")] == ["Ana"]
+
+
+def test_a_read_only_reviewer_is_offered_nothing_that_decides(business, open_page):
+    business.ukg("review pin salesforce:c city Leeds")
+    page = open_page("/sign-in")
+    page.get_by_label("Token").fill(Tokens(business.project).issue("Bo", read_only=True))
+    press(page, "Enter")
+    for path in (
+        "/review",
+        "/review?source=vendor",
+        "/decisions",
+        "/record?record=salesforce:c",
+        "/compare?entity_type=company&left=salesforce:f&right=salesforce:e",
+    ):
+        page.goto(path)
+        offered = page.locator("main :is(button, input, textarea, [data-key]):visible").all_inner_texts()
+        assert {text.split()[0] for text in offered} <= {"Skip"}, path
+        assert page.locator("[data-key]").count() == len(offered) + 1  # the search box
+    expect(page.locator("header")).to_contain_text("Read-only")
 
 
 def test_no_page_is_wider_than_a_phone_or_runs_a_records_text(business, open_page):

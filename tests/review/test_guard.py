@@ -1,3 +1,4 @@
+import hashlib
 import html
 import json
 import random
@@ -68,6 +69,33 @@ def test_another_address_needs_a_token_which_signs_and_can_be_revoked(business, 
     assert "Ana" in business.ukg("token list")
     business.ukg("token revoke Ana")
     assert client.get("/api/status").status_code == 401
+
+
+def test_a_read_only_token_reads_and_looks_up_but_stores_nothing(business, connect, client):
+    reader = connect(business)
+    reader.headers["authorization"] = f"Bearer {issue(business, 'Bo --read-only')}"
+    assert "Bo  (read-only" in business.ukg("token list")
+    for path in ("/review", "/overview", "/api/questions", "/changes"):
+        assert reader.get(path).status_code == 200
+    found = reader.post("/_zentity/resolution/company", json={"attributes": {"domain": ["larkfen.com"]}})
+    assert found.json()["hits"]["total"]
+    writes = [path for path, methods in reader.get("/openapi.json").json()["paths"].items() if "post" in methods]
+    for path in (*writes, "/review/answer", "/undo", "/detach", "/pin", "/sources/vendor/records"):
+        assert (reader.post(path, json=DECISION).status_code == 403) != path.startswith("/_zentity/"), path
+    assert client.get("/api/decisions").json() == []
+
+
+def test_a_read_only_reviewer_keeps_no_question_from_the_others(business, client):
+    reader = {"authorization": f"Bearer {issue(business, 'Bo --read-only')}"}
+    assert "Ossery Marine" in client.get("/review", headers=reader).text
+    assert "Ossery Marine" in client.get("/review").text
+
+
+def test_a_token_from_before_there_were_read_only_ones_can_decide(business, client):
+    held = {"Ana": {"sha256": hashlib.sha256(b"ukg_old").hexdigest(), "issued_at": "2026-01-05T09:00:00Z"}}
+    business.write({".ukg/tokens.json": json.dumps(held)})
+    stored = client.post("/api/decisions?wait=false", json=DECISION, headers={"authorization": "Bearer ukg_old"})
+    assert stored.json()["decisions"][0]["decided_by"] == "Ana"
 
 
 def test_behind_an_https_proxy(business, connect):

@@ -1,4 +1,4 @@
-"""`ukg token`: who may use the pages and the API from another machine."""
+"""`ukg token`: who may use the pages and the API besides the account that serves them."""
 
 from typing import Annotated
 
@@ -8,18 +8,22 @@ from ukg.terminal import errors, say
 
 from .app import app, current_project
 
-token = typer.Typer(help="Give reviewers access from other machines, or take it away.", no_args_is_help=True)
+token = typer.Typer(help="Give other people access to `ukg serve`, or take it away.", no_args_is_help=True)
 app.add_typer(token, name="token")
 
 Reviewer = Annotated[str, typer.Argument(metavar="NAME", help="The name that signs their decisions.")]
 
 
 @token.command()
-def add(context: typer.Context, reviewer: Reviewer) -> None:
+def add(
+    context: typer.Context,
+    reviewer: Reviewer,
+    read_only: Annotated[bool, typer.Option("--read-only", help="It reads, but cannot decide or stream.")] = False,
+) -> None:
     """Issue a token, and print it this once."""
     from ukg.web import Tokens
 
-    say(Tokens(current_project(context)).issue(reviewer))
+    say(Tokens(current_project(context)).issue(reviewer, read_only=read_only))
     errors.print(f"Give this token to {reviewer}. It cannot be shown again.", style="dim")
 
 
@@ -39,6 +43,6 @@ def list_tokens(context: typer.Context) -> None:
 
     tokens = Tokens(current_project(context)).by_reviewer()
     for reviewer, held in sorted(tokens.items()):
-        say(f"{reviewer}  (since {held.issued_at:%Y-%m-%d})")
+        say(f"{reviewer}  ({'read-only, ' * held.read_only}since {held.issued_at:%Y-%m-%d})")
     if not tokens:
         say("Nobody holds a token. Issue one with `ukg token add NAME`.")

@@ -33,9 +33,12 @@ ROUTERS = [
 ]
 
 
-def create_app(project: Project, host: str = LOOPBACK) -> FastAPI:
-    """`host` is the address that the server binds. Any but loopback makes every request need a token."""
-    access = Access.of(project, host)
+def create_app(project: Project, host: str = LOOPBACK, *, is_listening: bool = False) -> FastAPI:
+    """`host` is the address that the server binds. Any but loopback makes every request need a token.
+
+    An app that `is_listening` on a socket can be reached by other accounts, so it asks whose each connection is.
+    """
+    access = Access.of(project, host, is_listening)
     site = Site(project)
 
     @asynccontextmanager
@@ -67,7 +70,7 @@ def create_app(project: Project, host: str = LOOPBACK) -> FastAPI:
 
 def serve_pages(project: Project, host: str, port: int) -> None:
     """Serve until interrupted."""
-    app = create_app(project, host)
+    app = create_app(project, host, is_listening=True)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:

@@ -17,12 +17,18 @@ from ukg.local import is_loopback
 from ukg.project import Project
 from ukg.store import current_user
 
+from .peers import is_own_account
 from .refusals import refuse, wants_page
 from .tokens import COOKIE, Tokens
 
 MAX_BODY_BYTES = 10_000_000
 MAX_SIGN_IN_BYTES = 10_000
 SIGN_IN = "/sign-in"
+# A read-only token may post only these, which store nothing.
+HARMLESS_POSTS = (SIGN_IN, "/sign-out", "/review/skip", "/review/unskip", "/_zentity/resolution")
+NEEDS_TOKEN = (
+    "This needs a token, as `Authorization: Bearer TOKEN`. Whoever runs ukg issues one with `ukg token add NAME`."
+)
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 RESPONSE_HEADERS = {
     "content-security-policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
@@ -48,13 +54,14 @@ class Access:
     host: str
     public_origin: str | None
     tokens: Tokens
+    is_listening: bool  # if not, requests are calls from within this process
 
     @classmethod
-    def of(cls, project: Project, host: str) -> "Access":
+    def of(cls, project: Project, host: str, is_listening: bool) -> "Access":
         public = project.environment().get("UKG_PUBLIC_URL", "").lower().rstrip("/") or None
         if public and not _is_origin(public):
             raise UkgError(f"UKG_PUBLIC_URL is `{public}`. Give an address like https://ukg.example.com, with no path.")
-        access = cls(host.lower(), public, Tokens(project))
+        access = cls(host.lower(), public, Tokens(project), is_listening)
         if access.is_shared and not access.tokens.by_reviewer():
             raise UkgError(
                 f"Serving at {public or host} lets other machines in, so every reviewer needs a token. "
@@ -84,7 +91,7 @@ def _is_origin(url: str) -> bool:
 
 
 class Guard:
-    """Checks the host, origin, token and size, and leaves the reviewer's name in `request.state.reviewer`."""
+    """Checks the host, origin, token and size, and leaves `reviewer` and `is_read_only` in `request.state`."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
@@ -107,9 +114,14 @@ class Guard:
         answer = self._app
         try:
             self._check_origin(request)
-            reviewer = request.state.reviewer = self._reviewer(request)
+            reviewer, is_read_only = self._holder(request) or (self._owner(request), False)
+            request.state.reviewer, request.state.is_read_only = reviewer, is_read_only
             if not reviewer and scope["path"] != SIGN_IN and not scope["path"].startswith("/static/"):
-                raise HTTPException(401, "This needs a reviewer's token, as `Authorization: Bearer TOKEN`.")
+                raise HTTPException(401, NEEDS_TOKEN)
+            if is_read_only and request.method not in ("GET", "HEAD") and not scope["path"].startswith(HARMLESS_POSTS):
+                raise HTTPException(
+                    403, "This token is read-only, so nothing was stored. Ask for one with full access."
+                )
             receive = await _read_body(request, MAX_BODY_BYTES if reviewer else MAX_SIGN_IN_BYTES)
         except HTTPException as refusal:
             answer = refuse(request, refusal.status_code, refusal.detail)
@@ -136,16 +148,20 @@ class Guard:
         ):
             raise HTTPException(403, "Requests from other sites are refused.")
 
-    def _reviewer(self, request: Request) -> str | None:
+    def _holder(self, request: Request) -> tuple[str | None, bool] | None:
+        """A wrong bearer token is refused even to the owner, but a cookie may be left from another project."""
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return self._access.tokens.reviewer(token.strip())
-        if COOKIE in request.cookies and (reviewer := self._access.tokens.reviewer(request.cookies[COOKIE])):
-            return reviewer
+            return self._access.tokens.holder(token.strip()) or (None, False)
+        return self._access.tokens.holder(request.cookies[COOKIE]) if COOKIE in request.cookies else None
+
+    def _owner(self, request: Request) -> str | None:
         # A proxy on this machine makes every visitor look local.
         is_proxied = any(header in request.headers for header in PROXY_HEADERS)
-        peer = _address(request.client.host) if request.client else None
-        return None if self._access.is_shared or is_proxied or (peer and not peer.is_loopback) else current_user()
+        if self._access.is_shared or is_proxied or not (request.client and is_loopback(request.client.host)):
+            return None
+        is_owner = not self._access.is_listening or is_own_account(request.client, request.scope["server"])
+        return current_user() if is_owner else None
 
 
 async def _read_body(request: Request, limit: int) -> Receive:

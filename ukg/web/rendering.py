@@ -72,6 +72,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         "path": request.scope["path"],
         "here": link(quote(request.scope["path"]), **dict(request.query_params)) if status == 200 else "/",
         "reviewer": getattr(request.state, "reviewer", None),
+        "is_read_only": getattr(request.state, "is_read_only", False),
         "is_signed_in": COOKIE in request.cookies,
         "applier": request.app.state.site.applier,
     }

@@ -23,7 +23,7 @@ def ask(request: Request, then: Text = "/") -> Response:
 @router.post(SIGN_IN)
 def sign_in(request: Request, token: Annotated[Text, Form()] = "", then: Annotated[Text, Form()] = "/") -> Response:
     access: Access = request.app.state.access
-    if not access.tokens.reviewer(token := token.strip()):
+    if not access.tokens.holder(token := token.strip()):
         return render(request, "sign_in.html", 401, then=then, is_refused=True)
     response = go_to(then)
     is_secure = (access.public_origin or "").startswith("https:")

@@ -20,6 +20,7 @@ from ukg.stream.follower import Follower
 
 from .applier import Applier
 from .prepared import Preparer
+from .tokens import Tokens
 
 LOOKING_SECONDS = 120
 
@@ -48,7 +49,9 @@ class Site:
             return self._opened[1]
 
     def note_looking(self, reviewer: str, record: RecordKey) -> None:
-        self._looking[reviewer] = record, time.monotonic() + LOOKING_SECONDS
+        token = Tokens(self.project).by_reviewer().get(reviewer)
+        if not (token and token.read_only):  # who cannot answer a question must not keep it from the others
+            self._looking[reviewer] = record, time.monotonic() + LOOKING_SECONDS
 
     def with_others(self, reviewer: str) -> list[RecordKey]:
         """The questions on other reviewers' screens, so that two are not given the same one."""

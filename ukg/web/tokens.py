@@ -18,6 +18,7 @@ from ukg.settings.base import nearest
 class Token(BaseModel):
     sha256: str
     issued_at: datetime
+    read_only: bool = False
 
 
 BY_REVIEWER = TypeAdapter(dict[str, Token])
@@ -37,20 +38,22 @@ class Tokens:
         except ValidationError:
             raise UkgError(f"{self._file} is damaged. Delete it, and issue the tokens again.") from None
 
-    def reviewer(self, token: str) -> str | None:
-        """Whose it is. The file is read every time, so revoking takes effect at once."""
+    def holder(self, token: str) -> tuple[str, bool] | None:
+        """Whose it is, and whether it is read-only. The file is read every time, so revoking takes effect at once."""
         digest = _digest(token)
-        holders = (name for name, held in self.by_reviewer().items() if secrets.compare_digest(held.sha256, digest))
-        return next(holders, None)
+        for reviewer, held in self.by_reviewer().items():
+            if secrets.compare_digest(held.sha256, digest):
+                return reviewer, held.read_only
+        return None
 
-    def issue(self, reviewer: str) -> str:
+    def issue(self, reviewer: str, *, read_only: bool = False) -> str:
         if not (0 < len(reviewer) <= 80 and reviewer.isprintable() and reviewer == reviewer.strip()):
             raise UkgError("A reviewer's name is 1 to 80 printable characters, with no space at either end.")
         token = f"ukg_{secrets.token_urlsafe(32)}"
         with self._editing() as tokens:
             if reviewer in tokens:
                 raise UkgError(f"{reviewer} has a token already. Revoke it first, with `ukg token revoke`.")
-            tokens[reviewer] = Token(sha256=_digest(token), issued_at=datetime.now(UTC))
+            tokens[reviewer] = Token(sha256=_digest(token), issued_at=datetime.now(UTC), read_only=read_only)
         return token
 
     def revoke(self, reviewer: str) -> None:
