@@ -1,6 +1,6 @@
 """Which of an object's columns hold what, by default and as the user configured."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -18,6 +18,7 @@ from .values import NO, YES
 EXCLUDED, ENDED, LOADED = "@excluded", "@ended", "@loaded"
 # All the columns named for one of these count. For the others, the first that holds a value does.
 GATHERED = ("domain", "email", "phone", "employer_ids")
+ID_REMEDY = "To name the column of IDs, write `id: COLUMN` beside `fields`."
 
 
 @dataclass(frozen=True)
@@ -31,17 +32,22 @@ class Layout:
     chosen: frozenset[str] = frozenset()  # the targets that the user mapped
     required: tuple[str, ...] = ()
     steering: tuple[str, ...] = ()  # the connector's own targets that drop or merge records
+    # The usual columns of the targets that a mapping for all objects took over, in case this one lacks its columns.
+    displaced: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def wanted(self, request: Request) -> Wanted:
-        names = (name for names in self.all_columns(request).values() for name in names)
-        place = f"sources.{request.name}" + ("" if request.source.entity else f".objects.{self.name}")
+        names = (name for names in (*self.all_columns(request).values(), *self.displaced.values()) for name in names)
         return Wanted(
             (*names, *self.exclude, *loaders.LOADED_TIMES),
             tuple(self.columns["source_id"]),
             self.required,
             request.note,
-            id_setting=f"{place}.id",
+            id_setting=f"{self.place(request)}.id",
         )
+
+    def place(self, request: Request) -> str:
+        """Where ukg.yaml has the settings of this object alone."""
+        return f"sources.{request.name}" + ("" if request.source.entity else f".objects.{self.name}")
 
     def all_columns(self, request: Request) -> Mapping[str, Sequence[str]]:
         """With the marks of a deleted row, but for a column that the user reads as something else."""
@@ -52,6 +58,15 @@ class Layout:
         }
         marks = (name for name in loaders.MARKS if key(name) not in taken)
         return {**self.columns, "deleted": list(dict.fromkeys([*self.columns["deleted"], *marks]))}
+
+    def fitted(self, keys: Container[str]) -> "Layout":
+        """For an object that has the columns with these keys."""
+        back = {
+            target: usual
+            for target, usual in self.displaced.items()
+            if not any(key(name) in keys for name in self.columns[target])
+        }
+        return replace(self, columns={**self.columns, **back}, chosen=self.chosen - set(back), displaced={})
 
     def kinds(self, request: Request) -> Mapping[str, str]:
         return request.settings.entities[self.entity_type].attributes if self.entity_type else {}
@@ -74,6 +89,10 @@ class Layout:
         if self.entity_type:
             mapped |= {f"id:{namespace}": names for namespace, names in columns.ids.items()}
         named = (*(name for names in mapped.values() for name in names), *columns.exclude)
+        if strictly:
+            displaced = {target: usual for target, usual in self.displaced.items() if target not in mapped}
+        else:
+            displaced = {target: self.columns[target] for target in mapped if mapped[target] and target in self.columns}
         if columns.id != "id" and "source_id" in self.columns:
             mapped["source_id"] = [columns.id, *(() if strictly else self.columns["source_id"])]
         return replace(
@@ -82,12 +101,13 @@ class Layout:
             exclude={**self.exclude, **columns.exclude},
             chosen=self.chosen | set(mapped),
             required=self.required + (named if strictly else ()),
+            displaced=displaced,
         )
 
     def _unknown(self, target: str, targets: set[str]) -> str:
         problem = f"`{target}` in `fields` is not an attribute of {self.entity_type or self.name}."
         if key(target) in ("id", "sourceid"):
-            return f"{problem} To name the column of IDs, write `id: COLUMN` beside `fields`."
+            return f"{problem} {ID_REMEDY}"
         if not self.entity_type:
             return f"{problem} Remove it: ukg keeps nothing of {self.name} but {', '.join(sorted(targets))}."
         name = target if is_free_attribute(target) else "NAME"
@@ -98,15 +118,15 @@ class Layout:
 
     def select(self, table: pl.DataFrame, request: Request) -> pl.DataFrame:
         """A column for each target. Attributes and IDs that the table lacks are left out."""
-        attributes, targets = self.attributes(request), {}
-        for target, names in self.all_columns(request).items():
+        layout, attributes, targets = self.fitted(table.columns), self.attributes(request), {}
+        for target, names in layout.all_columns(request).items():
             is_value = target in attributes or target.startswith("id:")
             if not any(key(name) in table.columns for name in names):
                 if not is_value:
                     targets[target] = pl.lit(None, pl.String)
             elif target == "deleted":
                 targets[target] = loaders.deleted(table, list(names))
-            elif target in GATHERED or (is_value and target in self.chosen):
+            elif target in GATHERED or (is_value and target in layout.chosen):
                 targets[target] = gathered(table, names)
             else:
                 targets[target] = first_filled(table, names, keep_lists=is_value)
@@ -124,7 +144,9 @@ def configure(layouts: Sequence[Layout], request: Request) -> dict[str, Layout]:
     by_key = {key(layout.name): layout.configured(request, source, strictly=False) for layout in layouts}
     known = {target for layout in by_key.values() for target in (*layout.attributes(request), *layout.columns)}
     for target in sorted(source.fields.keys() - known):
-        request.refuse(f"{place}.fields: unknown attribute `{target}`. {nearest(target, known)}")
+        is_id = key(target) == "id"
+        remedy = ID_REMEDY if is_id else nearest(target, known - {"source_id"})
+        request.refuse(f"{place}.fields: unknown attribute `{target}`. {remedy}")
     for name, columns in source.objects.items():
         if key(name) not in by_key:
             names = [layout.name for layout in layouts]

@@ -6,7 +6,7 @@ from .tables import key
 from .tables.batch import text_in
 from .values import NO, NOTHING, YES
 
-DELETED_FLAGS = ("_deleted", "_fivetran_deleted", "is_deleted", "deleted")
+DELETED_FLAGS = ("_deleted", "_fivetran_deleted", "__hevo__marked_deleted", "is_deleted", "deleted")
 DELETED_TIMES = ("deleted_at", "_ab_cdc_deleted_at", "_sdc_deleted_at")
 # A history has a row for each version of a record. A record with no current one is deleted.
 CURRENT_FLAG, ENDED_TIME = "_fivetran_active", "dbt_valid_to"

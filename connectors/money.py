@@ -10,7 +10,7 @@ from .values import NOTHING, reference
 
 # What each sign may stand for, the commonest first. A code starts with its country's.
 SIGNS = {
-    "$": "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD",
+    "$": "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD BRL UYU DOP JMD TTD BSD BBD BMD KYD FJD NAD XCD",
     "£": "GBP EGP",
     "¥": "JPY CNY",
     "kr": "SEK NOK DKK ISK",
@@ -35,16 +35,23 @@ def money(rows: pl.DataFrame, amount: str, currency: str, request: Request) -> p
     text = pl.col(amount).str.normalize("NFKC").str.replace_all("−", "-")
     text = pl.when(~text.str.contains(NOTHING) | (text == "0")).then(text)
     figures = text.str.replace_all(rf"({SIGN})\.?(\s|$)|{SIGN}|[\s'’]", "").str.replace(r"^\((.*)\)$", "-${1}")
-    stated = reference(pl.col(currency))
+    stated = reference(pl.col(currency).str.normalize("NFKC"))
     read = rows.with_columns(
         # `$1,200 CAD` has two signs, and its code is the surer.
         sign=pl.coalesce(text.str.extract("([A-Z]{3})"), text.str.extract(f"({SIGN})")),
         figures=figures,
-        stated=pl.coalesce(stated.str.extract(r"^([A-Za-z]{3})(?: - .*)?$").str.to_uppercase(), stated),
+        stated=pl.coalesce(stated.str.extract(r"^([A-Za-z]{3})(?:\.| - .*)?$").str.to_uppercase(), stated),
     )
     named = read.select("sign", "stated").unique()
     codes = pl.Series("code", [_code(sign, stated, request) for sign, stated in named.iter_rows()], pl.String)
     read = read.join(named.with_columns(codes), on=named.columns, how="left", nulls_equal=True, maintain_order="left")
+    is_contradicted = pl.col("sign").is_in(list(SIGNS)) & (pl.col("code") != pl.col("stated"))
+    if len(torn := read.filter(is_contradicted, pl.col("stated").str.contains("^[A-Z]{3}$"))):
+        problem = (
+            f"the sign of `{torn[amount][0][:40]}` is not that of its currency, {torn['stated'][0]}. "
+            "Remove the sign, or write the right code in its place."
+        )
+        request.refuse(at_first(torn, problem))
     # An amount without a sign, among others that all have the same one, is in that currency too.
     usual = request.source.currency or (codes.drop_nulls()[0] if codes.drop_nulls().n_unique() == 1 else None)
     code = read["code"].fill_null(usual) if usual else read["code"]

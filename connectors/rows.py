@@ -37,6 +37,10 @@ def rows_of(table: pl.DataFrame, layout: Layout, request: Request, *, in_order: 
         request.refuse(at_first(nameless, problem))
     rows = rows.drop_nulls("source_id")
     for column in _id_columns(rows, layout, request):
+        if rows[column].dtype == pl.String and rows[column].str.ends_with(".0").any():
+            # A tool that meets a blank in a column of integers writes the others as 7.0.
+            whole = pl.when(~pl.col("source_id").str.ends_with(".0")).then(pl.col(column).str.extract(r"^(\d+)\.0$"))
+            rows = rows.with_columns(pl.coalesce(whole, column).alias(column))
         if request.source.url and column != "source_id":  # One bad value in a live source must not stop every pull.
             rows = rows.with_columns(each(rows, column, lambda id: pl.when(~id.str.contains(ROUNDED)).then(id)))
         else:

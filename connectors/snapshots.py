@@ -51,7 +51,7 @@ def check_parts(table: pl.DataFrame, files: Sequence[DataFile], layout: Layout, 
     stamps = {file.name: stamp for file, stamp in _stamps(files, request).items()}
     largest = max(repeated[FILE].unique().sort(), key=sizes.__getitem__)
     shared = repeated.join(repeated.filter(pl.col(FILE) == largest), on="id", how="semi")
-    for other, count in sorted(shared[FILE].value_counts().iter_rows()):
+    for other, count in sorted(shared.filter(pl.col(FILE) != largest)[FILE].value_counts().iter_rows()):
         is_ordered = other in stamps and largest in stamps and stamps[other] != stamps[largest]
         if sizes[largest] / 2 < count < sizes[largest] and not is_ordered:
             request.refuse(

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ukg.words import fold, word_list
+from ukg.words import drop_words, fold, word_list
 
 from .layout import is_listed
 from .request import Request
@@ -33,9 +33,13 @@ def _by_words(stages: pl.Series) -> pl.Series:
     is_open, is_closed, is_doubtful = (
         words.str.contains(rf"\b({'|'.join(word_list(f'{name}_stages'))})\b") for name in ("open", "closed", "doubtful")
     )
+    # Any other word may say how it ended, as in "Contract Terminated".
+    rest = drop_words(
+        stages.str.replace_all(r"\b\w?\d+\w?\b", "stage"), word_list("open_stages") + word_list("stage_fillers")
+    )
     return pl.select(
         pl.when(words.str.contains(SETTLED) & ~words.str.contains(r"\b(pending|awaiting)\b"))
         .then(False)
-        .when(~is_doubtful & (is_open != is_closed))
+        .when(~is_doubtful & (is_open != is_closed) & (is_closed | pl.lit(rest == "")))
         .then(is_open)
     ).to_series()

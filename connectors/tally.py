@@ -20,17 +20,24 @@ def tally(table: pl.DataFrame, layout: Layout, request: Request, *, has_header: 
         count_exclusions(table, layout, column, [column], request)
     if table.is_empty():
         return
+    # By the earlier columns too, so that a mapped one that has vanished is missed.
+    before = request.cursor.get("tallies", {}).get(layout.name)
+    layout = layout.fitted({*table.columns, *(before["filled"] if before else ())})
     targets = {**layout.all_columns(request), **{f"exclude:{name}": [name] for name in layout.exclude}}
     read = {key(name) for names in targets.values() for name in names}
     filled = {column.name: _filled(column) for column in table if column.name in read}
     now = request.tallies[layout.name] = {"rows": len(table), "filled": filled}
-    if before := request.cursor.get("tallies", {}).get(layout.name):
+    if before:
         place = (
             table[FILE][0]
             if layout.name in table[FILE][0] or request.source.entity
             else f"{table[FILE][0]} ({layout.name})"
         )
-        lost = {name: loss for target in targets.items() for name, loss in _losses(*target, before, now, has_header)}
+        lost = {
+            name: f"{loss} {_remedy(target, layout.place(request))}"
+            for target, names in targets.items()
+            for name, loss in _losses(target, names, before, now, has_header)
+        }
         request.losses.extend(f"{request.name}: {place}: the column `{name}` {loss}" for name, loss in lost.items())
 
 
@@ -75,13 +82,13 @@ def _losses(
         held = f"It had a value in {had[column]:,} of {before['rows']:,} rows"
         if column not in now["filled"]:
             if has_header or (target not in PASSING and had[column] >= min(FEW, before["rows"])):
-                yield name, f"is gone. {held}, which would be lost. {_remedy(target)}"
+                yield name, f"is gone. {held}, which would be lost."
         elif target not in PASSING and expected - has[column] >= FEW:
-            yield name, f"has mostly emptied. {held}, and now has one in {has[column]:,}. {_remedy(target)}"
+            yield name, f"has mostly emptied. {held}, and now has one in {has[column]:,}."
 
 
-def _remedy(target: str) -> str:
+def _remedy(target: str, place: str) -> str:
     if target.startswith("exclude:") or target == "source_id":
         return "Export it again."
     setting = f"ids: {{{target[3:]}: COLUMN}}" if target.startswith("id:") else f"fields: {{{target}: COLUMN}}"
-    return f"Export it again, or name the column that replaces it with `{setting}`."
+    return f"Export it again, or name the column that replaces it with `{setting}` under {place}."

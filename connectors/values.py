@@ -18,7 +18,8 @@ ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d{1,3}$"
 NO_ID = r"^[^\p{L}\p{N}]*$|^0{2,}(AAA)?$|^0[-0]+$|^-1$|^(?i:na|nat|false)$"
 # Programs write the calendar's first or last day, or the start of their own clock, for "never".
 POSSIBLE_TIMES = (datetime(1970, 1, 2), datetime(2999, 1, 1))
-FIRST_CENTURY = r"^00\d\d-\d\d-\d\d|^\d\d?[./]\d\d?[./]00\d\d"
+# Impossible times that no format reads: the first century, a year of over four digits, and a count before 1970.
+FAR_OFF = r"^(00\d\d|[-+]?\d{5,6})-\d\d-\d\d|^\d\d?[./]\d\d?[./]00\d\d|^-\d+$|^(?i:-?infinity)$"
 MONTH_FIRST_REGIONS = {"US", "PH", "PR", "GU", "AS", "VI", "MP", "FM", "MH", "PW"}
 NUMERIC_DATE = r"^(\d{1,2})[./-] ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b"
 SERIAL_DATE = r"^[0-9]{5}$"  # days since 1900, as a spreadsheet counts them
@@ -66,7 +67,7 @@ def _read_times(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
     with suppress(pa.ArrowInvalid):  # Ten times as quick, if all are ISO 8601 with a zone.
         return pl.Series(column, text.to_arrow().cast(pa.timestamp("us", "UTC"))).dt.replace_time_zone(None)
     parsed = _parse(text, ISO_FORMATS)
-    left = rows.filter(parsed.is_null()).filter(~pl.col(column).str.contains(f"{NOTHING}|{FIRST_CENTURY}"))
+    left = rows.filter(parsed.is_null()).filter(~pl.col(column).str.contains(f"{NOTHING}|{FAR_OFF}"))
     if left.is_empty():
         return parsed
     spellings = left.unique(column, keep="first", maintain_order=True)
@@ -143,7 +144,7 @@ def _from_number(text: pl.Series) -> pl.Series:
     """Seconds or their fractions since 1970, or a spreadsheet's days since 1900, told apart by size."""
     number = pl.lit(text).cast(pl.Float64, strict=False)
     microseconds = pl.coalesce(
-        pl.when(number.is_between(10_000, 99_999)).then((number - DAYS_BEFORE_1970) * 86_400e6),
+        pl.when(number.is_between(10_000, 99_999)).then(((number - DAYS_BEFORE_1970) * 86_400e3).round() * 1e3),
         *(
             pl.when(number.is_between(1e8 * unit, 1e10 * unit)).then(number * (1e6 / unit))
             for unit in (1, 1e3, 1e6, 1e9)

@@ -109,6 +109,10 @@ def readable_fields(api: Api, layout: Layout) -> Fields | None:
         raise
     available = {key(field["name"]): field for field in described if field["type"] not in UNSELECTABLE}
     relationships = {key(field.get("relationshipName") or "") for field in described}
+    related = (
+        key(name) for names in layout.columns.values() for name in names if key(name.split(".")[0]) in relationships
+    )
+    layout = layout.fitted({*available, *related})
     chosen = [*layout.exclude, *(name for target in sorted(layout.chosen) for name in layout.columns[target])]
     standard = [
         name

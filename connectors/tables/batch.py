@@ -101,6 +101,8 @@ def _wrapped(name: str) -> str:
 
 def _offer(name: str, header: Sequence[str]) -> str:
     names = [column.strip()[:40] for column in header[:500] if column.strip()]
+    if name in names:  # the keys of JSON are listed whatever their depth
+        return f"It has one inside another key, which is named with dots, as in `data.{name}`."
     if close := difflib.get_close_matches(name, names, n=1, cutoff=0.75):
         return f"Did you mean `{close[0]}`?"
     return f"It has: {', '.join(names[:12])}{', …' * (len(names) > 12)}." if names else "It is empty."

@@ -7,7 +7,7 @@ import polars as pl
 
 from ukg.errors import UkgError
 
-from ..folder import check_objects, digest_of, files_by_object, fingerprints, object_of, read_table, source_files
+from ..folder import check_objects, digest_of, files_by_object, fingerprints, object_of, objects_of_files, read_table
 from ..request import Request, Snapshot
 from ..rows import rows_of
 from ..tables import DataFile, read_file, stack
@@ -22,10 +22,12 @@ BATCH_ROWS = 400_000
 
 def pull_usage(request: Request) -> Snapshot | None:
     layouts = layouts_for(request)
+    objects = objects_of_files(["events"], request) | objects_of_files([*TABLES, *EVENT_TABLES], request)
     objects = {
-        file: object_of(file, [*TABLES, *EVENT_TABLES], request)
-        for file in source_files(request)
-        if not file.name.lower().endswith(".txt")
+        file: None if name == "events" else name
+        for file, name in objects.items()
+        # A table that has given way to its object's own `path` holds no events.
+        if not file.name.lower().endswith(".txt") and (name or not object_of(file, TABLES, request))
     }
     tables = files_by_object(objects, TABLES)
     event_files = [file for file in objects if objects[file] not in TABLES]

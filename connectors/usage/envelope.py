@@ -32,7 +32,7 @@ ENVELOPE = {
 UNREAD = ["channel", "version", "projectId", "writeKey"]  # also in a call's envelope
 ID_COLUMNS = ["user_id", "anonymous_id", "previous_id", "group_id"]
 # What trackers send for an ID that they do not have, besides the usual placeholders.
-NOBODY = ["0", "true", "anonymous", "(anonymous)", "anon", "guest", "not_authenticated"]
+NOBODY = ["0", "0.0", "true", "anonymous", "(anonymous)", "anon", "guest", "not_authenticated"]
 CLOCK_SKEW = timedelta(days=1)  # enough for a local time that is taken for UTC
 # Where events with a wrong date are counted. It is never recent, whereas an undated event makes its user active.
 NO_DAY = POSSIBLE_TIMES[1].date()

@@ -21,7 +21,7 @@ def to_extract(
     layouts: Mapping[str, Layout],
     request: Request,
 ) -> Extract:
-    memory = _without_placeholders(memory)
+    memory = _with_whole_ids(_without_placeholders(memory), tables)
     owners = _owners(memory)
     actors = memory["actors"].join(owners, on="anonymous_id", how="left")
     actors = actors.select("actor", person_id=pl.coalesce("user_id", "owner"), company_id="group_id")
@@ -52,6 +52,19 @@ def _without_placeholders(memory: Mapping[str, pl.DataFrame]) -> dict[str, pl.Da
     known["actors"] = memory["actors"].with_columns(as_id(pl.col(name)) for name in WHO)
     known["aliases"] = memory["aliases"].select(map(as_id, map(pl.col, memory["aliases"].columns))).drop_nulls()
     return {**memory, **known}
+
+
+def _with_whole_ids(memory: dict[str, pl.DataFrame], tables: Mapping[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    """A tool that meets a blank in a column of integers writes 7 as 7.0. Where both are known, they are one ID."""
+    for name, column in (("users", "user_id"), ("accounts", "group_id")):
+        seen = memory["actors"][column]
+        if (floats := seen.filter(seen.str.ends_with(".0")).unique()).is_empty():
+            continue
+        known = pl.concat([seen, *([tables[name]["source_id"]] if name in tables else [])])
+        floats = floats.filter(floats.str.strip_suffix(".0").is_in(known.implode()))
+        for part, ids in (("actors", column), (name, "id")):
+            memory[part] = memory[part].with_columns(pl.col(ids).replace(floats, floats.str.strip_suffix(".0")))
+    return memory
 
 
 def _owners(memory: Mapping[str, pl.DataFrame]) -> pl.DataFrame:

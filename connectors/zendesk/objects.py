@@ -68,6 +68,7 @@ LAYOUTS = [
     ),
 ]
 EXPORTED = ("organizations", "users", "tickets")
+CUSTOM_FIELDS = {"organizations": key("organization_fields"), "users": key("user_fields")}
 IDENTITIES = {"email": "email", "phone_number": "phone"}
 ID_COLUMNS = ("source_id", "employer_ids", "company_id", "person_id")
 
@@ -75,12 +76,21 @@ ID_COLUMNS = ("source_id", "employer_ids", "company_id", "person_id")
 def layouts_for(request: Request) -> dict[str, Layout]:
     layouts = configure(LAYOUTS, request)
     salesforce = [name for name, source in request.settings.sources.items() if source.type == "salesforce"]
+    if request.source.url:  # a page of changes that lacks a column does not show that its object does
+        layouts = {name: _with_own_fields(layout) for name, layout in layouts.items()}
     for name in ("organizations", "users"):
         layout = layouts[name]
         ids = [column for target, names in layout.columns.items() if target.startswith("id:") for column in names]
         if salesforce and key("external_id") not in map(key, ids):
             layouts[name] = replace(layout, columns={f"id:{salesforce[0]}": ["external_id"], **layout.columns})
     return layouts
+
+
+def _with_own_fields(layout: Layout) -> Layout:
+    """An object may have any column but the custom fields of another."""
+    others = tuple(prefix for name, prefix in CUSTOM_FIELDS.items() if name != layout.name)
+    keys = (key(name) for names in layout.columns.values() for name in names)
+    return layout.fitted({name for name in keys if not name.startswith(others)})
 
 
 def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:

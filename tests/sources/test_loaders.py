@@ -152,3 +152,22 @@ def test_zendesks_own_csvs_name_the_organization_and_the_requester(puller):
     puller.pull({"crm/organizations.csv": "id,name\n1,Tarnwick\n2,Ossery\n3,Ossery\n"}, accept=True)
     assert puller.extract.activities[references].rows() == [("1", "5"), (None, None), (None, None)]
     assert "1 of the rows, the first on line 4" in puller.notes
+
+
+def test_hevos_mark_of_deletion(puller):
+    assert list(puller.table("a.csv", "id,__hevo__marked_deleted\n1,true\n2,false\n").pull().records) == ["2"]
+
+
+def test_references_that_a_blank_turned_into_floats(puller):
+    puller.table("a.csv", "id,parent_id,duns\n1,,55.0\n2,1.0,\n", ids={"duns": "duns"}).pull()
+    assert puller.records == {"1": {"id:duns": "55"}, "2": {"parent_id": "1"}}
+    assert puller.table("a.csv", "id,parent_id\n1.0,\n2.0,1.0\n").pull().records["2.0"] == {"parent_id": "1.0"}
+
+
+def test_a_programs_word_for_null_joins_no_records(workspace):
+    nulls = ["<NA>", "<nil>", "NaT", "[NULL]", "#NULL!", "#DIV/0!"]
+    rows = "".join(f"{side}{number},{null}\n" for side in "ab" for number, null in enumerate([*nulls, "5512"]))
+    settings = "sources: {crm: {type: file, path: a.csv, entity: company, ids: {duns: duns}}}"
+    workspace.run({"ukg.yaml": settings, "a.csv": "id,duns\n" + rows})
+    ids = [{workspace.entity(f"crm:{side}{number}")["rox_id"] for side in "ab"} for number in range(7)]
+    assert list(map(len, ids)) == [2, 2, 2, 2, 2, 2, 1]

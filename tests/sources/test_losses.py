@@ -22,11 +22,19 @@ def test_a_renamed_column_stops_the_run_and_its_remedy_works(accounts):
     puller = accounts("Id,Name,Web__c,IsDeleted", "a{n},Firm {n},firm{n}.com,0")
     refusal = puller.refused(allow_drop=("crm",))
     assert "crm/Account.csv: the column `Website` is gone. It had a value in 200 of 200 rows" in refusal
-    assert "`fields: {domain: COLUMN}`" in refusal
+    assert "`fields: {domain: COLUMN}` under sources.crm.objects.Account." in refusal
     assert (
         puller.configure(type="salesforce", path="crm", fields={"domain": "Web__c"}).pull().records["a1"]["domain"]
         == "firm1.com"
     )
+
+
+def test_a_mapping_for_all_objects_spares_those_that_lack_its_column(puller):
+    files = {"crm/users.csv": "id,name\n5,Ann Roe\n", "crm/tickets.csv": "id,title\n9,Help\n"}
+    puller.configure(type="zendesk", path="crm", fields={"name": "title"}).pull(files)
+    assert puller.records == {"5": {"name": "Ann Roe"}} and puller.activities["9"]["name"] == "Help"
+    assert "`name` is gone" in puller.refused({"crm/users.csv": "id\n5\n"})
+    assert "`title` is gone" in puller.refused(files | {"crm/tickets.csv": "id,subject\n9,Other\n"})
 
 
 def test_an_emptied_column_stops_the_run_once(accounts):
@@ -149,3 +157,14 @@ def test_an_object_may_name_its_own_file(puller):
     puller.configure(type="salesforce", path="crm", objects={"Account": {"path": "report7.csv"}})
     files = {"report7.csv": "Account ID\na\n", "crm/Account.csv": "Id\nb\n", "crm/Lead.csv": "Id\nl\n"}
     assert list(puller.pull(files).records) == ["a", "l"]
+
+
+def test_two_exports_are_refused_once(puller):
+    files = {"crm/Account.csv": "Id\na\nb\nc\n", "crm/Account (1).csv": "Id\na\nb\n"}
+    assert puller.configure(type="salesforce", path="crm").refused(files).count("mostly the same IDs") == 1
+
+
+def test_the_remedy_for_an_id_inside_another_key_works(puller):
+    text = ndjson({"data": {"id": 1}})
+    assert "as in `data.id`" in puller.table("a.ndjson", text).refused()
+    assert list(puller.table("a.ndjson", text, id="data.id").pull().records) == ["1"]

@@ -105,6 +105,8 @@ def test_a_reports_converted_amounts(workspace):
         ),
         (False, ["7 - Closed Lost", "Disqualified", "closed_won", "Stage 6: Won", "Lost - no demo", "Deal Lost"]),
         (None, ["Qualified Out", "Contract Signed", "Closed Pending", "Demo Cancelled", "Not Won", "Gewonnen", ""]),
+        (None, ["Contract Terminated", "Proposal Refused", "Pilot Dropped", "Contract Paid", "Prospect Loss"]),
+        (True, ["Waiting on Customer", "S2 - Technical Evaluation", "Proposal/Price Quote", "In Progress", "1a Demo"]),
     ],
 )
 def test_a_stage_is_classed_only_where_its_words_leave_no_doubt(puller, is_open, stages):
@@ -133,3 +135,13 @@ def test_an_attribute_of_the_users_own_keeps_its_name(workspace):
     settings = "sources: {crm: {type: file, path: a.csv, entity: company}}\nentities: {company: {attributes: {pipeline_currency: text}}}"
     workspace.run({"ukg.yaml": settings, "a.csv": "id,name,pipeline_currency\n1,Halden,gold\n"})
     assert workspace.entity("crm:1")["pipeline_currency"] == "gold"
+
+
+def test_a_sign_that_its_currency_does_not_have_is_refused(puller):
+    def deals(amount):
+        return {"crm/Opportunity.csv": f"Id,Amount,CurrencyIsoCode\n1,$5,CAD\n2,{amount},EUR\n"}
+
+    puller.configure(type="salesforce", path="crm")
+    assert "line 3: the sign of `$7` is not that of its currency, EUR" in puller.refused(deals("$7"))
+    assert puller.pull(deals("7")).extract.activities["currency"].to_list() == ["CAD", "EUR"]
+    assert puller.pull(deals("USD 7")).extract.activities["currency"].to_list() == ["CAD", "USD"]

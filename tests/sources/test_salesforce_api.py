@@ -432,3 +432,10 @@ def test_an_exclusion_is_idle_only_if_no_row_at_all_matches(salesforce, puller):
     puller.configure(type="salesforce", url=salesforce.url, exclude={"Name": ["test *", "demo *"]})
     assert puller.pull().notes == "crm: `exclude` left out nothing for `demo *`: no row has that as its `Name`."
     assert puller.pull().notes == ""
+
+
+def test_a_mapping_for_all_objects_spares_those_that_lack_its_field(salesforce, puller):
+    account = salesforce.insert("Account", Name="Larkfen")
+    lead = salesforce.insert("Lead", Name="Ines Roe", Company="Ossery")
+    puller.configure(type="salesforce", url=salesforce.url, fields={"name": "Company"}).pull()
+    assert puller.records[account]["name"] == "Larkfen" and puller.records[lead]["name"] == "Ossery"

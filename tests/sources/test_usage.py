@@ -236,3 +236,35 @@ def test_a_move_leaves_no_part_of_the_old_address(puller):
     assert content(puller.afresh()) == content(puller.extract)
     puller.pull({"crm/4.ndjson": ndjson(call("group", "u1", 4, groupId="w", traits={"postcode": "N1 9GU"}))})
     assert puller.pull({"crm/accounts.csv": "id,city\nw,Cork\n"}).records["w"] == {"name": "Larkfen", "city": "Cork"}
+
+
+def test_tables_and_events_may_have_paths_of_their_own(puller):
+    files = {
+        "crm/workspaces.csv": "account_id,name\n7,Larkfen\n",
+        "crm/accounts.csv": "account_id,name\n8,Ledger\n",
+        "logs/a.ndjson": ndjson(call("track", groupId="7")),
+    }
+    objects = {"accounts": {"path": "crm/workspaces.csv"}, "events": {"path": "logs"}}
+    assert puller.configure(type="usage", path="crm", objects=objects).pull(files).records == {"7": {"name": "Larkfen"}}
+    assert counts(puller) == {("7", None): 1}
+
+
+def test_an_integer_written_as_a_float_is_the_same_id(puller):
+    files = {
+        "crm/accounts.csv": "id\n7\n",
+        "crm/users.csv": "id,account_id\n12,7.0\n13,\n",
+        "crm/tracks.csv": "id,user_id,group_id\na,12.0,\nb,,7.0\nc,2.0,\n",
+    }
+    assert sorted(puller.pull(files).records) == ["12", "13", "2.0", "7"]
+    assert counts(puller) == {("7", "12"): 1, ("7", None): 1, (None, "2.0"): 1}
+
+
+@pytest.mark.parametrize("time", ["+275760-09-13T00:00:00.000Z", "10000-01-01", -62135596800, "infinity"])
+def test_a_time_off_the_calendar_gives_way_to_the_time_of_receipt(puller, time):
+    puller.pull({"crm/a.ndjson": ndjson(call("track", "u1", timestamp=time, receivedAt="2026-03-02T09:00:00Z"))})
+    assert puller.extract.usage["day"].cast(str).to_list() == ["2026-03-02"]
+
+
+def test_a_spreadsheets_time_is_read_to_the_millisecond(puller):
+    puller.pull({"crm/tracks.csv": "id,user_id,timestamp\na,u1,46083.3854976852\n"})
+    assert str(puller.extract.usage["last_seen"].item()) == "2026-03-02 09:15:07"

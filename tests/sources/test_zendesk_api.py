@@ -281,3 +281,10 @@ def test_incremental_pulls_equal_a_fresh_export(zendesk, puller, clock, seed, cl
         zendesk.faults.clear()
     assert content(puller.extract) == content(puller.afresh())
     assert puller.successors == [(str(m["loser_id"]), str(m["winner_id"]), "merged") for m in sorted(merges, key=str)]
+
+
+def test_an_organizations_field_is_not_looked_for_in_users(zendesk, puller, clock):
+    firm = zendesk.insert("organizations", name="larkfen", organization_fields={"legal": "Larkfen Ltd"})
+    user = zendesk.insert("users", name="Ines")
+    puller.configure(type="zendesk", url=zendesk.url, fields={"name": "organization_fields.legal"})
+    assert pull(puller, clock).records == {str(firm): {"name": "Larkfen Ltd"}, str(user): {"name": "Ines"}}

@@ -6,7 +6,7 @@ from ._kind import Kind, unchanged
 
 
 def clean(values: pl.Series, region: str) -> pl.Series:
-    filler = values.str.contains(r"^[0\W]+(AAA)?$|^-1$|^[9\W]{7,}$|^(?i:x+|na|true|false)$")
+    filler = values.str.contains(r"^[0\W]+(AAA)?$|^-1$|^[9\W]{7,}$|^(?i:x+|nat?|true|false)$")
     return null_where(values, filler)
 
 

@@ -6,7 +6,8 @@ placeholders: >-
   unknown, (unknown), [unknown], unk, not available, not applicable, not provided, [not provided],
   [[unknown]], not set, (not set), not specified, not known, unspecified, no data, missing, blank, (blank),
   empty, tbd, tba, tbc, todo, test, testing, xx, xxx, xxxx, xxxxx, asdf, qwerty, placeholder, redacted,
-  deleted, [object object], pending
+  deleted, [object object], pending, <na>, <nil>, <none>, [null], [none], {null}, (empty), (blanks), n/d, #null!, #div/0!,
+  #num!, #error!, #spill!
 
 placeholder_companies: >-
   my workspace, my team, my company, my organization, my organisation, my org, my project, my account,
@@ -142,6 +143,13 @@ open_stages: >-
   presentation, evaluation, trial, pilot, poc, proof of concept, validation, scoping, proposal, propose, quote,
   pricing, negotiation, negotiate, negotiating, review, legal, procurement, contract, contracting, verbal, commit,
   closing
+
+# What may stand beside those words in a stage that is open.
+stage_fillers: >-
+  stage, step, id, on, in, for, to, of, and, with, under, re, initial, first, final, early, late, technical, business,
+  security, solution, sales, marketing, price, customer, client, user, agent, support, vendor, internal, third party,
+  engineering, call, response, reply, feedback, info, information, approval, signature, decision, agreement, buy,
+  opportunity, deal, sent, scheduled, booked, requested, submitted, presented, delivered
 
 closed_stages: >-
   closed, won, lost, disqualified, dead, cancelled, canceled, abandoned, rejected, declined, withdrawn, churned,
