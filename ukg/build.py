@@ -16,7 +16,7 @@ import polars as pl
 
 from ukg.clock import now
 from ukg.connectors import Extract
-from ukg.decisions import load_decisions
+from ukg.decisions import is_taught_undone, load_decisions, place_pins
 from ukg.engine import Engine
 from ukg.export import write_changes
 from ukg.guard import check_churn
@@ -112,6 +112,9 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
     sources = {row["source"]: row for row in graph.rows("sources").iter_rows(named=True)}
     # A stream may have begun the graph, with a model that knows none of the other sources.
     is_stale = needs_rebuild(graph, plan.settings) or sources.keys() != plan.versions.keys()
+    if not is_stale and is_taught_undone(project, graph):
+        report.notes.append("The model had learned from a decision that is withdrawn, so it was trained again.")
+        is_stale = True
     train = is_stale or full and not plan.keep_model
     number = last_run(graph) + 1
     run = Run(project, plan.settings, plan.options, graph, number, full or is_stale, report)
@@ -142,7 +145,15 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
     identified = runner("identify", partial(identify, run, resolution.groups, resolution.scope, plan.reverts_to))
     runner(
         "materialise",
-        partial(materialise, run, identified, resolution.scope, resolution.changed_domains, activity_changes),
+        partial(
+            materialise,
+            run,
+            identified,
+            resolution.scope,
+            resolution.changed_domains,
+            activity_changes,
+            place_pins(run),
+        ),
     )
     if plan.kind == "run" or run.is_full:
         describe_inputs(run)

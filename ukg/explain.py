@@ -1,11 +1,13 @@
 """Why two records are one entity, or why not."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from ukg.cluster import contradiction_between, pairs_of
+from ukg.cluster import contradictions_between, pairs_of
+from ukg.decisions import entities_holding
 from ukg.errors import UkgError
 from ukg.frames import PAIR, records_in
 from ukg.match import Matcher, load_models
@@ -64,6 +66,30 @@ def explain(graph: Graph, left: RecordKey, right: RecordKey) -> Explanation:
     return Explanation(score, evidence, _why_apart(graph, matcher, groups, score), [])
 
 
+def contradictions(
+    graph: Graph, pairs: Sequence[tuple[RecordKey, RecordKey]]
+) -> dict[tuple[RecordKey, RecordKey], str]:
+    """What stands between the two records' entities, for those of the pairs where something does."""
+    found: dict[tuple[RecordKey, RecordKey], str] = {}
+    for entity_type in {left.entity_type for left, _ in pairs}:
+        own = [pair for pair in pairs if pair[0].entity_type == entity_type == pair[1].entity_type]
+        numbers = {record.number for pair in own for record in pair}
+        entities = entities_holding(graph, entity_type, numbers)
+        groups = [[member.number for member in members] for members in entities]
+        groups += [[number] for number in numbers.difference(*groups)]
+        place = {number: place for place, group in enumerate(groups) for number in group}
+        own = [pair for pair in own if place[pair[0].number] != place[pair[1].number]]
+        matcher = Matcher(graph, graph.settings, entity_type, load_models(graph)[entity_type])
+        frames = [pl.DataFrame({"record": group}) for group in groups]
+        causes = (
+            contradictions_between(graph, matcher, frames, ((place[a.number], place[b.number]) for a, b in own))
+            if own
+            else []
+        )
+        found |= {pair: cause for pair, cause in zip(own, causes, strict=True) if cause}
+    return found
+
+
 def _fellow_members(graph: Graph, record: int, entity: int | None) -> pl.DataFrame:
     if entity is None:
         return pl.DataFrame({"record": [record]})
@@ -103,7 +129,7 @@ def _why_apart(graph: Graph, matcher: Matcher, groups: list[pl.DataFrame], score
     )
     if len(asked):
         return f"They are apart until a person decides. {asked['reason'][0]}"
-    if contradiction := contradiction_between(graph, matcher, groups):
+    if contradiction := contradictions_between(graph, matcher, groups, [(0, 1)])[0]:
         return f"They are kept apart: {contradiction}."
     described = graph.settings.entities[matcher.entity_type]
     if not described.fuzzy:

@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from ukg.cluster import QUESTIONS, Clustered, cluster, pairs_of
+from ukg.decisions import note_taught
 from ukg.engine import Engine
 from ukg.frames import NO_RECORDS, PAIR, records_in
 from ukg.link import link
@@ -67,6 +68,7 @@ def resolve(
 
     if train:
         store_models(graph, models)
+        note_taught(graph)
     scope = _union(*(result.scope for result in results))
     questions = pl.concat(result.questions for result in results)
     graph.replace("state.questions", questions, None if scope is None else scope.rename({"record": "left_record"}))

@@ -10,6 +10,8 @@ create table decisions (
     right_id text,
     attribute text,  -- of a pin
     value text,
+    rox_id text,  -- the entity that a pin belongs to
+    sides text,  -- JSON: the members of the two entities that a `same` joins; null if it joins only its two records
     via text,  -- review, detach or import
     score double,  -- as it was shown
     note text,

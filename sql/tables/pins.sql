@@ -1,4 +1,4 @@
--- One row per value that a person pinned. It survives in whichever entity holds the record.
+-- One row per value that a person pinned. The record is a member of the entity that the pin belongs to.
 create table state.pins (
     record bigint,
     attribute text,

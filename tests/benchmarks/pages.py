@@ -67,7 +67,7 @@ def settle(client, samples, pause):
     """From each answer to the next question on screen, while earlier answers are being applied."""
     dice, page, times = random.Random(1), client.get("/review"), []
     while len(times) < samples and (form := re.search(r'<form id="answer".*?</form>', page.text, re.DOTALL)):
-        fields = defaultdict(list, answer=[dice.choice(["same:0", "different:all"])])
+        fields = defaultdict(list, answer=[dice.choice(["same", "different"])], chosen=["0"])
         for name, value in re.findall(r'name="(\w+)" value="(.*?)"', form[0]):
             fields[name].append(html.unescape(value))
         time.sleep(pause)

@@ -151,7 +151,7 @@ def test_a_detached_lead_leaves_its_contact_with_the_others(business):
 
 def test_a_decision_on_a_dropped_record_can_be_undone(business):
     business.ukg("review same salesforce:a vendor:92")
-    business.run({"vendor.csv": "id,name\n91,Tarnwick Inc\n"})
+    business.run({"vendor.csv": "id,name,domain,industry\n91,Tarnwick Inc,tarnwick.com,Software\n"})
     business.ukg("review undo vendor:92 salesforce:a")
     assert in_force(business) == []
 

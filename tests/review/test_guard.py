@@ -131,7 +131,7 @@ def test_record_text_stays_text_on_every_page(business, client, hostile_name):
 
 ODD = [
     *("", " ", ":", "salesforce:", "salesforce:a", "zendesk:1", "zendesk:3", "vendor:91", "salesforce:p"),
-    *("company", "person", "name", "phone", "same", "different", "same:0", "same:9", "different:all", "1.0.0"),
+    *("company", "person", "name", "phone", "same", "different", "1.0.0"),
     *("0", "1", "-1", "0.5", "nan", "1e999", "9" * 30, "9" * 15, "x" * 3000, "\0", "\r\nx: y", "'", '"', "%", "\\"),
     *("{{7*7}}", "{0}", "$q", "../..", "//other.example", "/\\x", "みなと", "\u202e", "İ", "😀", "www.", "a@"),
 ]
@@ -144,14 +144,15 @@ QUERIES = {
     "/decisions": {"by": "", "before": "9"},
     "/sign-in": {"then": "/"},
     "/changes": {"after": "0", "limit": "5"},
+    "/api/compare": {"left": "salesforce:a", "right": "vendor:91", "entity_type": "company"},
     "/api/questions": {"source": "zendesk", "reason": "", "limit": "5", "offset": "0"},
     "/api/search": {"q": "lark", "entity_type": "company", "limit": "5"},
     "/api/decisions": {"before": "9", "limit": "5"},
 }
 PIN = {"record": "salesforce:a", "attribute": "name", "value": "Halden"}
 FORMS = {
-    "/review/answer": {"entity_type": "company", "left": "salesforce:a", "right": "zendesk:1", "answer": "same:0"}
-    | {"score": "0.5", "note": "", "seen": "1.999.999", "then": "/"},
+    "/review/answer": {"entity_type": "company", "left": "salesforce:a", "right": "zendesk:1", "answer": "same"}
+    | {"chosen": "0", "score": "0.5", "note": "", "seen": "1.999.999", "then": "/"},
     "/review/skip": {"entity_type": "company", "left": "salesforce:a", "then": "/"},
     "/undo": {"act": "1", "then": "/"},
     "/detach": {"record": "zendesk:3", "entity_type": "company", "then": "/"},

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +17,9 @@ from ukg.terminal import say
 from .app import app, current_project
 
 if TYPE_CHECKING:
-    from ukg.decisions import Desk, Verdict
+    from ukg.decisions import Answer, Decision, Desk, Verdict
+    from ukg.records import RecordKey
+    from ukg.store import Graph
 
 review = typer.Typer()
 app.add_typer(review, name="review")
@@ -91,12 +94,22 @@ def list_questions(
     project = current_project(context)
     with read_graph(project) as graph:
         queue = open_queue(project, graph, Filters(entity_type, source))
-        questions, total = queue.questions(limit), queue.count()
-        names = names_of(graph, [record for each in questions for record in (each.left, each.right)])
+        questions, total = queue.with_rivals(queue.questions(limit)), queue.count()
+        names = names_of(
+            graph, {record for each in questions for asked in (each, *each.rivals) for record in asked.records}
+        )
+
+    def named(record: RecordKey) -> str:
+        return f"{record} ({names[record]})" if record in names else str(record)
+
     for question in questions:
-        pair = (f"{record} ({names[record]})" if record in names else str(record) for record in question.records)
-        say(f"{question.likelihood:>4}  {question.left.entity_type}  {'  and  '.join(pair)}")
+        say(f"{question.likelihood:>4}  {question.left.entity_type}  {'  and  '.join(map(named, question.records))}")
         say(f"      {question.reason}", style="dim")
+        if question.rivals:
+            say(
+                f"      Other candidates: {'; '.join(f'{each.likelihood} {named(each.right)}' for each in question.rivals)}",
+                "dim",
+            )
     if total > len(questions):
         say(f"These are {len(questions):,} of {total:,} open questions. Show more with --limit.")
     say("Settle them with `ukg review`, or in a browser with `ukg serve`." if total else "No open questions.")
@@ -125,24 +138,38 @@ def _answer(
     by: str | None,
     note: str | None,
 ) -> None:
-    from ukg.decisions import Answer, keeping_apart
+    from ukg.decisions import Answer, sides_of
     from ukg.review import Queue, find_pair
+    from ukg.store import read_graph
 
+    with read_graph(current_project(context)) as graph:
+        left, right = find_pair(graph, *pair, entity_type)
+        answers = [Answer(verdict, left, right, Queue(graph, []).score(left, right))]
+        _show_contradictions(graph, answers)
     with _deciding(context, by, note) as (desk, lines):
-        left, right = find_pair(desk.graph, *pair, entity_type)
-        [made] = desk.decide([Answer(verdict, left, right, Queue(desk.graph, []).score(left, right))])
+        [made] = desk.decide(answers)
         lines.append(f"Decided that {made.statement}.")
+        if sides := sides_of(made):
+            lines.append(f"Their entities become one, of {len(sides.left | sides.right):,} records.")
         lines += (f"This replaces: {old}" for old in desk.log.select("replaced_by = ?", made.act))
-        if verdict == "same":
-            apart = keeping_apart(desk.log, desk.graph, left, right)
-            lines += (f"This still holds, so their entities do not join whole: {each}" for each in apart)
+
+
+def _show_contradictions(graph: Graph, answers: list[Answer]) -> None:
+    """Before the log is taken, since a person at a terminal is asked whether to go on."""
+    from ukg.explain import contradictions
+
+    found = contradictions(graph, [answer[1:3] for answer in answers if answer.verdict == "same"])
+    for (left, right), cause in found.items():
+        say(f"The entities of {left} and {right} are kept apart: {cause}.", "yellow")
+    if found and sys.stdin.isatty() and not typer.confirm("Join them all the same?"):
+        raise UkgError("Nothing was stored.")
 
 
 @review.command()
 def same(
     context: typer.Context, left: Left, right: Right, entity_type: EntityType = None, note: Note = None, by: By = None
 ) -> None:
-    """Decide that two records are one entity."""
+    """Make the entities of two records one, with every member of both."""
     _answer(context, "same", (left, right), entity_type, by, note)
 
 
@@ -173,17 +200,17 @@ def undo(
     context: typer.Context,
     left: Left,
     right: Annotated[str | None, typer.Argument(metavar="[B]", help="Leave it out to undo A's detach.")] = None,
+    pin: Annotated[str | None, typer.Option(metavar="ATTRIBUTE", help="Undo the latest pin of A's entity.")] = None,
     entity_type: EntityType = None,
     note: Note = None,
     by: By = None,
 ) -> None:
-    """Withdraw the decision on a pair. A detach is withdrawn whole."""
+    """Withdraw the decision on a pair. A detach is withdrawn whole, and a pin gives way to the one before it."""
     from ukg.review import decisions_named
 
     with _deciding(context, by, note) as (desk, lines):
-        found = decisions_named(desk, left, right, entity_type)
-        is_detach = found[0].via == "detach"
-        undone = desk.undo(found[0].act) if is_detach else desk.withdraw(found)
+        found = _pins(desk, left, pin, entity_type)[-1:] if pin else decisions_named(desk, left, right, entity_type)
+        undone = desk.undo(found[0].act) if pin or found[0].via == "detach" else desk.withdraw(found)
         lines += (f"Undone: {decision}" for decision in undone)
 
 
@@ -215,12 +242,16 @@ def unpin(
     by: By = None,
 ) -> None:
     """Let the sources choose a pinned value again."""
+    with _deciding(context, by, note) as (desk, lines):
+        lines += (f"Undone: {decision}" for decision in desk.withdraw(_pins(desk, record, attribute, entity_type)))
+
+
+def _pins(desk: Desk, record: str, attribute: str, entity_type: str | None) -> list[Decision]:
     from ukg.entities import find_record
 
-    with _deciding(context, by, note) as (desk, lines):
-        if not (pins := desk.pins(find_record(desk.graph, record, entity_type), attribute)):
-            raise UkgError(f"The entity of {record} has no pinned {attribute}. `ukg review log` lists the pins.")
-        lines += (f"Undone: {decision}" for decision in desk.withdraw(pins))
+    if not (pins := desk.pins(find_record(desk.graph, record, entity_type), attribute)):
+        raise UkgError(f"The entity of {record} has no pinned {attribute}. `ukg review log` lists the pins.")
+    return pins
 
 
 @review.command("import")
@@ -233,9 +264,12 @@ def import_answers(
 ) -> None:
     """Decide on many pairs, all or none: `match` is 1 for the same and 0 for different."""
     from ukg.review import read_answers
+    from ukg.store import read_graph
 
+    with read_graph(current_project(context)) as graph:
+        answers = read_answers(graph, file, entity_type)
+        _show_contradictions(graph, answers)
     with _deciding(context, by, note) as (desk, lines):
-        answers = read_answers(desk.graph, file, entity_type)
         made = desk.decide(answers, via="import")
         sames = sum(decision.verdict == "same" for decision in made)
         lines.append(f"Stored {len(made):,} decisions: {sames:,} same, {len(made) - sames:,} different.")

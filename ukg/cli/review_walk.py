@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from rich.table import Table
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from ukg.records import RecordKey
     from ukg.review import Comparison, Filters, Question
     from ukg.store import Graph
+
+
+# A key or some numbers, then a note.
+TYPED = re.compile(r"^\s*(\d+(?:[ ,]+\d+\b)*|\S*)\s*(.*)")
 
 
 class Walk:
@@ -39,53 +44,59 @@ class Walk:
     def _ask(self, graph: Graph) -> bool:
         """Whether to go on."""
         from ukg.decisions import open_log, unapplied_decisions
-        from ukg.review import CANDIDATES_SHOWN, Queue, compare
+        from ukg.review import Queue, clashes_among, compare
 
         with open_log(self._project) as log:
             seen, queue = log.mark(), Queue(graph, unapplied_decisions(log, graph), self._filters)
         left = queue.count()
-        if not (questions := queue.next(self._skipped, CANDIDATES_SHOWN)):
+        if not (questions := queue.next(self._skipped)):
             say(f"Nothing more to ask for now; {left:,} stay open." if left else "No open questions.")
             return False
         console.rule(f"{left:,} open")
         console.print(_table(compare(graph, [questions[0].left, *(each.right for each in questions)]), questions))
+        for one, other, cause in clashes_among(graph, questions):
+            say(f"Choosing both {one} and {other} goes against what ukg knows: {cause}.", "yellow")
         keys = ["s"] if len(questions) == 1 else [str(number) for number in range(1, len(questions) + 1)]
-        offer = "[s]ame, [d]ifferent" if len(questions) == 1 else f"[1-{len(keys)}] is the same, [d] none of these"
+        offer = (
+            "[s]ame, [d]ifferent"
+            if len(questions) == 1
+            else "all that are the same, as in [1] or [1,2], [d] none of these"
+        )
         while True:
             try:
                 typed = console.input(Text(f"{offer}, [n]ext, [u]ndo, [q]uit; then a note if you like: "))
             except EOFError:
                 say()
                 return False
-            key, _, note = typed.strip().partition(" ")
+            key, note = map(str, TYPED.findall(typed)[0])
             key = key.lower()[:1] if key.lower() in ("same", "different", "next", "undo", "quit") else key.lower()
-            if key in (*keys, "d", "n", "u", "q"):
+            if key in ("d", "n", "u", "q") or set(re.split("[ ,]+", key)) <= set(keys):
                 break
         if key == "n":
             self._skipped.append(questions[0].left)
         elif key != "q":
-            chosen = [questions[keys.index(key)]] if key in keys else questions
+            chosen = [place for place, each in enumerate(keys) if each in re.split("[ ,]+", key)]
             try:
-                self._decide(graph, key, chosen, note, seen)
+                self._decide(graph, questions, None if key == "u" else chosen, note, seen)
                 apply_now(self._project)
             except UkgError as error:
                 complain(str(error))
         return key != "q"
 
-    def _decide(self, graph: Graph, key: str, questions: list[Question], note: str, seen: Mark) -> None:
-        from ukg.decisions import Answer, deciding
-        from ukg.review import Seen, require_unchanged
+    def _decide(self, graph: Graph, questions: list[Question], chosen: list[int] | None, note: str, seen: Mark) -> None:
+        """With no choice, the last answer is undone."""
+        from ukg.decisions import deciding
+        from ukg.review import Seen, answers_to, require_unchanged
         from ukg.store import read_graph
 
         with read_graph(self._project) as now, deciding(self._project, now, self._by, note) as desk:
-            if key == "u":
+            if chosen is None:
                 if not self._acts:
                     raise UkgError("You have decided nothing yet.")
                 desk.undo(self._acts.pop())
                 return
             require_unchanged(desk, Seen.of(graph, seen), [record for each in questions for record in each.records])
-            answers = [Answer("different" if key == "d" else "same", *each.records, each.score) for each in questions]
-            made = desk.decide(answers)
+            made = desk.decide(answers_to(questions[0].left, [(each.right, each.score) for each in questions], chosen))
         self._acts.append(made[0].act)
 
 

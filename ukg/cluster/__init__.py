@@ -1,6 +1,6 @@
 """Pairs, thresholds and decisions become groups without contradictions, and the questions to ask."""
 
-from .contested import contradiction_between
+from .contested import contradictions_between
 from .step import QUESTIONS, Clustered, cluster, pairs_of
 
-__all__ = ["QUESTIONS", "Clustered", "cluster", "contradiction_between", "pairs_of"]
+__all__ = ["QUESTIONS", "Clustered", "cluster", "contradictions_between", "pairs_of"]

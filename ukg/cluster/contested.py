@@ -2,7 +2,7 @@
 
 import gc
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import polars as pl
@@ -61,7 +61,8 @@ def settle(
         one.ties[other] = other.ties[one] = [pair]
 
     joining = Joining(groups, ties, thresholds)
-    for left, right in edges.filter(pl.col("method") <= SUCCESSOR).sort("method", *PAIR).select(PAIR).iter_rows():
+    # Where a `different` stands in the way, a member gives way, and not the two that a person joined.
+    for left, right in edges.filter(pl.col("method") <= SUCCESSOR).sort("method", "is_within_side", *PAIR)[PAIR].rows():
         joining.join_decided(left, right)
     joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") < SCORED).select(PAIR).rows())
     joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") == SCORED).select(PAIR).rows())
@@ -76,19 +77,21 @@ def settle(
     return pl.DataFrame(rows, dict.fromkeys(rows, pl.Int64)), ties.pairs[asked["pair"], PAIR].hstack(asked.drop("pair"))
 
 
-def contradiction_between(graph: Graph, matcher: Matcher, groups: list[pl.DataFrame]) -> str | None:
-    """What keeps two sets of records apart, in words."""
+def contradictions_between(
+    graph: Graph, matcher: Matcher, groups: list[pl.DataFrame], pairs: Iterable[tuple[int, int]]
+) -> list[str | None]:
+    """For pairs of places among these sets of records: what keeps the two apart, in words."""
     nodes = pl.concat(groups).with_columns(component=pl.lit(0, pl.Int64))
     profiles = matcher.profiles(nodes.select("record"))
     no_doubts = nodes.select(left_record="record", right_record="record").clear()
     marks = marks_of(graph, graph.settings, matcher.entity_type, profiles, nodes, no_doubts, is_whole=False)
     singles = _single_groups(nodes, marks, births_of(profiles))
-    one, other = Group([]), Group([])
-    for whole, members in zip((one, other), groups, strict=True):
+    wholes = [Group([]) for _ in groups]
+    for whole, members in zip(wholes, groups, strict=True):
         for record in members["record"]:
             whole.absorb(singles[record])
-    cause = one.contradiction(other)
-    return None if cause is None else EXPLANATIONS[cause]
+    causes = (wholes[one].contradiction(wholes[other]) for one, other in pairs)
+    return [None if cause is None else EXPLANATIONS[cause] for cause in causes]
 
 
 def _single_groups(nodes: pl.DataFrame, marks: pl.DataFrame, births: pl.DataFrame) -> dict[int, Group]:

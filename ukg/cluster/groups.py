@@ -19,7 +19,7 @@ class Group:
         """The most authoritative thing that keeps the two apart."""
         if self.marks and other.marks:
             shared = self.marks.keys() & other.marks.keys()
-            if causes := [mark[0] for mark in shared if len(self.marks[mark] | other.marks[mark]) > 1]:
+            if causes := [mark[0] for mark in shared if self.marks[mark].isdisjoint(other.marks[mark])]:
                 return Cause(min(causes))
         if self.births and any(born_apart(one, two) for one in self.births for two in other.births):
             return Cause.BIRTH_DATE

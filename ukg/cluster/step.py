@@ -8,6 +8,7 @@ from ukg.batches import in_threads
 from ukg.frames import PAIR, among, attach, records_in
 from ukg.link import METHODS
 from ukg.match import Matcher
+from ukg.normalise import digests_of
 from ukg.positions import Positions
 from ukg.run import Run
 from ukg.settings import Thresholds
@@ -16,6 +17,7 @@ from ukg.store import Graph
 from .components import components
 from .contested import MAX_COMPLETED, all_pairs, settle
 from .contradictions import births_of, marks_of, suspect_components
+from .decided import decided_pairs, spanning_pairs
 from .reasons import with_reasons
 from .ties import SCORED, disagreement
 
@@ -37,17 +39,25 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     """`pairs` are all of this type's in a full run. Otherwise state.pairs is followed outwards from `seeds`."""
     graph = run.graph
     thresholds = run.settings.entities[matcher.entity_type].thresholds
-    same = graph.rows("state.verdicts").filter(verdict="same").select(PAIR)
+    sides = graph.rows("state.sides").filter(entity_type=matcher.entity_type)
     scope = None
     if seeds is not None:
-        scope, pairs = _reach(graph, seeds, same, thresholds)
+        scope, pairs = _reach(graph, seeds, spanning_pairs(sides), thresholds)
+        sides = among(sides, scope["record"])
+    same = _decided(run, matcher.entity_type, sides, pairs)
     profiles = matcher.profiles(scope, ["record", "source", "ids", "series", "born"])
     edges = pl.concat(
         [
             pairs.filter(pl.col("score") >= thresholds.review).select(
-                *PAIR, pl.col("method").cast(pl.Enum(METHODS)).to_physical().cast(pl.Int8), "score", "doubted"
+                *PAIR,
+                pl.col("method").cast(pl.Enum(METHODS)).to_physical().cast(pl.Int8),
+                "score",
+                "doubted",
+                is_within_side=False,
             ),
-            same.with_columns(method=pl.lit(0, pl.Int8), score=1.0, doubted=False),
+            same.select(
+                *PAIR, pl.lit(0, pl.Int8).alias("method"), score=1.0, doubted=False, is_within_side="is_within_side"
+            ),
         ]
     )
     # Decisions on records that are gone stay in, so that a chain of them still holds.
@@ -85,10 +95,19 @@ def cluster(run: Run, matcher: Matcher, pairs: pl.DataFrame, seeds: pl.DataFrame
     placed = among(groups, records_in(questions.select(PAIR))["record"])["record"]
     questions = questions.filter(pl.any_horizontal(pl.col(PAIR).is_in(placed.implode())))
     return Clustered(
-        _with_methods(groups.select("record", "group"), edges).with_columns(entity_type=pl.lit(matcher.entity_type)),
+        _with_methods(groups.select("record", "group"), edges.filter(~pl.col("is_within_side"))).with_columns(
+            entity_type=pl.lit(matcher.entity_type)
+        ),
         questions,
         scope,
     )
+
+
+def _decided(run: Run, entity_type: str, sides: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    watched = sides.drop_nulls("digest").select("record")
+    digests = digests_of(run.graph, run.settings, entity_type, watched) if len(watched) else {}
+    is_merging = (pl.col("score") >= run.settings.entities[entity_type].thresholds.merge) & ~pl.col("doubted")
+    return decided_pairs(sides, digests, among(pairs, watched["record"], by="left_record").filter(is_merging))
 
 
 def _reach(

@@ -1,12 +1,14 @@
 """What people decided. It is keyed on records, and outlives any run."""
 
 from .adoption import adopt_decisions
-from .applied import has_unapplied_decisions, require_log, unapplied_decisions
+from .applied import has_unapplied_decisions, is_taught_undone, note_taught, require_log, unapplied_decisions
 from .desk import Answer, Contradiction, Desk, deciding
 from .loading import load_decisions
 from .log import Log, log_file, open_log
 from .model import Decision, Mark, Verdict, as_acts
-from .reach import entity_records, keeping_apart
+from .pins import pins_of, place_pins
+from .reach import entities_holding, entity_of, entity_records, keeping_apart
+from .sides import sides_of
 
 __all__ = [
     "Answer",
@@ -19,12 +21,19 @@ __all__ = [
     "adopt_decisions",
     "as_acts",
     "deciding",
+    "entities_holding",
+    "entity_of",
     "entity_records",
     "has_unapplied_decisions",
+    "is_taught_undone",
     "keeping_apart",
     "load_decisions",
     "log_file",
+    "note_taught",
     "open_log",
+    "pins_of",
+    "place_pins",
     "require_log",
+    "sides_of",
     "unapplied_decisions",
 ]

@@ -16,6 +16,7 @@ from .chains import Chains
 from .desk import enter
 from .log import COLUMNS, open_log
 from .model import Decision
+from .sides import sides_of
 
 
 def adopt_decisions(project: Project, table: pl.DataFrame) -> int:
@@ -63,9 +64,10 @@ def _read(reader: TypeAdapter[Decision], defaults: dict[str, Any], row: dict[str
 
     try:
         decision = reader.validate_python(defaults | {name: value for name, value in row.items() if value})
+        sides_of(decision)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise refusal(f"{fault['loc'][0]}: {fault['msg'].lower()}") from None
+        raise refusal(f"{next(iter(fault['loc']), 'sides')}: {fault['msg'].lower()}") from None
     if decision.verdict == "pin":
         if not (decision.attribute and decision.value):
             raise refusal("a pin needs an attribute and a value")

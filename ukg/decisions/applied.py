@@ -4,12 +4,13 @@ import json
 
 from ukg.errors import UkgError
 from ukg.project import Project
-from ukg.store import Graph
+from ukg.store import Draft, Graph
 
 from .log import Log, log_file, open_log
 from .model import Decision, Mark
 
 APPLIED = "decisions_applied"
+TAUGHT = "decisions_taught"
 
 
 def applied_mark(graph: Graph) -> Mark:
@@ -25,6 +26,20 @@ def unapplied_decisions(log: Log, graph: Graph) -> list[Decision]:
     """Those in force that the graph lacks, and those undone that it still holds."""
     mark = applied_mark(graph)
     return [each for each in log.since(mark) if (each.decision > mark.decision) == (not each.undone_at)]
+
+
+def note_taught(graph: Draft) -> None:
+    """Call it after training. Any verdict may have taught: one on companies changes who counts as colleagues."""
+    graph.set_fact(TAUGHT, graph.fact(APPLIED) or "{}")
+
+
+def is_taught_undone(project: Project, graph: Graph) -> bool:
+    """Whether a decision that the model learned from has since been withdrawn."""
+    taught = Mark(**json.loads(graph.fact(TAUGHT) or "{}"))
+    if not taught.decision:
+        return False
+    with open_log(project) as log:
+        return bool(log.count("verdict <> 'pin' and decision <= ? and undoing > ?", taught.decision, taught.undoing))
 
 
 def require_log(project: Project, graph: Graph) -> None:

@@ -1,19 +1,23 @@
 """Bringing the log into the graph."""
 
 import json
+from collections import defaultdict
 from dataclasses import asdict
 
 import polars as pl
 
 from ukg.frames import NO_RECORDS, records_in
+from ukg.records import RecordKey
 from ukg.run import Run
 
 from .applied import APPLIED, applied_mark, require_log
 from .chains import Chains
 from .log import COLUMNS, open_log
 from .model import Decision
+from .sides import UNSURE, keys_in, sides_of, standing_sides
 from .successors import Successors
 
+Members = dict[RecordKey, str | None]  # each with its digest
 TIME = pl.Datetime("us")
 NOT_TEXT: dict[str, pl.DataType] = {
     "decision": pl.Int64(),
@@ -25,27 +29,39 @@ NOT_TEXT: dict[str, pl.DataType] = {
 }
 DECISIONS = pl.Schema({column: NOT_TEXT.get(column, pl.String()) for column in COLUMNS})
 VERDICTS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "verdict": pl.String})
-PINS = pl.Schema({"record": pl.Int64(), "attribute": pl.String(), "value": pl.String(), "decided_at": TIME})
+SIDES = pl.Schema(
+    {
+        "entity_type": pl.String,
+        "decision": pl.Int64,
+        "is_left": pl.Boolean,
+        "record": pl.Int64,
+        "is_named": pl.Boolean,
+        "digest": pl.String,
+    }
+)
 FOLLOWED = "decisions_followed"
 
 
 def load_decisions(run: Run) -> pl.DataFrame:
-    """Write `decisions`, state.verdicts and state.pins, and give the records whose verdicts or pins changed."""
+    """Write `decisions`, state.verdicts and state.sides, and give the records whose decisions changed."""
     graph = run.graph
     require_log(run.project, graph)
     with open_log(run.project) as log:
         mark = log.mark()
-        if not mark.decision and mark == applied_mark(graph):
+        is_applied = not run.is_full and mark == applied_mark(graph)
+        if is_applied and not mark.decision:
             return NO_RECORDS
         lines = graph.rows("state.successors", columns=["record", "successor", "kind"])
         followed = str(lines.hash_rows().sum())
-        if not run.is_full and (mark, followed) == (applied_mark(graph), graph.fact(FOLLOWED)):
+        if is_applied and followed == graph.fact(FOLLOWED):
             return NO_RECORDS
         decisions = log.select()
 
     in_force = [decision for decision in decisions if not decision.undone_at]
-    decided = pl.Series([record.number for decision in in_force for record in decision.records], dtype=pl.Int64)
-    lines = lines.filter(pl.col("record").is_in(decided.implode()))
+    sides = _standing_sides(decisions)
+    decided = [record.number for decision in in_force for record in decision.records]
+    decided += [record.number for both in sides.values() for side in both for record in side]
+    lines = lines.filter(pl.col("record").is_in(pl.Series(decided, dtype=pl.Int64).implode()))
     successors = Successors(lines.to_dicts(), (each.records for each in in_force if each.verdict == "different"))
     standing, set_aside = _reconcile(in_force, successors)
     run.report.notes.extend(
@@ -56,18 +72,36 @@ def load_decisions(run: Run) -> pl.DataFrame:
     changed = []
     for table, rows in (
         ("state.verdicts", _verdicts(standing, successors)),
-        ("state.pins", _pins(in_force, successors)),
+        ("state.sides", _side_rows(standing, sides, successors)),
     ):
-        before = graph.rows(table).cast(rows.schema)
-        differing = pl.concat([before.unique(), rows]).filter(pl.struct(pl.all()).is_unique())
+        differing = rows
+        if not run.is_full:
+            differing = pl.concat([graph.rows(table).cast(rows.schema), rows]).filter(pl.struct(pl.all()).is_unique())
         changed.append(differing.select("^.*record$"))
-        if len(differing):
+        if len(differing) or run.is_full:
             graph.replace(table, rows)
     history = {column: [getattr(decision, column) for decision in decisions] for column in COLUMNS}
     graph.replace("decisions", pl.DataFrame(history, DECISIONS))
     graph.set_fact(APPLIED, json.dumps(asdict(mark)))
     graph.set_fact(FOLLOWED, followed)
     return records_in(*changed)
+
+
+def _standing_sides(decisions: list[Decision]) -> dict[int, list[Members]]:
+    """For each `same` in force."""
+    naming = defaultdict(list)
+    for decision in decisions:
+        naming[decision.records[0]].append(decision)
+    found: dict[int, list[Members]] = {}
+    for same in (each for each in decisions if each.verdict == "same" and not each.undone_at):
+        found[same.decision] = [{record: None} for record in same.records]
+        if stored := sides_of(same):
+            listed = keys_in(stored.left | stored.right, same.entity_type)
+            sides = standing_sides(same, (other for member in listed for other in naming[member])) or stored
+            for members, side in zip(found[same.decision], (sides.left, sides.right), strict=True):
+                members |= dict.fromkeys(members, UNSURE)
+                members |= zip(keys_in(side, same.entity_type), side.values(), strict=True)
+    return found
 
 
 def _reconcile(in_force: list[Decision], successors: Successors) -> tuple[list[Decision], list[Decision]]:
@@ -104,11 +138,12 @@ def _verdicts(standing: list[Decision], successors: Successors) -> pl.DataFrame:
     return pl.DataFrame(sorted(rows), VERDICTS, orient="row")
 
 
-def _pins(in_force: list[Decision], successors: Successors) -> pl.DataFrame:
-    rows = [
-        (record, decision.attribute, decision.value, decision.decided_at)
-        for decision in in_force
-        if decision.verdict == "pin"
-        for record in successors.bearers(decision.records[0])
-    ]
-    return pl.DataFrame(rows, PINS, orient="row").unique(maintain_order=True)
+def _side_rows(standing: list[Decision], sides: dict[int, list[Members]], successors: Successors) -> pl.DataFrame:
+    rows = []
+    for same in (decision for decision in standing if decision.verdict == "same"):
+        for named, side in zip(same.records, sides[same.decision], strict=True):
+            digests = {bearer: digest for member, digest in side.items() for bearer in successors.bearers(member)}
+            digests |= {member.number: digest for member, digest in side.items() if member.number in digests}
+            names, place = successors.bearers(named), (same.entity_type, same.decision, named == same.records[0])
+            rows += [(*place, record, record in names, digest) for record, digest in digests.items()]
+    return pl.DataFrame(rows, SIDES, orient="row")

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from datetime import datetime
@@ -15,8 +15,9 @@ from ukg.records import RecordKey
 from ukg.store.sqlite import Database
 
 from .model import Decision, Mark, as_acts
+from .sides import Sides, sides_of
 
-LOG_FORMAT_VERSION = 1
+MIGRATIONS = ("alter table decisions add rox_id text; alter table decisions add sides text",)
 SCHEMA = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
 COLUMNS = [field.name for field in fields(Decision)]
 DECIDED_COLUMNS = COLUMNS[: COLUMNS.index("undone_by")]
@@ -57,6 +58,18 @@ class Log:
             mark.undoing,
         )
 
+    def change_sides(self, change: Callable[[str, Sides], Sides]) -> None:
+        """`change` is given each decision's entity type and sides."""
+        for decision in self.select("sides is not null"):
+            if (sides := sides_of(decision)) and (changed := change(decision.entity_type, sides)) != sides:
+                sql = "update decisions set sides = ? where decision = ?"
+                self.connection.execute(sql, (str(changed), decision.decision))
+
+    def replaced_pins(self, pin: Decision) -> list[Decision]:
+        """Those whose place a pin took. One that was brought back is known by its time."""
+        acts = "select act from decisions where (decided_at, left_id, attribute) = (?, ?, ?)"
+        return self.select(f"replaced_by in ({acts})", _stored(pin.decided_at), pin.left_id, pin.attribute)
+
     def acts(self, limit: int, condition: str = "true", *values: object) -> list[list[Decision]]:
         """The latest acts that have a decision which meets the condition, the newest first."""
         chosen = f"select distinct act from history where {condition} order by act desc limit {limit:d}"
@@ -88,7 +101,7 @@ def open_log(project: Project, *, write: bool = False) -> Iterator[Log]:
     """The log, in one transaction. Writers take turns, and what they write is on disk when the block ends."""
     if write:
         project.create_state()
-    with Database(log_file(project), SCHEMA, LOG_FORMAT_VERSION).transaction(write=write) as connection:
+    with Database(log_file(project), SCHEMA, MIGRATIONS).transaction(write=write) as connection:
         yield Log(connection)
         if connection.total_changes and write:
             connection.execute("update revision set revision = hex(randomblob(8))")

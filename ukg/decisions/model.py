@@ -24,6 +24,8 @@ class Decision:
     right_id: str | None = None
     attribute: str | None = None
     value: str | None = None
+    rox_id: str | None = None
+    sides: str | None = None
     via: str = "review"
     score: float | None = None
     note: str | None = None

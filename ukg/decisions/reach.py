@@ -11,21 +11,27 @@ from .model import Decision
 from .successors import lines_of, records_of
 
 
-def _entities(graph: Graph, entity_type: str, numbers: Collection[int]) -> list[set[RecordKey]]:
+def entities_holding(graph: Graph, entity_type: str, numbers: Collection[int]) -> list[set[RecordKey]]:
     members: dict[int, set[RecordKey]] = {}
     for row in graph.fetch(sql_text("review/fellow_members").format(given=among("record", numbers))):
         members.setdefault(row["entity"], set()).add(RecordKey(entity_type, row["source"], row["source_id"]))
     return list(members.values())
 
 
+def entity_of(graph: Graph, record: RecordKey) -> tuple[int | None, str | None]:
+    """Its entity's number and rox_id, unless it is in none."""
+    sql = "select entity, rox_id from state.members join state.identities using (entity) where record = $record"
+    return next(((row["entity"], row["rox_id"]) for row in graph.fetch(sql, record=record.number)), (None, None))
+
+
 def members_of(graph: Graph, entity_type: str, numbers: Collection[int]) -> set[RecordKey]:
     """The members of every entity that holds one of the records."""
-    return set().union(*_entities(graph, entity_type, numbers))
+    return set().union(*entities_holding(graph, entity_type, numbers))
 
 
 def entity_records(graph: Graph, records: Collection[RecordKey]) -> dict[RecordKey, set[RecordKey]]:
     """For each record, all of one type: the members of its entity, and the records that those succeeded."""
-    entities = _entities(graph, next(iter(records)).entity_type, [record.number for record in records])
+    entities = entities_holding(graph, next(iter(records)).entity_type, [record.number for record in records])
     members = {record: next((each for each in entities if record in each), {record}) for record in records}
     lines = lines_of(graph, set().union(*members.values()))
     reached = {}

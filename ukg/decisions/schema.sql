@@ -14,7 +14,9 @@ create table decisions (
     score real,
     note text,
     decided_by text not null,
-    decided_at text not null  -- UTC, ISO 8601
+    decided_at text not null,  -- UTC, ISO 8601
+    rox_id text,  -- of a pin
+    sides text  -- of a `same`: see sides.py
 );
 create index decisions_by_left on decisions (left_id, left_source);
 create index decisions_by_right on decisions (right_id, right_source);

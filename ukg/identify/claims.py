@@ -12,13 +12,21 @@ NOW = 2**31 - 1  # the `to_run` of a period that has not ended
 PERIOD = ["record", "entity", "source", "source_id", "from_run", "to_run"]
 
 
-def award_ids(groups: pl.DataFrame, history: History, trust: pl.Expr) -> pl.DataFrame:
-    """One row per claimed ID: entity, the group that it goes to, and whether that group `keeps` it."""
+def award_ids(groups: pl.DataFrame, history: History, trust: pl.Expr, detached: pl.DataFrame) -> pl.DataFrame:
+    """One row per claimed ID: entity, the group that it goes to, and whether that group `keeps` it.
+
+    `detached` has each `record` that a person detached, with each `other` that it was detached from.
+    """
     claims = _claims(groups, history)
     pairs = claims.select("entity", "group").unique()
     is_plain = pl.col("entity").is_unique() & pl.col("group").is_unique()
     plain = pairs.filter(is_plain).with_columns(keeps=True)
     rivals = claims.join(plain, on="entity", how="anti").with_columns(trust=trust)
+    # A detached record has no say in an ID that the rest claim too.
+    opposed = detached.join(rivals.select("entity", other="record"), on="other")
+    leaving = rivals.join(opposed, on=["record", "entity"], how="semi").select("record", "entity")
+    staying = rivals.join(leaving, on=leaving.columns, how="anti")
+    rivals = pl.concat([staying, rivals.join(staying, on="entity", how="anti")])
     return pl.concat([plain, _keep_one(_award(rivals), history).select(plain.columns)])
 
 

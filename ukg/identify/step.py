@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from ukg.frames import attach
+from ukg.frames import attach, record_numbers
 from ukg.run import Run
 from ukg.settings import Settings
+from ukg.store import Graph
 from ukg.trust import source_rank
 from ukg.updates import update
 
@@ -29,7 +30,7 @@ def identify(
     last_entity, existing = _census(run, scope, stored if reverts_to else history)
     groups = _describe(run, groups, scope, history)
 
-    awarded = award_ids(groups, history, _trust(run.settings))
+    awarded = award_ids(groups, history, _trust(run.settings), _detached(graph))
     kept = awarded.filter("keeps").select("group", "entity")
     founded = _found(run, groups.join(kept, on="group", how="anti"), last_entity, history.identities["rox_id"])
     members = _members(run, attach(groups, pl.concat([kept, founded.select(kept.columns)]), by="group"), stored)
@@ -69,6 +70,14 @@ def _census(run: Run, scope: pl.DataFrame | None, history: History) -> tuple[int
         identities = run.graph.rows("state.identities", columns=["entity"])
         live = {name: len(run.graph.rows(f"state.{name}_values", columns=["entity"])) for name in run.settings.entities}
     return identities.select(pl.col("entity").max()).item() or 0, live
+
+
+def _detached(graph: Graph) -> pl.DataFrame:
+    decisions = graph.rows("decisions", pl.DataFrame({"via": ["detach"]})).filter(pl.col("undone_at").is_null())
+    record, other = (
+        record_numbers(*map(pl.col, ("entity_type", f"{end}_source", f"{end}_id"))) for end in ("left", "right")
+    )
+    return decisions.select(record=record, other=other)
 
 
 def _trust(settings: Settings) -> pl.Expr:

@@ -129,8 +129,7 @@ def train_on(sample: pl.DataFrame, share: float, matcher: Matcher) -> None:
     verdicts = _of_type(matcher.graph.rows("state.verdicts"), matcher).sort(PAIR)
     decided = matcher.compare(verdicts).with_columns(known=(verdicts["verdict"] == "same").cast(pl.Float64))
     is_sure = pl.col("method").is_not_null() & ~pl.col("doubted")
-    sample = sample.join(decided.select(*PAIR, "known"), on=PAIR, how="left", maintain_order="left")
-    sample = sample.with_columns(known=pl.coalesce("known", pl.when(is_sure).then(1.0)))
+    sample = sample.with_columns(known=pl.when(is_sure).then(1.0))
     matcher.model = matcher.model.with_weights(learn(sample, share, decided, matcher.scheme, matcher.model))
 
 

@@ -1,8 +1,8 @@
 """Adapting the shipped weights to the data, without labels.
 
 Expectation-maximisation finds how often records of one entity agree or differ, and how many duplicates
-there are. Links and decisions are pairs whose answer is known. Everything is shrunk towards what was
-shipped, so that few records, or a few more, move it little.
+there are. Links are pairs whose answer is known. Everything is shrunk towards what was shipped, so that few
+records, or a few more, move it little. Decisions then add `shifts`.
 """
 
 import numpy as np

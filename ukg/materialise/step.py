@@ -1,6 +1,6 @@
 import polars as pl
 
-from ukg.frames import distinct
+from ukg.frames import NO_RECORDS, distinct
 from ukg.identify import Identified
 from ukg.run import Run
 
@@ -20,6 +20,7 @@ def materialise(
     scope: pl.DataFrame | None,
     changed_domains: pl.DataFrame | None,
     activity_changes: ActivityChanges,
+    repinned: pl.DataFrame = NO_RECORDS,
 ) -> None:
     graph = run.graph
     membership = Membership(graph, identified, run.is_full)
@@ -34,7 +35,7 @@ def materialise(
             members["entity"],
             identified.moves["old_entity"],
             active["entity"],
-            membership.of_records(shifted)["entity"],
+            membership.of_records(shifted, repinned["record"])["entity"],
         )
         types = graph.rows("state.identities", entities, ["entity", "entity_type"])
         members = membership.of_entities(entities["entity"]).join(types, on="entity")

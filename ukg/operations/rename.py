@@ -68,6 +68,7 @@ class Renaming(BaseModel):
                     log.connection.execute(
                         f"update decisions set {column} = ? where {column} = ?", (self.new, self.old)
                     )
+                log.change_sides(lambda _, sides: sides.renamed(self.old, self.new))
 
     def _rename_graph(self, project: Project, stored: Stored, graph: Draft) -> tuple[Settings, dict[str, str]]:
         """Rename all that is not derived, and give the settings and versions to derive the rest from."""

@@ -1,5 +1,6 @@
-"""Decisions in bulk, from a table."""
+"""Several answers at once: to a question with many candidates, or from a table."""
 
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +15,14 @@ from .naming import find_pair
 
 PAIR_COLUMNS = ["left_source", "left_id", "right_source", "right_id", "match"]
 IS_SAME = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
+
+
+def answers_to(
+    left: RecordKey, candidates: Sequence[tuple[RecordKey, float | None]], chosen: Collection[int]
+) -> list[Answer]:
+    """One for each candidate and its score: `same` for those at the chosen places, which come first."""
+    places = sorted(range(len(candidates)), key=lambda place: place not in chosen)
+    return [Answer("same" if place in chosen else "different", left, *candidates[place]) for place in places]
 
 
 def read_answers(graph: Graph, file: Path, entity_type: str | None) -> list[Answer]:

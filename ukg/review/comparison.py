@@ -1,18 +1,20 @@
 """One entity beside its candidates: what agrees, what differs, and what a merge would change."""
 
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 import polars as pl
 
 from ukg.entities import Summary, among, summarise
+from ukg.explain import contradictions
 from ukg.materialise.survivorship import lookup_columns, survive
 from ukg.records import RecordKey
 from ukg.store import Graph, identifier, sql_text
 
 from .differences import Cell, rows_of
 from .naming import name_in
-from .queue import entities_of
+from .queue import Question, entities_of
 
 RELATED_SHOWN = 4
 
@@ -104,6 +106,13 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
     related = {each.entity for side in sides for listed in side.related.values() for each in listed}
     table = rows_of(entity_type, attributes, [side.values for side in sides])
     return Comparison(sides, table, {*entities.values(), *related})
+
+
+def clashes_among(graph: Graph, questions: list[Question]) -> list[tuple[int, int, str]]:
+    """Two of an entity's candidates, numbered from 1, and the contradiction that choosing both would overrule."""
+    numbers = {question.right: number for number, question in enumerate(questions, 1)}
+    found = contradictions(graph, list(combinations(numbers, 2)))
+    return [(numbers[one], numbers[other], cause) for (one, other), cause in found.items()]
 
 
 def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:

@@ -36,7 +36,7 @@ def decisions_named(desk: Desk, left: str, right: str | None, entity_type: str |
 
     def in_force(record: RecordKey, other: RecordKey | None = None) -> list[Decision]:
         if other:
-            return desk.on_pair(record, other)
+            return desk.on_pair(record, other) or desk.joining(record, other)
         about = desk.log.about([record])
         return [each for each in about if each.via == "detach" and each.records[0] == record and not each.undone_at][
             -1:

@@ -1,9 +1,10 @@
 """The queue as it stands, counting decisions that the graph does not hold yet."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ukg.decisions import Decision, open_log, unapplied_decisions
@@ -14,7 +15,6 @@ from ukg.records import RecordKey
 from ukg.settings.base import nearest
 from ukg.store import Graph, sql_text
 
-CANDIDATES_SHOWN = 4
 CONDITIONS = {
     "entity_type": "entity_type = $entity_type",
     "source": "$source in (left_source, right_source)",
@@ -43,6 +43,11 @@ class Question:
 
     def turned(self) -> "Question":
         return Question(self.right, self.left, self.right_rox_id, self.left_rox_id, self.score, self.reason)
+
+
+@dataclass(frozen=True)
+class Listed(Question):
+    rivals: list[Question]  # the other questions about either entity
 
 
 @dataclass(frozen=True)
@@ -83,43 +88,53 @@ class Queue:
             if decision.undone_at or decision.verdict == "same" or pair[0] == pair[1]:
                 self._changing.update(pair)
         self._filters = {name: value for name, value in vars(filters).items() if value is not None}
-        conditions = [CONDITIONS[name] for name in self._filters]
-        if settled:
-            listed = ", ".join(f"({low}, {high})" for low, high in settled)
-            conditions.append(
-                f"(least(left_side, right_side), greatest(left_side, right_side)) not in (values {listed})"
-            )
-        self._open = sql_text("review/open_questions").format(conditions=" and ".join(conditions) or "true")
+        listed = ", ".join(f"({low}, {high})" for low, high in settled)
+        is_unsettled = f"(least(left_side, right_side), greatest(left_side, right_side)) not in (values {listed})"
+        self._relations = sql_text("review/open_questions").format(
+            is_unsettled=is_unsettled if settled else "true",
+            is_wanted=" and ".join(CONDITIONS[name] for name in self._filters) or "true",
+        )
 
     def count(self) -> int:
-        return int(self._fetch("select count(*) as questions from open")[0]["questions"])
+        return int(self._fetch("select count(*) as questions from wanted")[0]["questions"])
 
     def questions(self, limit: int, offset: int = 0) -> list[Question]:
-        rows = self._fetch(f"from open order by {ORDER} limit {limit:d} offset {offset:d}")
+        rows = self._fetch(f"from wanted order by {ORDER} limit {limit:d} offset {offset:d}")
         return [_question(row) for row in rows]
 
     def is_changing(self, record: RecordKey) -> bool:
         """Whether an unapplied decision will change who is in its entity."""
         return self._sides([record])[record] in self._changing
 
-    def about(self, record: RecordKey, limit: int) -> list[Question]:
-        """The questions of a record's entity, likeliest first, each with that entity on the left."""
-        return self._about([*self._sides([record]).values()], limit)[0]
+    def must_wait(self, record: RecordKey) -> bool:
+        """Whether its entity or one of its candidates is about to change, so that nobody could see the choice."""
+        return self._sides([record])[record] in self._waiting
 
-    def next(self, passed_over: list[RecordKey], limit: int) -> list[Question]:
-        """The most valuable question, with the other candidates for whichever of its sides has more.
+    def about(self, records: list[RecordKey]) -> list[list[Question]]:
+        """For each record, all its entity's questions whatever the filters: likeliest first, that entity on the left."""
+        sides = self._sides(records)
+        return self._about([sides[record] for record in records])
 
-        An entity that is about to change waits, since nobody could see what they would be deciding on.
-        """
-        held = [*self._changing, *self._sides(passed_over).values()]
+    def next(self, passed_over: list[RecordKey]) -> list[Question]:
+        """The most valuable question, with all the other candidates of whichever of its sides has more."""
+        held = [*self._waiting, *self._sides(passed_over).values()]
         top = self._fetch(
-            f"select left_side, right_side from open where not {_touching(held)} order by {ORDER} limit 1"
+            f"select left_side, right_side from wanted where not {_touching(held)} order by {ORDER} limit 1"
         )
         if not top:
             return []
-        choices = self._about([*top[0].values()], limit)
+        choices = self._about([*top[0].values()])
         rank = self._graph.settings.rank
-        return max(choices, key=lambda found: (bool(found[0].left_rox_id), len(found), -rank(found[0].left.source)))
+        return max(choices, key=lambda found: (len(found), bool(found[0].left_rox_id), -rank(found[0].left.source)))
+
+    def with_rivals(self, questions: list[Question]) -> list[Listed]:
+        about = iter(self.about([record for question in questions for record in question.records]))
+        return [
+            Listed(
+                **vars(question), rivals=[each for each in (*left, *right) if {*each.records} != {*question.records}]
+            )
+            for question, left, right in zip(questions, about, about, strict=True)
+        ]
 
     def score(self, left: RecordKey, right: RecordKey) -> float | None:
         """Of the question between the two records' entities, if there is one."""
@@ -131,24 +146,23 @@ class Queue:
         )
         return rows[0]["score"] if rows else None
 
-    def _about(self, sides: list[int], limit: int) -> list[list[Question]]:
-        rows = self._fetch(
-            f"from open where {_touching(sides)} and not {_touching(self._changing)} order by score desc, {ORDER}"
-        )
-        return [
-            [
-                _question(row) if row["left_side"] == side else _question(row).turned()
-                for row in rows
-                if side in (row["left_side"], row["right_side"])
-            ][:limit]
-            for side in sides
-        ]
+    @cached_property
+    def _waiting(self) -> set[int]:
+        sql = f"select left_side, right_side from open where {_touching(self._changing)}"
+        return self._changing.union(*(row.values() for row in self._fetch(sql))) if self._changing else set()
+
+    def _about(self, sides: list[int]) -> list[list[Question]]:
+        found = defaultdict(list)
+        for row in self._fetch(f"from open where {_touching(sides)} order by score desc, {ORDER}"):
+            found[row["left_side"]].append(_question(row))
+            found[row["right_side"]].append(_question(row).turned())
+        return [found[side] for side in sides]
 
     def _sides(self, records: list[RecordKey]) -> dict[RecordKey, int]:
         return {record: record.number for record in records} | entities_of(self._graph, records)
 
     def _fetch(self, sql: str, **bindings: Any) -> list[dict[str, Any]]:
-        return self._graph.fetch(f"with open as ({self._open}) {sql}", **self._filters, **bindings)
+        return self._graph.fetch(f"{self._relations} {sql}", **self._filters, **bindings)
 
 
 def _touching(sides: Collection[int]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ukg.decisions import Decision, Desk, Mark, entity_records
+from ukg.decisions import Decision, Desk, Mark, entity_of, entity_records, pins_of
 from ukg.entities import among
 from ukg.errors import UkgError
 from ukg.records import RecordKey
@@ -52,7 +52,9 @@ def require_unchanged(desk: Desk, seen: Seen, records: Sequence[RecordKey], attr
 
     def bears(decision: Decision) -> bool:
         if decision.verdict == "pin":
-            return decision.attribute == attribute and decision.records[0] in involved
+            return decision.attribute == attribute and decision in pins_of(
+                desk.log, desk.graph, entity_of(desk.graph, records[0])[0]
+            )
         # That one of them differs from some third entity changes nothing here.
         is_aside = decision.verdict == "different" and decision.via != "detach" and not decision.undone_at
         return (all if is_aside else any)(record in involved for record in decision.records)

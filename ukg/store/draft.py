@@ -149,7 +149,7 @@ class Draft(Graph):
         self._replaced.add(table)
         name = table.removeprefix("state.")
         if name in DECLARED_TABLES:
-            self._write(table, f"drop table {identifier(table)}")
+            self._write(table, f"drop table if exists {identifier(table)}")
             self._write(table, sql_text(f"tables/{name}"))
             self.append(table, rows)
         else:

@@ -1,7 +1,8 @@
 """The SQLite files beside the graph, which hold what no source can give again."""
 
+import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,11 @@ from .faults import damaged, too_new
 class Database:
     file: Path
     schema: str
-    format_version: int
+    migrations: Sequence[str] = ()  # the first leads from format 1 to format 2
+
+    @property
+    def format_version(self) -> int:
+        return len(self.migrations) + 1
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[sqlite3.Connection]:
@@ -26,21 +31,28 @@ class Database:
             if write and not self.file.exists():
                 self._create()
             # Until the first write there is no file, and readers see empty tables.
-            with closing(self._connect() if self.file.exists() else self._empty(":memory:")) as connection:
+            with closing(self._connect(write) if self.file.exists() else self._empty(":memory:")) as connection:
                 connection.execute("begin immediate" if write else "begin")
+                self._migrate(connection)
                 yield connection
                 connection.commit()
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.file, timeout=60, isolation_level=None)
-        [(version,)] = connection.execute("pragma user_version")
-        if version != self.format_version:
+    def _connect(self, write: bool) -> sqlite3.Connection:
+        connection = _open(self.file)
+        version = _version(connection)
+        if not 0 < version <= self.format_version:
             connection.close()
-            if version < self.format_version:
-                raise damaged(self.file)
-            raise too_new(self.file, version, self.format_version)
+            raise too_new(self.file, version, self.format_version) if version > 0 else damaged(self.file)
+        if version < self.format_version and not write:  # A reader changes nothing, so it migrates a copy.
+            with closing(connection) as stored:
+                stored.backup(connection := sqlite3.connect(":memory:", isolation_level=None))
         connection.executescript("pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on")
         return connection
+
+    def _migrate(self, connection: sqlite3.Connection) -> None:
+        for migration in self.migrations[_version(connection) - 1 :]:
+            for statement in (*migration.split(";"), f"pragma user_version = {self.format_version}"):
+                connection.execute(statement)
 
     def _empty(self, place: Path | str) -> sqlite3.Connection:
         connection = sqlite3.connect(place, isolation_level=None)
@@ -59,6 +71,18 @@ class Database:
                 empty.replace(self.file)
 
 
+def _open(file: Path) -> sqlite3.Connection:
+    """In a read-only folder, SQLite cannot make the files by which it watches for writers, unless one has made them."""
+    is_frozen = not os.access(file.parent, os.W_OK) and not Path(f"{file}-wal").exists()
+    return sqlite3.connect(
+        file.absolute().as_uri() + "?immutable=1" * is_frozen, timeout=60, isolation_level=None, uri=True
+    )
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("pragma user_version").fetchone()[0])
+
+
 @contextmanager
 def _explaining(file: Path) -> Iterator[None]:
     try:
@@ -75,7 +99,7 @@ def copy_database(file: Path, target: Path) -> None:
     """As of one moment, while others go on writing."""
     with (
         _explaining(file),
-        closing(sqlite3.connect(file, timeout=60)) as given,
+        closing(_open(file)) as given,
         closing(sqlite3.connect(target, timeout=60)) as copy,
     ):
         given.backup(copy)

@@ -13,7 +13,6 @@ import polars as pl
 from ukg.project import Project
 from ukg.store.sqlite import Database
 
-FORMAT_VERSION = 1
 SCHEMA = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
 TABLES = ("sources", "records", "events", "histories")
 RECORDS = pl.Schema(dict.fromkeys(["entity_type", "source_id", "json"], pl.String))
@@ -114,5 +113,5 @@ def open_log(project: Project, *, write: bool = False) -> Iterator[Log]:
     """The log, in one transaction."""
     if write:
         project.create_state()
-    with Database(log_file(project), SCHEMA, FORMAT_VERSION).transaction(write=write) as connection:
+    with Database(log_file(project), SCHEMA).transaction(write=write) as connection:
         yield Log(connection)

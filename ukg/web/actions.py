@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ukg.decisions import Answer, Contradiction, Decision, Desk, Verdict, deciding, keeping_apart
+from ukg.decisions import Answer, Decision, Desk, Verdict, deciding
 from ukg.entities import find_record
 from ukg.records import RecordKey
 from ukg.review import SEEN_PATTERN, Queue, Seen, Stale, find_pair, require_unchanged
@@ -72,17 +72,12 @@ def answer(visit: Visit, action: OnRecords, answers: list[Answer]) -> list[Decis
         records = [record for each in answers for record in (each.left, each.right)]
         replaced = [] if action.seen else [old for each in answers for old in desk.on_pair(each.left, each.right)]
         _check(desk, action, records, replaced)
-        made = desk.decide(answers)
-        for decision in made:
-            # The reviewer means the entities, and these would cut one of them in two.
-            if decision.verdict == "same" and (apart := keeping_apart(desk.log, desk.graph, *decision.records)):
-                raise Contradiction(decision, apart)
-        return made
+        return desk.decide(answers)
 
 
-def decide(visit: Visit, action: Decide) -> list[Decision]:
+def answer_in(visit: Visit, action: Decide) -> Answer:
     left, right = find_pair(visit.graph, action.left, action.right, action.entity_type)
-    return answer(visit, action, [Answer(action.verdict, left, right, Queue(visit.graph, []).score(left, right))])
+    return Answer(action.verdict, left, right, Queue(visit.graph, []).score(left, right))
 
 
 def detach(visit: Visit, action: Detach) -> list[Decision]:

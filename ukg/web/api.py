@@ -1,6 +1,6 @@
 """The JSON API."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query
@@ -10,7 +10,8 @@ from ukg.changes import Change, read_changes
 from ukg.decisions import Decision, open_log
 from ukg.entities import Summary, describe_entity, find_entities, find_id
 from ukg.entities.model import Activity, Event, Member, Neighbour, Value
-from ukg.review import Filters, Question
+from ukg.explain import contradictions
+from ukg.review import Filters, Listed, find_pair
 
 from . import actions
 from .actions import Number, Text
@@ -38,7 +39,7 @@ class Status:
 class Questions:
     seen: str
     total: int
-    questions: list[Question]
+    questions: list[Listed]
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,13 @@ class EntityDetail:
 class Stored:
     decisions: list[Decision]
     applied: bool
+    overruled: str | None = None  # the contradiction between the two entities that a `same` joined
+
+
+@dataclass(frozen=True)
+class Compared:
+    seen: str
+    contradiction: str | None
 
 
 @dataclass(frozen=True)
@@ -107,7 +115,14 @@ def questions(
 ) -> Questions:
     """Open questions, the most valuable first."""
     queue = visit.queue(Filters(entity_type, source, reason))
-    return Questions(str(visit.seen), queue.count(), queue.questions(limit, offset))
+    return Questions(str(visit.seen), queue.count(), queue.with_rivals(queue.questions(limit, offset)))
+
+
+@router.get("/api/compare")
+def compare(visit: Visiting, left: Text, right: Text, entity_type: Text | None = None) -> Compared:
+    """What stands between two records' entities. Show it to the person before you send their `same`."""
+    pair = find_pair(visit.graph, left, right, entity_type)
+    return Compared(str(visit.seen), contradictions(visit.graph, [pair]).get(pair))
 
 
 @router.get("/api/search")
@@ -134,7 +149,9 @@ def decisions(visit: Visiting, before: Number = 10**15, limit: Limit = 50) -> li
 @router.post("/api/decisions")
 def decide(visit: Visiting, action: actions.Decide, wait: Wait = True) -> Stored:
     """Decide that two records' entities are the same, or different."""
-    return _stored(visit, actions.decide(visit, action), wait)
+    answer = actions.answer_in(visit, action)
+    overruled = contradictions(visit.graph, [answer[1:3]] * (answer.verdict == "same")).get(answer[1:3])
+    return replace(_stored(visit, actions.answer(visit, action, [answer]), wait), overruled=overruled)
 
 
 @router.post("/api/detach")

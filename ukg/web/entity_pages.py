@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import Response
 
-from ukg.decisions import as_acts, entity_records, open_log
+from ukg.decisions import as_acts, entity_records, open_log, pins_of
 from ukg.entities import among, describe_entity, find_entities, find_record, summarise
 from ukg.extract import record_url
 from ukg.neo4j import browser_link
@@ -43,8 +43,10 @@ def entity(visit: Visiting, rox_id: str, was: Text = "") -> Response:
     main = entity.members[0].key
     records = entity_records(graph, [main])[main]
     with open_log(visit.project) as log:
-        decisions = log.about(records)
-    pending = [decision for decision in visit.unapplied if records.intersection(decision.records)]
+        pins = pins_of(log, graph, found.entity)
+        decisions = [*(decision for decision in log.about(records) if decision.verdict != "pin"), *pins]
+        standing = {pin.attribute: (pin, log.replaced_pins(pin)) for pin in pins if not pin.undone_at}
+    pending = [decision for decision in visit.unapplied if decision in decisions]
     acts = as_acts(decisions)[:LISTED]
     coming = [decision for decision in pending if not decision.undone_at]
     return render(
@@ -57,7 +59,7 @@ def entity(visit: Visiting, rox_id: str, was: Text = "") -> Response:
         seen=visit.seen,
         acts=acts,
         names=names_in(graph, acts),
-        pins={each.attribute: each for each in decisions if each.verdict == "pin" and not each.undone_at},
+        pins=standing,
         leaving={decision.records[0] for decision in coming if decision.via == "detach"},
         is_applying=bool(pending),
         url_of=partial(record_url, graph.settings),

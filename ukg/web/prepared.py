@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ukg.entities import among
 from ukg.explain import unpack_evidence
-from ukg.review import Comparison, Question, compare
+from ukg.review import Comparison, Question, clashes_among, compare
 from ukg.store import Graph, sql_text
 
 KEPT = 64
@@ -24,6 +24,7 @@ class Candidate:
 class Prepared:
     comparison: Comparison
     candidates: list[Candidate]
+    clashes: list[tuple[int, int, str]]  # two candidates' numbers, and what stands between them
     run: int
     run_id: str
 
@@ -45,6 +46,7 @@ class Preparer:
         prepared = Prepared(
             compare(graph, [questions[0].left, *(question.right for question in questions)]),
             [_candidate(graph, question) for question in questions],
+            clashes_among(graph, questions),
             **graph.fetch("select run, run_id from runs order by run desc limit 1")[0],
         )
         with self._keeping:

@@ -9,12 +9,12 @@ from fastapi.responses import Response
 from pydantic import Field
 
 from ukg.clock import now
-from ukg.decisions import Answer, Contradiction, Decision, as_acts, keeping_apart, open_log
+from ukg.decisions import Contradiction, Decision, Verdict, as_acts, keeping_apart, open_log
 from ukg.entities import find_record
 from ukg.errors import UkgError
-from ukg.explain import explain
+from ukg.explain import contradictions, explain
 from ukg.records import RecordKey
-from ukg.review import CANDIDATES_SHOWN, Filters, Question, Queue, Stale, common_reasons, compare, find_pair, names_of
+from ukg.review import Filters, Question, Queue, Stale, answers_to, common_reasons, compare, find_pair, names_of
 from ukg.store import Graph
 
 from . import actions
@@ -37,9 +37,10 @@ class Returning(actions.Action):
 
 class AnswerForm(actions.OnRecords, Returning):
     left: Text
-    right: list[Text] = Field(min_length=1, max_length=CANDIDATES_SHOWN)
+    right: list[Text] = Field(min_length=1)
     score: list[Score] = Field(default_factory=list)
-    answer: str = Field(pattern=r"^(same:[0-9]|different:([0-9]|all))$")
+    answer: Verdict
+    chosen: list[Number] = Field(default_factory=list)  # places among `right`
 
 
 class UndoForm(Returning):
@@ -88,12 +89,12 @@ def review(
     taken = site.with_others(visit.reviewer)
     questions, is_waiting = [], False
     if record and (key := _existing(graph, record, entity_type)):
-        is_waiting = queue.is_changing(key)
-        questions = queue.about(key, CANDIDATES_SHOWN)
+        is_waiting = queue.must_wait(key)
+        questions = [] if is_waiting else queue.about([key])[0]
     if not questions and not is_waiting:
-        questions = queue.next([*skipped, *taken], CANDIDATES_SHOWN)
+        questions = queue.next([*skipped, *taken])
         if taken and not questions:
-            questions = queue.next(skipped, CANDIDATES_SHOWN)
+            questions = queue.next(skipped)
     if questions:
         site.note_looking(visit.reviewer, questions[0].left)
         afterwards.add_task(_prepare_next, visit, queue, [*skipped, *taken], questions)
@@ -107,6 +108,7 @@ def review(
         "review.html",
         comparison=prepared and prepared.comparison,
         candidates=prepared and prepared.candidates,
+        clashes=prepared and prepared.clashes,
         seen=visit.seen,
         filters={"type": type, "source": source, "reason": reason},
         choices={
@@ -128,7 +130,7 @@ def _prepare_next(visit: Visit, queue: Queue, passed_over: list[RecordKey], show
     """What follows if the shown entity is settled, and what follows if its candidates go with it."""
     passed_over = [*passed_over, shown[0].left]
     for _ in range(2):
-        if not (questions := queue.next(passed_over, CANDIDATES_SHOWN)):
+        if not (questions := queue.next(passed_over)):
             return
         visit.site.preparer.prepare(visit.graph, questions)
         passed_over += [questions[0].left, *(question.right for question in shown)]
@@ -158,6 +160,7 @@ def compare_entities(visit: Visiting, entity_type: Text, left: Text, right: Text
         candidates=[Candidate(explanation.score, explanation.verdict, explanation.evidence)],
         seen=visit.seen,
         apart=apart,
+        contradiction=contradictions(graph, [pair]).get(pair),
         names=names_in(graph, apart),
         is_waiting=any(map(visit.queue().is_changing, pair)),
     )
@@ -165,21 +168,14 @@ def compare_entities(visit: Visiting, entity_type: Text, left: Text, right: Text
 
 @router.post("/review/answer")
 def answer(visit: Visiting, form: Annotated[AnswerForm, Form()]) -> Response:
-    verdict, _, choice = form.answer.partition(":")
-    scores = dict(enumerate(form.score))
-    left = find_record(visit.graph, form.left, form.entity_type)
-    answers = [
-        Answer(
-            "same" if verdict == "same" else "different",
-            left,
-            find_record(visit.graph, right, form.entity_type),
-            score=scores.get(place),
-        )
-        for place, right in enumerate(form.right)
-        if choice in ("all", str(place))
-    ]
-    if not answers:
+    chosen = (form.chosen if len(form.right) > 1 else [0]) if form.answer == "same" else []
+    if form.answer == "same" and not chosen:
+        raise UkgError("Nothing was stored. Go back, and tick the candidates that are the same.")
+    if max(chosen, default=0) >= len(form.right):
         raise UkgError("The question has no such candidate.")
+    left, *rights = (find_record(visit.graph, record, form.entity_type) for record in (form.left, *form.right))
+    scores = dict(enumerate(form.score))
+    answers = answers_to(left, [(right, scores.get(place)) for place, right in enumerate(rights)], chosen)
     return acting(visit, form, lambda: actions.answer(visit, form, answers))
 
 

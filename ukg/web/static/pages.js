@@ -1,7 +1,7 @@
 // Keys and small comforts. Every page works without them.
 "use strict";
 
-const isField = (element) => element.matches("input, textarea, select");
+const isField = (element) => element.matches("input:not([type=checkbox]), textarea, select");
 let isLeaving = false;
 
 document.addEventListener("keydown", (event) => {
@@ -44,6 +44,11 @@ window.addEventListener("pageshow", () => (isLeaving = false));
 
 for (const form of document.querySelectorAll("[data-submit-on-change]")) {
   form.addEventListener("change", () => form.submit());
+}
+for (const button of document.querySelectorAll("[data-needs-choice]")) {
+  const update = () => (button.disabled = !document.querySelector("[name=chosen]:checked"));
+  document.addEventListener("change", update);
+  window.addEventListener("pageshow", update);
 }
 for (const summary of document.querySelectorAll("summary")) {
   const field = summary.parentElement.querySelector("select, input:not([type=hidden])");
