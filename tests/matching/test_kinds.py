@@ -18,6 +18,7 @@ def compared(kind, value):
     ("kind", "stored", "expected"),
     [
         ("domain", "HTTPS://www.Ossery.co.uk/about?x=1", "ossery.co.uk"),
+        ("company_name", "\u00a0Ossery\u00a0Marine", "Ossery Marine"),
         ("domain", "shop.eu.ossery.com:8443", "ossery.com"),
         ("domain", "xn--bcher-kva.de", "bücher.de"),
         ("domain", "ida@ossery.com", "ossery.com"),

@@ -27,7 +27,7 @@ class Kind:
 
 
 def usable_text(values: pl.Series) -> pl.Series:
-    values = values.str.strip_chars(" \t\r\n\u00a0\u200b\ufeff")
+    values = values.str.replace_all("\u00a0", " ", literal=True).str.strip_chars(" \t\r\n\u200b\ufeff")
     says_nothing = ~values.str.contains(r"[\p{L}\p{N}]")
     return null_where(values, says_nothing | is_listed(values, "placeholders"))
 
