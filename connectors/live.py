@@ -3,7 +3,8 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,14 @@ from ukg.errors import UkgError
 from .durable import FINISHED, LOADING, write_frame, write_json
 from .extract import Extract
 from .http import Api, Clock
+from .layout import Layout
 from .request import Request
 from .tables import stack
 
 RESUMABLE_FOR = 5 * 86_400  # seconds; Salesforce keeps a Bulk job's results for seven days
 COMPARE_IDS_EVERY = 86_400  # seconds
 ACCESS_SETTINGS = {"audience", "api_share"}  # they bear on how a source is reached, not on what is read
+Screened = Callable[[str, pl.DataFrame], pl.DataFrame]  # what may be stored of an object's page
 
 
 def continues(request: Request, org: str) -> bool:
@@ -34,11 +37,28 @@ def continues(request: Request, org: str) -> bool:
     return known == org and not request.afresh
 
 
+def screening(
+    request: Request,
+    layouts: Mapping[str, Layout],
+    rows_for: Callable[[pl.DataFrame, Layout, Request], pl.DataFrame],
+    from_rows: Callable[[Mapping[str, pl.DataFrame], Request], Extract],
+) -> Screened:
+    def screened(name: str, page: pl.DataFrame) -> pl.DataFrame:
+        if not request.screen:
+            return page
+        quiet = replace(request, notes=[], refusals=[])  # the whole load speaks for its pages
+        rows = {each: rows_for(page if each == name else stack([]), layouts[each], quiet) for each in layouts}
+        return request.screen(page, layouts[name].entity_type, from_rows(rows, quiet))
+
+    return screened
+
+
 class Progress:
     """Each object's pages so far, and the position after them. A whole load keeps them on disk, to resume."""
 
-    def __init__(self, request: Request, org: str, positions: Mapping[str, Any] | None) -> None:
+    def __init__(self, request: Request, org: str, positions: Mapping[str, Any] | None, screened: Screened) -> None:
         """`positions` are those of the previous pull, or None for a whole load."""
+        self._screened = screened
         self._folder = request.workspace / LOADING if positions is None else None
         self._pages: dict[str, list[pl.DataFrame]] = {}
         self.positions = dict(positions or {})
@@ -60,7 +80,7 @@ class Progress:
         pages = self._pages.setdefault(name, [])
         if page is not None and len(page):
             if self._folder:
-                write_frame(self._folder / f"{name}.{len(pages)}.parquet", page)
+                write_frame(self._folder / f"{name}.{len(pages)}.parquet", self._screened(name, page))
             pages.append(page)
         self.positions[name] = position
         if self._folder:

@@ -39,6 +39,8 @@ class Request:
     losses: list[str] = field(default_factory=list)  # these stop the run, unless it is accepted
     tallies: dict[str, Any] = field(default_factory=dict)  # of each object that was read whole: see tally.py
     excluded: set[tuple[str, str, str]] = field(default_factory=set)  # object, column and value that matched a row
+    # Takes erased people out of a page that is to wait on disk, given its type of entity and what it holds.
+    screen: Callable[[pl.DataFrame, str | None, Extract], pl.DataFrame] | None = None
 
     @property
     def source(self) -> Source:

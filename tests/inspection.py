@@ -51,7 +51,7 @@ def _decoded(path):
             attach(connection, path, "graph", "read_only")
             names = connection.execute("select schema_name, table_name from duckdb_tables()").fetchall()
             return str([connection.execute(f'from graph.{schema}."{name}"').fetchall() for schema, name in names])
-    if path.suffix in (".sqlite", ".db"):
+    if path.suffix == ".sqlite" or path.name == "prefect.db":
         with closing(sqlite3.connect(path)) as connection:
             names = connection.execute("select name from sqlite_master where type = 'table'").fetchall()
             cells = [cell for (name,) in names for row in connection.execute(f'select * from "{name}"') for cell in row]

@@ -18,6 +18,7 @@ from ukg.clock import now
 from ukg.connectors import Extract
 from ukg.decisions import is_taught_undone, load_decisions, place_pins
 from ukg.engine import Engine
+from ukg.erasures import copy_erasures
 from ukg.export import write_changes
 from ukg.guard import check_churn
 from ukg.identify import History, identify
@@ -169,6 +170,7 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
     described = pl.DataFrame(rows, ["source", "version", "records", "changed_at"], orient="row")
     graph.replace("sources", described, None if run.is_full else described.select("source"))
     _note_run(run, plan.kind, started_at)
+    copy_erasures(project, graph)
 
 
 def _engine(run: Run, runner: Runner) -> AbstractContextManager[Engine]:

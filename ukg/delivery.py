@@ -39,12 +39,16 @@ def prune(project: Project, settings: Settings | None = None) -> None:
 
 def deliver(project: Project, settings: Settings, runner: Runner, report: Report) -> None:
     """Write the `exports:` of these settings, and sync Neo4j."""
+    export(project, settings, runner, report)
+    publish(project, runner, report)
+
+
+def export(project: Project, settings: Settings, runner: Runner, report: Report) -> None:
     if settings.exports:
         try:
             runner("export", partial(write_exports, project, settings))
         except (UkgError, OSError) as error:
             report.failures.append(f"The graph is stored, but its exports were not written. {error}")
-    publish(project, runner, report)
 
 
 def publish(project: Project, runner: Runner, report: Report) -> None:

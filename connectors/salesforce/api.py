@@ -7,7 +7,7 @@ from ukg.errors import UkgError
 
 from ..http import Api, Refused
 from ..layout import Layout
-from ..live import Progress, continues, is_due, keys_of, outside, updated, without
+from ..live import Progress, continues, is_due, keys_of, outside, screening, updated, without
 from ..request import Request, Snapshot
 from ..tables import key
 from ..tally import tally
@@ -31,9 +31,11 @@ def pull_api(request: Request) -> Snapshot:
         api.watch(allowance.check, allowance.read)
         org = session.find_org(api)
         is_incremental = continues(request, org)
-        progress = Progress(request, org, request.cursor["positions"] if is_incremental else None)
+        layouts = layouts_for(request)
+        screened = screening(request, layouts, rows_for, from_rows)
+        progress = Progress(request, org, request.cursor["positions"] if is_incremental else None, screened)
         before = request.previous() if is_incremental else Snapshot()
-        layouts, previous, memory, listed = layouts_for(request), before.extract, {}, {}
+        previous, memory, listed = before.extract, {}, {}
         for name, layout in layouts.items():
             visibility = Visibility(api, name, progress, seen_in(before, name))
             is_whole = _pull_object(api, layout, progress, is_incremental)

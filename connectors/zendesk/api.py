@@ -10,7 +10,7 @@ from ukg.errors import UkgError
 from ..extract import SUCCESSORS, Extract
 from ..http import Api, Refused
 from ..layout import Layout
-from ..live import Progress, continues, keys_of, updated, without
+from ..live import Progress, continues, keys_of, screening, updated, without
 from ..request import Request, Snapshot
 from ..tables import read_objects
 from ..tally import tally
@@ -23,8 +23,10 @@ def pull_api(request: Request) -> Snapshot:
     with Api(request, _sign_in) as api:
         org = api.url.netloc.decode()
         is_incremental = continues(request, org)
-        progress = Progress(request, org, request.cursor["positions"] if is_incremental else None)
-        layouts, exports = layouts_for(request), Exports(api, progress)
+        layouts = layouts_for(request)
+        screened = screening(request, {name: layouts[name] for name in EXPORTED}, rows_for, from_rows)
+        progress = Progress(request, org, request.cursor["positions"] if is_incremental else None, screened)
+        exports = Exports(api, progress)
         previous = _without_memberships(request.previous()) if is_incremental else Extract()
         gone = {name: _read(exports, layouts[name], previous) for name in EXPORTED}
         for name in () if is_incremental else EXPORTED:

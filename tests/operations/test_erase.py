@@ -3,8 +3,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from inspection import contents, holders, tables
-from small_business import ACCOUNTS, CONTACTS, FILES, TICKETS, USERS, ndjson, track
+from inspection import contents, holders
+from small_business import ACCOUNTS, CONTACTS, TICKETS, USERS, ndjson, track
 
 from ukg.decisions import log_file
 
@@ -203,11 +203,3 @@ def test_it_shows_who_before_it_asks(business):
     shown = business.ukg("erase zendesk:11", "y\n")
     assert "Maria Okafor\n  Addresses  maria@acmerockets.com\n  Records    salesforce:C1, usage:u1, zendesk:11" in shown
     assert "zendesk:11" not in business.rox_ids()
-
-
-def test_a_run_refuses_to_go_on_without_the_erasures(business):
-    business.ukg("erase zendesk:11 --yes")
-    before = tables(business)
-    business.write({".ukg/erasures.json": None, "salesforce/Contact.csv": FILES["salesforce/Contact.csv"] + "\n"})
-    assert "would bring erased people back" in business.refused("run")
-    assert tables(business) == before

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from inspection import holders
 from sources.fake_zendesk import DAY, FORBIDDEN, NO_SCOPE, FakeZendesk
 from sources.loopback import Reply, cut
 from sources.puller import content
@@ -288,3 +289,18 @@ def test_an_organizations_field_is_not_looked_for_in_users(zendesk, puller, cloc
     user = zendesk.insert("users", name="Ines")
     puller.configure(type="zendesk", url=zendesk.url, fields={"name": "organization_fields.legal"})
     assert pull(puller, clock).records == {str(firm): {"name": "Larkfen Ltd"}, str(user): {"name": "Ines"}}
+
+
+def test_the_waiting_pages_of_a_load_never_hold_an_erased_person(zendesk, puller, clock):
+    maria = zendesk.insert("users", name="Maria Okafor", email="maria@larkfen.example")
+    zendesk.insert("tickets", subject="Okafor here", requester_id=maria)
+    others = [zendesk.insert("users", name=f"Person {number}") for number in range(10)]
+    clock.time += 61
+    puller.workspace.run()
+    puller.workspace.ukg(f"erase crm:{maria} --yes")
+    zendesk.on("/organization_memberships", Reply(b"", 500), times=6)
+    puller.refused()
+    assert list(puller.project.state.glob("extracts/crm/loading/users.*"))
+    assert holders(puller.project.state, "okafor", "maria") == []
+    assert list(puller.pull().records) == list(map(str, others))
+    assert [row["name"] for row in puller.activities.values()] == ["[erased]"]

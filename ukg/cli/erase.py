@@ -1,8 +1,11 @@
+import shlex
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ukg.errors import UkgError
+from ukg.project import Project
 from ukg.terminal import say
 
 from .app import app, current_project
@@ -18,36 +21,69 @@ def erase(
     context: typer.Context,
     who: Annotated[str, typer.Argument(metavar="RECORD|ROX_ID", help="A record is written source:id.")],
     entity: Annotated[str | None, typer.Option(metavar="TYPE", help="For an ID that two entity types share.")] = None,
+    email: Annotated[
+        list[str] | None, typer.Option(metavar="ADDRESS", help="An address of theirs that no source holds any more.")
+    ] = None,
+    name: Annotated[list[str] | None, typer.Option("--name", metavar="NAME", help="Likewise a whole name.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a person for good, and keep them out although a source still holds them."""
-    from ukg.neo4j.connection import LocalServer
-    from ukg.operations import Erasure, begin, find_person
+    from ukg.operations import Erasure, begin, counted, find_person
 
     project = current_project(context)
-    shown = None
+    find, shown = partial(find_person, project, who, entity, name or (), email or ()), None
     if not yes:
-        _describe(shown := find_person(project, who, entity))
+        _describe(shown := find())
         try:
-            is_confirmed = typer.confirm("Erase them? This cannot be undone, by a rollback either.")
+            is_confirmed = typer.confirm("Erase them? This cannot be undone, by a rollback or from a backup.")
         except typer.Abort:
             is_confirmed = False
         if not is_confirmed:
             raise UkgError("Nothing was erased. To go ahead without being asked, add --yes.")
     with operating(project, "an erasure"):
-        person = find_person(project, who, entity)
+        person = find()
         if shown is None:
             _describe(person)
         elif shown.records != person.records:
             raise UkgError("Their records have changed meanwhile, so nothing was erased. Give the command again.")
-        report = begin(project, Erasure(person=person), with_progress)
-    say("Erased. Their rox_id is retired, and later runs leave them out.", "bold")
+        report = begin(project, Erasure(person=person, everywhere=True), with_progress)
+    if person.forgotten and not (person.names or name or email):
+        report.failures.append(
+            "ukg no longer holds their name, so it may remain in subjects, notes and others' values. To finish, give "
+            f"`ukg erase {shlex.quote(str(min(person.records)))} --name NAME --email ADDRESS`."
+        )
+    outcome = "The erasure is incomplete." if report.failures else "Erased."
+    say(f"{outcome} Removed {counted(len(person.records), 'record')}, which later runs leave out.", "bold")
     if moved := sum(counts["merged"] + counts["split"] for counts in report.summary.entities.values()):
-        say(f"The model was trained again without them, which merged or split {moved:,} others: see `changes`.")
-    say("The sources, earlier backups and files that you exported by hand still hold them.")
-    if (home := LocalServer.home(project)).exists():
-        say(f"Neo4j keeps deleted values in its files for a while. To be rid of them, stop it and delete {home}.")
+        report.notes.append(f"The model was trained again, which merged or split {moved:,} others: see `changes`.")
+    report.notes += [f"Not looked for: {'; '.join(_not_looked_for(person))}.", _out_of_reach(project)]
     say_outcome(report)
+
+
+def _not_looked_for(person: "Person") -> list[str]:
+    from ukg.erasures import phrases_of
+
+    missed = ["a first or last name alone" if phrases_of(person.names) else "their name, as no whole one is known"]
+    if person.shared:
+        missed.append(f"{', '.join(sorted(person.shared))}, which others use too")
+    elif not person.addresses:
+        missed.append("their address, as none is known")
+    if person.forgotten:
+        records = ", ".join(map(str, sorted(person.forgotten)))
+        missed.append(f"any other name or address that {records} had, which --name and --email add")
+    return missed
+
+
+def _out_of_reach(project: Project) -> str:
+    from ukg.neo4j.connection import LocalServer, address_of
+
+    places = ["the sources", "ukg.yaml", "backups outside ukg-backups/", "files that you exported by hand"]
+    address, local = address_of(project), LocalServer.of(project)
+    if address or local:
+        places.append("what you wrote in Neo4j yourself")
+    if address and not (local and local.address == address):
+        places.append(f"the store files, logs and backups of the Neo4j at {address}, which keep deleted values")
+    return f"Out of ukg's reach: {'; '.join(places)}."
 
 
 def _describe(person: "Person") -> None:

@@ -6,9 +6,9 @@ from .desk import Answer, Contradiction, Desk, deciding
 from .loading import load_decisions
 from .log import Log, log_file, open_log
 from .model import Decision, Mark, Verdict, as_acts
-from .pins import pins_of, place_pins
+from .pins import pinned_entities, pins_of, place_pins
 from .reach import entities_holding, entity_of, entity_records, keeping_apart
-from .sides import sides_of
+from .sides import Sides, keys_in, sides_of
 
 __all__ = [
     "Answer",
@@ -17,6 +17,7 @@ __all__ = [
     "Desk",
     "Log",
     "Mark",
+    "Sides",
     "Verdict",
     "adopt_decisions",
     "as_acts",
@@ -27,10 +28,12 @@ __all__ = [
     "has_unapplied_decisions",
     "is_taught_undone",
     "keeping_apart",
+    "keys_in",
     "load_decisions",
     "log_file",
     "note_taught",
     "open_log",
+    "pinned_entities",
     "pins_of",
     "place_pins",
     "require_log",

@@ -3,8 +3,10 @@
 import polars as pl
 
 from ukg.connectors import Snapshot, long_ids
+from ukg.kinds import person_name
 from ukg.settings import Settings
 
+from .names import as_text, own_names, readings_of
 from .register import ERASED, SPARED, Erasures
 
 KEY = ["entity_type", "source_id"]
@@ -17,17 +19,17 @@ def is_about_people(settings: Settings, entity_type: str) -> bool:
     return entity_type != "company" and rules is not None and "person_name" in rules.attributes.values()
 
 
-def as_text(values: pl.Series) -> pl.Series:
-    return values.list.join("\n") if values.dtype == pl.List else values
-
-
 def holds_address(erasures: Erasures, values: pl.Series) -> pl.Series:
     """Whether each text, or list of texts, has an erased address anywhere in it."""
+    return pl.int_range(len(values), eager=True).is_in(_addresses_in(erasures, values)["index"].implode())
+
+
+def _addresses_in(erasures: Erasures, values: pl.Series) -> pl.DataFrame:
+    """index and text, for each erased address in the values."""
     texts = as_text(values).to_frame("text").with_row_index()
     candidates = texts.filter(pl.col("text").str.contains("@", literal=True), bool(erasures.addresses))
     found = candidates.select("index", pl.col("text").str.extract_all(ADDRESS)).explode("text").drop_nulls()
-    holders = found.filter(erasures.has_address(found["text"]))["index"] if len(found) else found["index"]
-    return texts["index"].is_in(holders.implode())
+    return found.filter(erasures.has_address(found["text"])) if len(found) else found
 
 
 def links_to_erased(erasures: Erasures, settings: Settings, records: pl.DataFrame, column: str) -> pl.Series:
@@ -99,10 +101,23 @@ def _recognised(erasures: Erasures, settings: Settings, snapshot: Snapshot) -> p
     for records in parts:
         if records.is_empty() or not is_about_people(settings, entity_type := records["entity_type"][0]):
             continue
-        kinds = settings.entities[entity_type].attributes | {"source_id": "email"}
         for column in records.columns:
-            if kinds.get(column) == "email":
+            if column == "source_id":  # which no record can be kept without
                 found.append(records.select(KEY).filter(holds_address(erasures, records[column])))
+            elif settings.entities[entity_type].attributes.get(column) == "email":
+                found.append(_owners(erasures, settings, records, column))
             elif column.startswith("id:"):
                 found.append(records.select(KEY).filter(links_to_erased(erasures, settings, records, column)))
     return pl.concat(found)
+
+
+def _owners(erasures: Erasures, settings: Settings, records: pl.DataFrame, column: str) -> pl.DataFrame:
+    """KEY of those with an erased address, but not under another name: an address can be given to somebody else."""
+    held = _addresses_in(erasures, records[column])
+    holders = records[held["index"]]
+    if held.is_empty() or not (names := own_names(holders, settings, holders["entity_type"][0])):
+        return holders.select(KEY)
+    forms = pl.select(pl.coalesce(map(person_name.form, names))).to_series()
+    readings = pl.Series([form and readings_of(form) for form in forms], dtype=pl.List(pl.String))
+    rows = holders.select(*KEY, address=held["text"], reading=readings).explode("reading")
+    return rows.filter(pl.col("reading").is_null() | erasures.is_owner(rows["address"], rows["reading"])).select(KEY)

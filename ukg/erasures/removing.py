@@ -8,7 +8,8 @@ from ukg.connectors import Extract, Snapshot
 from ukg.settings import Settings
 
 from .finding import KEY, find_erased, holds_address, links_to_erased
-from .register import BLANK, ERASED, Erasures
+from .names import as_text, phrases_in, words_of
+from .register import BLANK, ERASED, NAMED, PHRASE, Erasures
 
 ERASED_TEXT = "[erased]"
 # The frames in which a usage source remembers traits, and whose they are.
@@ -33,8 +34,8 @@ def without_erased(erasures: Erasures, settings: Settings, source: str, snapshot
     )
     # A ticket still counts for its company, but what they wrote goes.
     activities = extract.activities
-    names_them = holds_address(erasures, activities["name"]) | erasures.has_mark(
-        source, f"{BLANK}name", activities.select("activity_type", "source_id")
+    names_them = holds_address(erasures, activities["name"]) | _still_names(
+        erasures, source, activities.select("activity_type", "source_id"), activities["name"]
     )
     activities = activities.with_columns(
         name=pl.when(is_theirs | names_them).then(pl.lit(ERASED_TEXT)).otherwise("name"),
@@ -54,13 +55,43 @@ def without_erased(erasures: Erasures, settings: Settings, source: str, snapshot
     return Snapshot(Extract(records, successors, activities, usage), snapshot.cursor, memory)
 
 
+def lost_values(given: Extract, kept: Extract) -> pl.DataFrame:
+    """type, source_id, column, text, and what is there `instead`: each text that a remaining row has lost."""
+    lost = [pl.DataFrame(schema=dict.fromkeys(["type", "source_id", "column", "text", "instead"], pl.String))]
+    for before, after, key in (
+        (given.records, kept.records, KEY),
+        (given.activities, kept.activities, ["activity_type", "source_id"]),
+    ):
+        before = before.join(after, on=key, how="semi", maintain_order="left")
+        for old in before.select(pl.col(pl.String), pl.col(pl.List(pl.String))):
+            new = after[old.name]
+            rows = before.select(type=key[0], source_id="source_id", column=pl.lit(old.name), text=old, instead=new)
+            rows = rows.filter(old.ne_missing(new))
+            if old.dtype == pl.List:
+                gone = pl.col("text").list.set_difference(pl.col("instead").fill_null([]))
+                rows = rows.with_columns(text=gone, instead=pl.lit(None, pl.String)).explode("text")
+            lost.append(rows.drop_nulls("text"))
+    return pl.concat(lost)
+
+
+def _still_names(erasures: Erasures, source: str, keys: pl.DataFrame, values: pl.Series) -> pl.Series:
+    """Whether each value is in a place that named an erased person, and does so still."""
+    goes = erasures.has_mark(source, BLANK + values.name, keys)
+    if (is_marked := erasures.has_mark(source, NAMED + values.name, keys)).any():
+        texts = words_of(as_text(values.filter(is_marked))).fill_null("")
+        phrases = pl.Series([*map(phrases_in, texts)], dtype=pl.List(pl.String))
+        rows = keys.with_row_index().filter(is_marked).with_columns(phrase=phrases).explode("phrase")
+        goes = goes.scatter(rows["index"].filter(erasures.has_mark(source, PHRASE, rows.drop("index"))), True)
+    return goes
+
+
 def _blanked(erasures: Erasures, settings: Settings, source: str, records: pl.DataFrame) -> pl.DataFrame:
     """Other people's and companies' records, without the values that name an erased person."""
     for values in records.select(pl.exclude(NOT_VALUES)):
         if values.dtype not in (pl.String, pl.List(pl.String)):
             continue
         name, kept = values.name, pl.col(values.name)
-        goes = erasures.has_mark(source, BLANK + name, records.select(KEY))
+        goes = _still_names(erasures, source, records.select(KEY), values)
         if name.startswith("id:"):
             goes |= links_to_erased(erasures, settings, records, name)
         held = holds_address(erasures, values)

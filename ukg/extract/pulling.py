@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from ukg.connectors import CONNECTORS, Extract, Request, Snapshot, note_idle_exclusions, remove_finished_load
-from ukg.erasures import editing_erasures, erasures_file, without_erased
+from ukg.erasures import editing_erasures, erasures_file, screened_page, without_erased
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.run import Options
@@ -34,6 +34,12 @@ def pull(project: Project, settings: Settings, source: str, previous_version: st
     before = Version(folder / previous_version) if previous_version else None
     if before and options.full and allow_drop and not _is_readable(before):
         before = None
+
+    def screen(page: pl.DataFrame, entity_type: str | None, given: Extract) -> pl.DataFrame:
+        with editing_erasures(project) as erasures:  # saved in a dry run too, since a real one goes on from its pages
+            return screened_page(erasures, settings, source, page, entity_type, given)
+
+    has_erasures = erasures_file(project).exists()
     manifest = before.manifest() if before else {"cursor": {}}
     request = Request(
         source,
@@ -47,14 +53,15 @@ def pull(project: Project, settings: Settings, source: str, previous_version: st
         allow_drop=allow_drop,
         confirm_org=source in options.confirm_org,
         refusals=[],
+        screen=screen if has_erasures else None,
     )
     snapshot = _read(request)
     try:
         if before and snapshot:
             snapshot = replace(snapshot, extract=_with_remembered_successors(snapshot.extract, before))
             _guard(request, [] if allow_drop else lost_rows(source, before, snapshot.extract), options)
-        if snapshot and erasures_file(project).exists():
-            remove_finished_load(folder)  # its pages still hold them
+        if snapshot and has_erasures:
+            remove_finished_load(folder)  # a later page may have shown a row of an earlier one to be theirs
             with editing_erasures(project, save=not options.dry_run) as erasures:
                 snapshot = without_erased(erasures, settings, source, snapshot)
         version = _store(snapshot, before, request, digest, options.dry_run)

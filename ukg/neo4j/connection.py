@@ -55,7 +55,7 @@ class LocalServer:
 
     @staticmethod
     def home(project: Project) -> Path:
-        # Not in .ukg/: it is a copy that backups can do without, and whose logs an erasure cannot rewrite.
+        # Not in .ukg/: it is a copy that backups can do without.
         return project.folder.resolve() / ".ukg-neo4j"
 
     @classmethod

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -25,6 +26,7 @@ from .jars import cache_folder, fetch_jars, find_java
 
 START_SECONDS = 300
 STOP_SECONDS = 120
+REWRITTEN = "data.rewritten"  # a whole store, which is to take the place of `data`
 JAVA_OPTIONS = [
     "-Xmx1g",
     "-XX:+UseParallelGC",
@@ -42,14 +44,14 @@ SETTINGS = {
 }
 
 
-def start(project: Project, tell: Callable[[str], None] = print) -> LocalServer:
+def start(project: Project, tell: Callable[[str], None] = print, *, read_only: bool = False) -> LocalServer:
     """The project's server, once it answers. One that runs already is left running."""
     java, jars = find_java(), fetch_jars(tell)
     # One start at a time for each user, or two would choose the same free port.
     with FileLock(cache_folder() / "neo4j-start.lock"):
         if (server := LocalServer.of(project)) is None or running_process(project) is None:
             tell("Starting Neo4j")
-            server = _launch(project, java, jars, server or LocalServer(7687, 7474, secrets.token_hex(16)))
+            server = _launch(project, java, jars, server or LocalServer(7687, 7474, secrets.token_hex(16)), read_only)
         try:
             _wait_until_ready(project, server)
         except BaseException:
@@ -85,16 +87,29 @@ def running_process(project: Project) -> psutil.Process | None:
     return None
 
 
+def save(project: Project, server: LocalServer) -> None:
+    write_private(LocalServer.file(project), json.dumps(asdict(server)))
+
+
+def take_rewritten(home: Path) -> None:
+    """While the server is stopped. After a crash, the next start finishes it."""
+    if (home / REWRITTEN).exists():
+        for old in filter(Path.exists, (home / "data", home / "logs")):
+            shutil.rmtree(old)
+        (home / REWRITTEN).rename(home / "data")
+
+
 def _home_option(project: Project) -> str:
     return f"--home-dir={LocalServer.home(project)}"
 
 
-def _launch(project: Project, java: str, jars: Path, last: LocalServer) -> LocalServer:
+def _launch(project: Project, java: str, jars: Path, last: LocalServer, read_only: bool) -> LocalServer:
     home = LocalServer.home(project)
     home.mkdir(mode=0o700, exist_ok=True)
     (home / ".gitignore").write_text("*\n")
+    take_rewritten(home)
     server = replace(last, bolt_port=free_port(last.bolt_port), http_port=free_port(last.http_port))
-    settings = SETTINGS | browser_settings(server)
+    settings = SETTINGS | browser_settings(server) | {"server.databases.default_to_read_only": str(read_only).lower()}
     for protocol, port in ("bolt", server.bolt_port), ("http", server.http_port):
         settings[f"server.{protocol}.listen_address"] = f":{port}"
         settings[f"server.{protocol}.advertised_address"] = f":{port}"
@@ -111,7 +126,7 @@ def _launch(project: Project, java: str, jars: Path, last: LocalServer) -> Local
             start_new_session=True,
         )
     server = replace(server, pid=process.pid)
-    write_private(LocalServer.file(project), json.dumps(asdict(server)))
+    save(project, server)
     return server
 
 

@@ -1,7 +1,7 @@
 """Looking after a project: rollback, erasure, renaming a source, backup and restore."""
 
 from .backup import back_up
-from .erase import Erasure
+from .erase import Erasure, counted
 from .pending import begin, finish_unless_busy, take_project
 from .person import Person, find_person
 from .rename import plan_renaming
@@ -13,6 +13,7 @@ __all__ = [
     "Person",
     "back_up",
     "begin",
+    "counted",
     "find_person",
     "finish_unless_busy",
     "plan_renaming",

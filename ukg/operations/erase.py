@@ -10,18 +10,22 @@ from pydantic import BaseModel
 
 from ukg import decisions, stream
 from ukg.build import Plan, derive
-from ukg.delivery import deliver, prune
-from ukg.erasures import ERASED, ERASED_TEXT, Erasures, editing_erasures, holds_address, without_erased
+from ukg.delivery import export, prune, publish
+from ukg.erasures import Erasures, editing_erasures, lost_values, without_erased
 from ukg.errors import UkgError
 from ukg.extract import Version
+from ukg.neo4j.connection import LocalServer, address_of
 from ukg.project import Project
-from ukg.run import Report, Runner
+from ukg.run import Report, Runner, call_directly
 from ukg.settings import Settings, load_settings
 from ukg.store import Draft, draft_graph
 from ukg.store.sqlite import rewrite_database
 
+from .backup import USUAL_FOLDER
+from .erase_backups import backups_of, erase_in_backup
+from .erase_decisions import clear_decisions, is_erased
 from .mentions import mark_mentions
-from .person import KEY, Person
+from .person import Person
 from .stored import (
     REPLACED,
     Stored,
@@ -34,43 +38,80 @@ from .stored import (
     streamed_sources,
     with_streamed,
 )
+from .unpacking import staged
 
-FREE_TEXTS = {"decisions": ("note", "decided_by"), "undoings": ("undo_note", "undone_by")}
+# Unfinished loads and backups, what a restore replaced, and errors that may quote a record.
+LEFTOVERS = ("extracts/*/loading", "backing-up", REPLACED, "spark.log")
+LISTED = 10
 
 
 class Erasure(BaseModel):
     kind: Literal["erasure"] = "erasure"
     person: Person
+    everywhere: bool = False  # in the backups and the local Neo4j's files too, which a restore finds clear
 
     def carry_out(self, project: Project, runner: Runner) -> Report:
-        runner("find mentions", partial(self._enter, project))
+        report = self._clear_state(project, runner)
+        if self.everywhere:
+            self._clear_backups(project, runner, report)
+        local = LocalServer.of(project) if self.everywhere else None
+        export(project, _with_all_exports(project), runner, report)
+        if not local or local.address != address_of(project):
+            publish(project, runner, report)
+        if local:
+            _clear_local_neo4j(project, runner, report)
+        return report
+
+    def _clear_state(self, project: Project, runner: Runner) -> Report:
+        notes = runner("find mentions", partial(self._enter, project))
         runner("clear the stream", partial(self._clear_stream, project))
         if previous := previous_graph(project):
             runner("clear the previous graph", partial(_clear_previous, project, previous))
         else:
             project.previous_graph_file.unlink(missing_ok=True)
-        self._clear_decisions(project)
+        if cleared := clear_decisions(project, self.person):
+            notes.append(f"Removed or emptied {counted(cleared, 'decision')}, pins and notes included.")
         report = _rebuild(project, runner)
-        while self._clear_decisions(project):  # somebody decided on them meanwhile
+        while clear_decisions(project, self.person):  # somebody decided on them meanwhile
             report = _rebuild(project, runner)
         for log in decisions.log_file(project), stream.log_file(project):
             rewrite_database(log)
         self._clear_leftovers(project)
-        deliver(project, _with_all_exports(project), runner, report)
+        report.notes[:0] = notes
         return report
 
-    def _is_named_in(self, erasures: Erasures, texts: pl.Series) -> pl.Series:
-        is_named = self.person.is_named_in(texts) | holds_address(erasures, texts)
-        words = texts.str.extract_all(r"\w+:[^\s,;()]*\w")
-        keys = [str(record) for record in self.person.records]
-        return is_named | words.list.eval(pl.element().is_in(keys)).list.any().fill_null(False)
+    def _clear_backups(self, project: Project, runner: Runner, report: Report) -> None:
+        def clear(backup: Project, person: Person) -> None:
+            Erasure(person=person)._clear_state(backup, call_directly)
 
-    def _enter(self, project: Project) -> None:
+        shutil.rmtree(staged(project).folder, ignore_errors=True)  # of a restore that was killed
+        cleared = 0
+        for file in backups_of(project):
+            try:
+                runner(f"clear {file.name}", partial(erase_in_backup, project, file, self.person, clear))
+                cleared += 1
+            except (UkgError, PermissionError) as error:
+                cause = str(error).split(" Nothing was changed")[0]
+                report.failures.append(f"{file} is as it was, and may still hold them: delete it. {cause}")
+        if cleared:
+            report.notes.append(f"Rewrote {counted(cleared, 'backup')} in {USUAL_FOLDER}/ without them.")
+
+    def _enter(self, project: Project) -> list[str]:
+        """Gives what to tell of other records."""
+        emptied, alike = set(), set()
         with editing_erasures(project) as erasures:
             self.person.enter(erasures)
         for settings, source, snapshot in snapshots(project):
             with editing_erasures(project) as erasures:
-                mark_mentions(erasures, self.person, settings, source, snapshot)
+                alike |= mark_mentions(erasures, self.person, settings, source, snapshot)
+                lost = lost_values(snapshot.extract, without_erased(erasures, settings, source, snapshot).extract)
+            lost = lost.filter(pl.col("column") != "person_id")
+            emptied |= {(source, *place) for place in lost.select("type", "source_id", "column").iter_rows()}
+        notes = [f"Emptied {counted(len(emptied), 'value')} of other records and tickets."] * bool(emptied)
+        if alike:
+            listed = ", ".join(sorted(alike)[:LISTED]) + f" and {len(alike) - LISTED:,} more" * (len(alike) > LISTED)
+            notes.append(f"Left alone, as a namesake's, a place's or a company's: {listed}.")
+        return notes
 
     def _clear_stream(self, project: Project) -> None:
         if not stream.log_file(project).exists():
@@ -83,47 +124,30 @@ class Erasure(BaseModel):
                 else:
                     log.forget_source(source)
 
-    def _clear_decisions(self, project: Project) -> bool:
-        """False if there was nothing to clear."""
-        if not decisions.log_file(project).exists():
-            return False
-        erasures = Erasures.load(project)
-        with decisions.open_log(project, write=True) as log:
-            database = log.connection
-            sides = (
-                "select decision, entity_type, left_source, left_id from decisions union all "
-                "select decision, entity_type, right_source, right_id from decisions where right_id is not null"
-            )
-            schema = {"decision": pl.Int64} | dict.fromkeys(["entity_type", "source", "source_id"], pl.String)
-            named = pl.DataFrame(database.execute(sides).fetchall(), schema, orient="row")
-            going = set(named.filter(_is_erased(erasures, named))["decision"])
-            # A namesake's pinned name stays.
-            pins = [
-                pin for pin in log.select("verdict = 'pin'") if (pin.entity_type, pin.attribute) != ("person", "name")
-            ]
-            is_named = self._is_named_in(erasures, pl.Series([pin.value for pin in pins], dtype=pl.String))
-            going |= {pins[position].decision for position in is_named.arg_true()}
-            database.executemany("delete from decisions where decision = ?", [(each,) for each in going])
-            for table, columns in FREE_TEXTS.items():
-                for column in columns:
-                    found = database.execute(f"select distinct {column} from {table}")
-                    texts = pl.Series([text for (text,) in found], dtype=pl.String)
-                    database.executemany(
-                        f"update {table} set {column} = ? where {column} = ?",
-                        [(ERASED_TEXT, text) for text in texts.filter(self._is_named_in(erasures, texts))],
-                    )
-            return database.total_changes > 0
-
     def _clear_leftovers(self, project: Project) -> None:
         prune(project)
-        # Unfinished loads, and what a restore replaced.
-        for folder in (*project.state.glob("extracts/*/loading"), *project.state.glob(REPLACED)):
-            shutil.rmtree(folder)
+        for pattern in LEFTOVERS:
+            for path in project.state.glob(pattern):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
         if project.last_attempt().get("outcome", "ok") != "ok":  # a refusal may quote a record
             project.attempt_file.unlink()
-        for export in _with_all_exports(project).exports:
-            for unfinished in (project.folder / export.to).glob(".*.partial"):
+        for each in _with_all_exports(project).exports:
+            for unfinished in (project.folder / each.to).glob(".*.partial"):
                 unfinished.unlink()
+
+
+def _clear_local_neo4j(project: Project, runner: Runner, report: Report) -> None:
+    from ukg.neo4j.rewriting import rewrite_store  # which loads the driver
+
+    try:
+        runner("rewrite Neo4j", partial(rewrite_store, project))
+        report.notes.append("Rewrote the local Neo4j's store and logs without them. What you added there is kept.")
+    except UkgError as error:
+        report.failures.append(f"The local Neo4j still holds them. Mend this, and give the command again: {error}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _with_all_exports(project: Project) -> Settings:
@@ -175,15 +199,7 @@ def _forget(project: Project, graph: Draft) -> None:
 
     def others(rows: pl.DataFrame) -> pl.DataFrame:
         if "successor_id" in rows:
-            rows = rows.filter(~_is_erased(erasures, rows.with_columns(source_id="successor_id")))
-        return rows.filter(~_is_erased(erasures, rows))
+            rows = rows.filter(~is_erased(erasures, rows.with_columns(source_id="successor_id")))
+        return rows.filter(~is_erased(erasures, rows))
 
     change_history(graph, others)
-
-
-def _is_erased(erasures: Erasures, rows: pl.DataFrame) -> pl.Series:
-    rows = rows.select("source", *KEY).with_row_index()
-    erased = [rows["index"].clear()]
-    for (source,), keys in rows.group_by("source"):
-        erased.append(keys["index"].filter(erasures.has_mark(str(source), ERASED, keys.select(KEY))))
-    return rows["index"].is_in(pl.concat(erased).implode())

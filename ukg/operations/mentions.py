@@ -1,20 +1,28 @@
-"""Where others' records name the person. No hash of a name is kept, so the places are marked instead."""
+"""Where others' records name the person. Only those places are watched, since a name may be anybody's later."""
 
 import polars as pl
 
 from ukg.connectors import Snapshot
-from ukg.erasures import BLANK, MEMORY_TYPES, Erasures, as_text, is_about_people
+from ukg.erasures import MEMORY_TYPES, NAMED, PHRASE, Erasures, is_about_people, own_names, phrases_of
 from ukg.settings import Settings
-from ukg.words import fold
 
-from .person import KEY, Person, keys_in, own_names
+from .person import KEY, Person, keys_in
 
 # Identifiers that look like a name are still somebody's own.
 FREE_TEXT = ("text", "street", "person_name", "company_name")
 
 
-def mark_mentions(erasures: Erasures, person: Person, settings: Settings, source: str, snapshot: Snapshot) -> None:
-    """A namesake's record and tickets are left alone, and so is a company that is not the person's own."""
+def mark_mentions(erasures: Erasures, person: Person, settings: Settings, source: str, snapshot: Snapshot) -> set[str]:
+    """Gives the look-alikes that it leaves alone: a namesake and their tickets, a place, another company."""
+    phrases, alike = pl.DataFrame({"phrase": list(phrases_of(person.names))}, {"phrase": pl.String}), set[str]()
+
+    def mark(keys: pl.DataFrame, values: pl.Series, kind: str) -> None:
+        is_named = person.is_named_in(values, kind)
+        erasures.mark(source, NAMED + values.name, keys.filter(is_named))
+        erasures.mark(source, PHRASE, keys.filter(is_named).join(phrases, how="cross"))
+        left = keys["source_id"].filter(person.has_name_in(values) & ~is_named)
+        alike.update(f"{values.name} of {source}:{source_id}" for source_id in left)
+
     parts = list(snapshot.extract.records.partition_by("entity_type"))
     if "actors" in snapshot.memory:
         parts += [
@@ -28,16 +36,13 @@ def mark_mentions(erasures: Erasures, person: Person, settings: Settings, source
         records = records.join(keys_in(person.records, source), on=KEY, how="anti")
         if is_about_people(settings, entity_type):
             for names in own_names(records, settings, entity_type):
-                namesakes.append(records["source_id"].filter(person.is_named_in(names)))
+                namesakes.append(records["source_id"].filter(person.has_name_in(names)))
             records = records.filter(~pl.col("source_id").is_in(pl.concat(namesakes).implode()))
         for name, kind in settings.entities[entity_type].attributes.items():
             if kind in FREE_TEXT and name in records:
-                naming = records.filter(person.is_named_in(records[name]))
-                if kind == "company_name":
-                    naming = naming.filter(fold(as_text(naming[name])).is_in(list(person.employers)))
-                erasures.mark(source, BLANK + name, naming.select(KEY))
+                mark(records.select(KEY), records[name], kind)
 
     activities = snapshot.extract.activities
     activities = activities.filter(~pl.col("person_id").is_in(pl.concat(namesakes).implode()).fill_null(False))
-    naming = activities.filter(person.is_named_in(activities["name"]))
-    erasures.mark(source, f"{BLANK}name", naming.select("activity_type", "source_id"))
+    mark(activities.select("activity_type", "source_id"), activities["name"], "text")
+    return alike | {f"name of {source}:{source_id}" for source_id in pl.concat(namesakes)}

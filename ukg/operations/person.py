@@ -1,6 +1,8 @@
 """Who is to be erased: their records, and the texts by which other records may name them."""
 
+import re
 from collections.abc import Iterable
+from itertools import product
 
 import polars as pl
 from pydantic import BaseModel
@@ -8,52 +10,77 @@ from pydantic import BaseModel
 from ukg import kinds
 from ukg.connectors import long_ids
 from ukg.entities import find_record
-from ukg.erasures import ERASED, SPARED, Erasures, as_text, find_erased, is_about_people
+from ukg.erasures import (
+    ADDRESS,
+    ERASED,
+    SPARED,
+    Erasures,
+    as_text,
+    find_erased,
+    is_about_people,
+    own_names,
+    phrases_of,
+    readings_of,
+    spellings_of,
+    words_of,
+)
 from ukg.errors import UkgError
 from ukg.frames import on_distinct
 from ukg.kinds import email, person_name
 from ukg.link import MAX_HOLDERS
 from ukg.project import Project
 from ukg.records import RecordKey
-from ukg.settings import Settings
 from ukg.store import Graph, read_graph, sql_text
 from ukg.words import fold
 
 from .stored import snapshots
 
 KEY = ["entity_type", "source_id"]
+MEMBERS = ("state.members", "state.past_members")
+STREETS = "street|st|road|rd|avenue|ave|boulevard|blvd|drive|dr|lane|ln|way|court|ct|place|square|terrace|crescent"
+CARE_OF = "c o|co|care of|attn|attention|fao|f a o|z hd|mr|mrs|ms"
+PLACES = ("city", "region")
 
 
 class Person(BaseModel):
     records: set[RecordKey]
     spared: set[RecordKey] = set()  # other people's, which hold one of the addresses or IDs
-    names: set[str] = set()  # as stored
+    forgotten: set[RecordKey] = set()  # those of `records` whose values ukg no longer holds
+    entities: set[int] = set()  # all that the records have been in
+    names: set[str] = set()  # as stored, or given
     addresses: set[str] = set()  # personal ones only
+    shared: set[str] = set()  # the other addresses
     employers: set[str] = set()  # their names, folded
 
-    def enter(self, erasures: Erasures) -> None:
+    def enter(self, erasures: Erasures, *, with_names: bool = True) -> None:
         for mark, records in (ERASED, self.records), (SPARED, self.spared):
             for source in {record.source for record in records}:
                 erasures.mark(source, mark, keys_in(records, source))
-        erasures.add_addresses(pl.Series(sorted(self.addresses), dtype=pl.String))
+        if spellings := spellings_of(self.names if with_names else ()):
+            # A source that is given no name makes one of the mailbox.
+            mailboxes = fold(email.mailbox(pl.Series(list(self.addresses), dtype=pl.String))).drop_nulls()
+            spellings |= set(mailboxes.str.replace_all(" ", ""))
+        erasures.add_addresses(self.addresses, spellings)
 
-    def is_named_in(self, values: pl.Series) -> pl.Series:
-        """Only a whole name counts, in either order. A single word is too many people's."""
-        names = pl.Series(sorted(self.names), dtype=pl.String)
-        spellings = [name.split() for name in pl.concat([fold(names), person_name.form(names)]).drop_nulls()]
-        phrases = {
-            f" {' '.join(words)} "
-            for whole in spellings
-            for words in (whole, [whole[0], whole[-1]], [whole[-1], whole[0]])
-            if len(whole) > 1 and min(len(whole[0]), len(whole[-1])) > 1
-        }
-        # Scripts without spaces write a whole name as one word.
-        phrases |= {whole[0] for whole in spellings if len(whole) == 1 and min(whole[0]) >= "\u2e80" and whole[0][1:]}
-        # The apostrophe of "Okafor's" would be folded away, and leave another word.
-        texts = as_text(values).str.replace_all(r"['’]s\b", "")
-        if not phrases:
-            return pl.repeat(False, len(texts), eager=True)
-        return (" " + on_distinct(texts, fold) + " ").str.contains_any(list(phrases)).fill_null(False)
+    def has_name_in(self, values: pl.Series, pattern: str = " {name} ") -> pl.Series:
+        if not (phrases := phrases_of(self.names)):
+            return pl.repeat(False, len(values), eager=True)
+        words = " " + on_distinct(as_text(values), words_of) + " "
+        return words.str.contains(pattern.format(name=f"(?:{'|'.join(phrases)})")).fill_null(False)
+
+    def is_named_in(self, values: pl.Series, kind: str = "text") -> pl.Series:
+        """Not where a place, or a company other than their employer, is called as they are."""
+        if not (has_name := self.has_name_in(values)).any() or values.name in PLACES:
+            return has_name & False
+        found = values.filter(has_name)
+        if kind == "street":
+            is_theirs = self.has_name_in(found, rf" ({CARE_OF}) {{name}} |^ {{name}} \d\w* \w+ ")
+        elif kind == "company_name":
+            is_theirs = fold(as_text(found)).is_in(list(self.employers))
+        else:
+            street = rf" \d\w* (?:{'|'.join(phrases_of(self.names))}) ({STREETS}) "
+            is_theirs = self.has_name_in((" " + words_of(as_text(found)) + " ").str.replace_all(street, " 0 "))
+        return has_name.scatter(has_name.arg_true(), is_theirs)
 
 
 def keys_in(records: Iterable[RecordKey], source: str) -> pl.DataFrame:
@@ -61,24 +88,21 @@ def keys_in(records: Iterable[RecordKey], source: str) -> pl.DataFrame:
     return pl.DataFrame(keys, dict.fromkeys(KEY, pl.String), orient="row")
 
 
-def own_names(records: pl.DataFrame, settings: Settings, entity_type: str) -> list[pl.Series]:
-    """What the records of one type are called, in each way that they say it."""
-    attributes = settings.entities[entity_type].attributes
-    main = next(name for name, kind in attributes.items() if kind == "person_name")
-    names = [as_text(records[main])] if main in records else []
-    if parts := [as_text(records[part]) for part in ("first_name", "last_name") if part in records]:
-        names.append(pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series())
-    return [kinds.clean("person_name", name, settings.region) for name in names]
-
-
-def find_person(project: Project, text: str, entity_type: str | None) -> Person:
-    """By a rox_id or a record, which may have left the graph."""
+def find_person(
+    project: Project, text: str, entity_type: str | None, names: Iterable[str] = (), addresses: Iterable[str] = ()
+) -> Person:
+    """By a rox_id or a record, which may have left the graph. The names and addresses add to what ukg holds."""
+    for address in addresses:
+        if not re.fullmatch(ADDRESS, address):
+            raise UkgError(f"--email {address}: that is not an e-mail address. Nothing was erased.")
     with read_graph(project) as graph:
-        records = _records_of(graph, _entity(graph, text, entity_type))
+        records = _erased_record(project, graph, text, entity_type) or _records_of(
+            graph, _entity(graph, text, entity_type)
+        )
         spared: set[RecordKey] = set()
         while True:
-            person = describe(project, records, spared)
-            person.enter(trial := Erasures())
+            person = describe(project, records, spared, names, addresses)
+            person.enter(trial := Erasures(), with_names=False)
             if not (others := recognised(project, trial) - records - spared):
                 return person
             for other in sorted(others):
@@ -95,34 +119,59 @@ def recognised(project: Project, erasures: Erasures) -> set[RecordKey]:
     }
 
 
-def describe(project: Project, records: set[RecordKey], spared: set[RecordKey]) -> Person:
+def describe(
+    project: Project,
+    records: set[RecordKey],
+    spared: set[RecordKey],
+    more_names: Iterable[str] = (),
+    more_addresses: Iterable[str] = (),
+) -> Person:
     """From every extract, since the graph may have dropped a record, or an earlier name."""
-    names, addresses, employers = ([pl.Series(dtype=pl.String)] for _ in range(3))
+    names, addresses, employers = (
+        [pl.Series(list(more), dtype=pl.String)] for more in (more_names, more_addresses, ())
+    )
+    forgotten = set(records)
     for settings, source, snapshot in snapshots(project):
         theirs = snapshot.extract.records.join(keys_in(records, source), on=KEY, how="semi")
+        forgotten -= {RecordKey(entity_type, source, id) for entity_type, id in theirs.select(KEY).iter_rows()}
         for rows in theirs.partition_by("entity_type"):
             attributes = settings.entities[entity_type := rows["entity_type"][0]].attributes
             names += own_names(rows, settings, entity_type)
-            addresses.append(rows["source_id"].filter(rows["source_id"].str.contains("@", literal=True)))
             for column in rows:
                 values = column.explode() if column.dtype == pl.List else column
                 if attributes.get(column.name) == "email":
                     addresses.append(values)
                 elif attributes.get(column.name) == "company_name":
                     employers.append(values)
+    addresses.append(pl.Series([record.source_id for record in records if "@" in record.source_id], dtype=pl.String))
     with read_graph(project) as graph:
         numbers = pl.DataFrame({"record": [record.number for record in records]}, {"record": pl.Int64})
         employers.append(graph.query(sql_text("operations/employer_names"), theirs=numbers).to_series())
+        entities = pl.concat(graph.rows(table, numbers, ["entity"]) for table in MEMBERS)["entity"]
         shared = graph.rows("state.shared_values").filter(pl.col("holders") >= MAX_HOLDERS)["text"]
         cleaned = kinds.clean("email", pl.concat(addresses), graph.settings.region).drop_nulls()
     is_personal = ~email.is_role(cleaned) & ~email.form(cleaned).is_in(email.form(shared).implode())
     return Person(
         records=records,
         spared=spared,
-        names=set(pl.concat(names).drop_nulls()),
+        forgotten=forgotten,
+        entities=set(entities),
+        names={name for name in pl.concat(names) if name and name.strip()},
+        shared=set(cleaned.filter(~is_personal)),
         addresses=set(cleaned.filter(is_personal)),
         employers=set(fold(pl.concat(employers)).drop_nulls()),
     )
+
+
+def _erased_record(project: Project, graph: Graph, text: str, entity_type: str | None) -> set[RecordKey]:
+    """Erasing it again looks for more names and addresses, and reaches what was missed."""
+    source, _, source_id = text.partition(":")
+    ids = [source_id, pl.select(long_ids(pl.lit(source_id))).item()]
+    keys = pl.DataFrame(
+        list(product([entity_type] if entity_type else graph.settings.entities, ids)), KEY, orient="row"
+    )
+    erased = keys.filter(Erasures.load(project).has_mark(source, ERASED, keys))
+    return {RecordKey(its_type, source, id) for its_type, id in erased.iter_rows()}
 
 
 def _entity(graph: Graph, text: str, entity_type: str | None) -> int:
@@ -150,7 +199,7 @@ def _entity(graph: Graph, text: str, entity_type: str | None) -> int:
 def _records_of(graph: Graph, entity: int) -> set[RecordKey]:
     rows = graph.fetch(sql_text("operations/records_of_entity"), entity=entity)
     if not rows:
-        raise UkgError("That rox_id has no records: its person was erased already.")
+        raise UkgError("That rox_id has no records: its person was erased already. To look again, name a record.")
     return {RecordKey(**row) for row in rows}
 
 
@@ -164,6 +213,6 @@ def _is_somebody_else(graph: Graph, person: Person, records: set[RecordKey]) -> 
     if rows.is_empty():
         return False
     names = pl.concat(own_names(rows, graph.settings, rows["entity_type"][0]))
-    known = person_name.form(pl.Series(sorted(person.names), dtype=pl.String))
-    forms = person_name.form(names).drop_nulls()
-    return len(forms) > 0 and not forms.is_in(known.implode()).any()
+    forms, spellings = person_name.form(names).drop_nulls(), spellings_of(person.names)
+    forms = forms.filter(forms.str.contains(" ") | (not forms.str.contains(" ").any()))  # a whole name says more
+    return bool(spellings and len(forms)) and all(spellings.isdisjoint(readings_of(form)) for form in forms)

@@ -9,7 +9,7 @@ import polars as pl
 from ukg.build import Plan, build, last_run, needs_rebuild, recipe, stored_versions
 from ukg.connectors import Request
 from ukg.decisions import has_unapplied_decisions
-from ukg.erasures import editing_erasures, erasures_file
+from ukg.erasures import editing_erasures, erasures_file, has_erased
 from ukg.errors import UkgError
 from ukg.match import keep_profiles
 from ukg.operations import take_project
@@ -55,7 +55,7 @@ class Intake:
         project.require_state(self._written.project)
         self._settings, self._stored = self._written, dict[str, str]()
         self._seen_file, self._seen_run = stamp_of(project.graph_file), 0
-        self._is_warm = False
+        self._is_warm = self._has_erased = False
         if self._seen_file:
             with read_graph(project) as graph:
                 self._seen_run = last_run(graph)
@@ -77,7 +77,7 @@ class Intake:
         if rows.is_empty():
             return Outcome(moved, refusals=refusals)
         logged_versions(project, self._settings, self._stored)  # refuses a log that has lost records
-        _log(project, request, rows)
+        _log(project, request, rows, self._has_erased or erasures_file(project).exists())
 
         with take_project(project, f"the stream of {self._source}", self._say_waiting):
             self._build()
@@ -115,6 +115,7 @@ class Intake:
 
     def _look_at(self, graph: Graph) -> None:
         self._settings, self._stored = self._settings_for(graph), stored_versions(graph)
+        self._has_erased = has_erased(graph)
 
     def _moved(self, graph: Graph, answered: pl.DataFrame) -> list[str]:
         self._look_at(graph)
@@ -151,9 +152,9 @@ def _require_streamed(settings: Settings, source: str) -> None:
         )
 
 
-def _log(project: Project, request: Request, rows: pl.DataFrame) -> None:
+def _log(project: Project, request: Request, rows: pl.DataFrame, has_erasures: bool) -> None:
     with open_log(project, write=True) as log:
-        if erasures_file(project).exists():
+        if has_erasures:
             with editing_erasures(project) as erasures:
                 _store(log, request, admitted(log, request, erasures, rows))
                 if request.source.type == "usage":
