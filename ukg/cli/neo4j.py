@@ -49,7 +49,7 @@ def sync(
         bool, typer.Option("--force", help="Overwrite what a newer or different copy of this project wrote.")
     ] = False,
 ) -> None:
-    """Bring Neo4j up to date, checking every value and undoing edits to ukg's nodes."""
+    """Bring Neo4j up to date, checking every value and undoing edits to ukg's own. What you added stays."""
     from ukg import neo4j
 
     with errors.status("Comparing Neo4j with the graph"):

@@ -21,18 +21,19 @@ class Wanted:
     shape: Shape
     rows: pl.DataFrame  # ukg_key, ukg_target for edges, and the properties
     keys: pl.Series | None  # the rows are all that should exist for these keys; None for every key
-    successors: pl.DataFrame | None = None  # for entities: the ukg_key of a merged one, and its successor's
 
 
 def reconcile(writer: Writer, parts: Iterable[Wanted], *, check_values: bool) -> None:
     """Nodes must come before their edges. Nothing is removed until everything is written."""
-    removals, empty_labels = [], set()
+    removals, node_keys, empty_labels = [], [], set()
     for part in parts:
         shape, rows = part.shape, _with_digests(part)
         # Nodes that this sync has only just made have no relationships to read.
         held = _held(writer, shape, rows["ukg_key"].clear() if shape.label in empty_labels else part.keys)
-        if isinstance(shape, Nodes) and part.keys is None and held.is_empty():
-            empty_labels.add(shape.label)
+        if isinstance(shape, Nodes):
+            node_keys.append(rows["ukg_key"])
+            if part.keys is None and held.is_empty():
+                empty_labels.add(shape.label)
         if not check_values and held.sort(shape.columns).equals(rows.select(shape.columns)):
             continue
         missing = rows.join(held, on=shape.identity, how="anti", maintain_order="left")
@@ -44,10 +45,13 @@ def reconcile(writer: Writer, parts: Iterable[Wanted], *, check_values: bool) ->
         writer.write(shape.create(rows.schema), missing)
         writer.write(cypher.update(shape, rows.schema), changed)
         writer.written[shape.noun] += len(missing) + len(changed)
-        removals.append((shape, _surplus(shape, held, rows), part.successors))
-    for shape, surplus, successors in reversed(removals):
-        if isinstance(shape, Nodes) and successors is not None:
-            writer.write(shape.hand_over(), successors.join(surplus, on="ukg_key", how="semi"))
+        removals.append((shape, _surplus(shape, held, rows)))
+    for shape, surplus in removals:
+        if isinstance(shape, Nodes) and len(surplus):
+            is_wanted = pl.col("ukg_key").is_in(pl.concat(node_keys).implode())
+            writer.write(shape.relabel(), surplus.select("ukg_key", is_wanted=is_wanted))
+            writer.write(shape.remember_records(), surplus)
+    for shape, surplus in reversed(removals):
         writer.write(shape.delete(), surplus)
         writer.removed[shape.noun] += len(surplus)
     writer.commit()

@@ -3,12 +3,30 @@
 A node is ukg's if it has this project's `ukg_project`; `ukg_key` tells it from the others. A relationship
 is ukg's if it joins two such nodes and has a `ukg_digest`. Only labels and attribute names, which the
 settings keep plain, are ever written into a statement. Rows travel as lists that start with `identity`.
+`$properties` names ukg's properties by label and type. The rest are notes, which `notes.py` looks after.
 """
 
 from dataclasses import dataclass
 from typing import ClassVar
 
 import polars as pl
+
+RETIRED, RETIRED_EDGE = "_UkgRetired", "_UKG_RETIRED"
+IDENTIFIERS = ["rox_id", "entity_type", "source", "source_id", "ukg_project", "ukg_key"]  # a retired node keeps these
+SET_ASIDE = "_own"  # ends the user's property or label, once ukg needs its name
+
+
+def _notes(variable: str, ours: str) -> str:
+    return f"[name IN keys({variable}) WHERE NOT (name STARTS WITH 'ukg_' OR name IN {ours})]"
+
+
+DELETE_EDGE = f"""CALL (edge) {{
+        WITH startNode(edge) AS start, endNode(edge) AS end, {_notes("edge", "$properties[type(edge)]")} AS notes
+        WHERE notes <> []
+        CREATE (start)-[kept:{RETIRED_EDGE}]->(end)
+        SET kept += {{ukg_label: type(edge), ukg_source: edge.source, ukg_key: edge.ukg_digest}}
+        FOREACH (name IN notes | SET kept[name] = edge[name])
+    }} DELETE edge"""
 
 
 def _node(variable: str, label: str, key: str) -> str:
@@ -62,20 +80,34 @@ class Nodes:
     def create(self, schema: pl.Schema) -> str:
         return f"CREATE (:`{self.label}` {self.properties(schema)})"
 
-    def delete(self) -> str:
-        return f"{self.find()} DETACH DELETE it"
+    def relabel(self) -> str:
+        """Rename this label where the user gave it to another kind of node. row[1] says that the key is another's."""
+        return (
+            f"{self.find()} WHERE it:{RETIRED} OR row[1] AND size(labels(it)) > 1 "
+            f"REMOVE it:`{self.label}` SET it:`{self.label}{SET_ASIDE}`"
+        )
 
-    def hand_over(self) -> str:
-        """Copy the user's own relationships from a merged entity, row[0], to its successor, row[1]."""
-        return f"""{self.find()} {_node("heir", self.label, "row[1]")}
-            CALL (it, heir) {{
-                MATCH (it)-[theirs]->(other) WHERE theirs.ukg_digest IS NULL
-                CREATE (heir)-[copy:$(type(theirs))]->(other) SET copy = properties(theirs)
+    def remember_records(self) -> str:
+        """A restore may forget the entity, and leave only its records to say where its notes go."""
+        return (
+            f"{self.find()} MATCH (it)<-[link:RESOLVES_TO]-(record) WHERE link.ukg_digest IS NOT NULL "
+            "WITH it, collect(record.ukg_key) AS records SET it.ukg_records = records"
+        )
+
+    def delete(self) -> str:
+        """One that bears notes is retired instead: it loses its label and its values."""
+        return f"""{self.find()} CALL (it) {{
+            CALL (it) {{
+                MATCH (it)-[edge]-() WHERE edge.ukg_digest IS NOT NULL WITH DISTINCT edge {DELETE_EDGE}
             }}
-            CALL (it, heir) {{
-                MATCH (it)<-[theirs]-(other) WHERE theirs.ukg_digest IS NULL
-                CREATE (heir)<-[copy:$(type(theirs))]-(other) SET copy = properties(theirs)
-            }}"""
+            WITH coalesce($properties['{self.label}'], keys(it)) AS ours
+            WITH ours, size(labels(it)) > 1 OR EXISTS {{ (it)--() }} OR {_notes("it", "ours")} <> [] AS has_notes
+            FOREACH (_ IN CASE WHEN has_notes THEN [1] END |
+                REMOVE it:`{self.label}`, it.ukg_digest SET it:{RETIRED}, it.ukg_label = '{self.label}'
+                FOREACH (name IN [name IN ours WHERE NOT name IN {IDENTIFIERS}] | REMOVE it[name])
+            )
+            FOREACH (_ IN CASE WHEN NOT has_notes THEN [1] END | DELETE it)
+        }}"""
 
     def neighbours(self, relationship: str) -> str:
         """The keys of the records that are joined to the given nodes."""
@@ -128,20 +160,20 @@ class Edges:
 
     def delete(self) -> str:
         """row[3] says how many to keep: one of a duplicate, none of a stale one."""
-        return f"{self.find()} WITH row, collect(it) AS found FOREACH (it IN found[row[3]..] | DELETE it)"
+        return f"{self.find()} WITH row, collect(it) AS found UNWIND found[row[3]..] AS edge {DELETE_EDGE}"
 
 
 Shape = Nodes | Edges
 
 
 def update(shape: Shape, schema: pl.Schema) -> str:
-    return f"{shape.find()} SET it = {shape.properties(schema)}"
+    return f"{shape.find()} SET it += {shape.properties(schema)}"
 
 
 def edited(shape: Shape, schema: pl.Schema) -> str:
     """The keys of the rows whose values in Neo4j are not these."""
     return f"""UNWIND $rows AS row {shape.find()}
         WITH row, properties(it) AS held, {shape.properties(schema)} AS wanted
-        WHERE any(name IN keys(held) + keys(wanted)
+        WHERE any(name IN keys(wanted)
             WHERE NOT coalesce(held[name] = wanted[name], held[name] IS NULL AND wanted[name] IS NULL))
         RETURN collect(row[0])"""

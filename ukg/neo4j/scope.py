@@ -25,9 +25,9 @@ class Scope:
 
 
 def identities(graph: Graph, entities: pl.DataFrame | None) -> pl.DataFrame:
-    """entity, ukg_key, rox_id, entity_type and successor, of retired entities too."""
+    """entity, ukg_key, rox_id and entity_type, of retired entities too."""
     where = None if entities is None else entities.select("entity")
-    rows = graph.rows("state.identities", where, ["entity", "rox_id", "entity_type", "successor"])
+    rows = graph.rows("state.identities", where, ["entity", "rox_id", "entity_type"])
     return rows.with_columns(ukg_key=numbers_of(rows["rox_id"]))
 
 

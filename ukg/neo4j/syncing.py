@@ -15,11 +15,12 @@ from .connection import SETTINGS, address_of
 from .counts import check_counts
 from .cypher import Nodes
 from .database import open_session
-from .names import label_of
+from .notes import place_notes
+from .ownership import labelled, own_properties
 from .receipt import Receipt, server_name
 from .schema import create_constraints, create_indexes
 from .scope import touched_since
-from .wanted import WantedGraph, node_types
+from .wanted import RELATIONSHIP_TYPES, WantedGraph
 from .writer import Writer
 
 NO_RUN = "This project has had no run yet. Run `ukg run` first."
@@ -48,14 +49,18 @@ def sync(project: Project, *, check_values: bool, force: bool) -> str:
             receipt = None
         is_ours = bool(receipt) or _descends_from_marker(graph, writer, force)
 
-        scope = touched_since(graph, writer, receipt.run) if receipt and not check_values else None
+        properties = labelled(graph.settings)
+        writer.properties = properties | RELATIONSHIP_TYPES
+        is_same_shape = writer.facts.get("properties") == properties
+        scope = touched_since(graph, writer, receipt.run) if receipt and is_same_shape and not check_values else None
         counts = None
         if receipt and scope:
             reconcile(writer, WantedGraph(graph, scope).parts(), check_values=False)
+            place_notes(graph, writer)
             counts = check_counts(graph, writer, receipt.foreign)
         repair = f" Its counts were off ({'; '.join(counts.differences)})." if counts and counts.differences else ""
         if counts is None or counts.differences:
-            _compare_everything(graph, writer, check_values, claim=not is_ours)
+            _compare_everything(project, graph, writer, check_values, claim=not is_ours)
             counts = check_counts(graph, writer, {})
         if counts.differences:
             raise UkgError(
@@ -89,12 +94,16 @@ def _descends_from_marker(graph: Graph, writer: Writer, force: bool) -> bool:
     return descends
 
 
-def _compare_everything(graph: Graph, writer: Writer, check_values: bool, *, claim: bool) -> None:
-    former_labels = create_constraints(writer, list(map(label_of, node_types(graph.settings))))
+def _compare_everything(project: Project, graph: Graph, writer: Writer, check_values: bool, *, claim: bool) -> None:
+    properties = labelled(graph.settings)
+    other_labels = create_constraints(writer, list(properties))
     writer.commit(even_if_empty=claim)
+    former_labels = own_properties(project, writer, properties, other_labels)
     nothing = pl.DataFrame(schema={"ukg_key": pl.Int64})
     former = (Wanted(Nodes(label), nothing, None) for label in former_labels)
     reconcile(writer, chain(former, WantedGraph(graph, None).parts()), check_values=check_values)
+    writer.set_fact("properties", properties)
+    place_notes(graph, writer)
     create_indexes(writer, graph.settings)
 
 

@@ -1,7 +1,9 @@
 """One project's part of the database: reading it, and writing it in batches."""
 
+import json
 import secrets
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +19,8 @@ MARKER = "_UkgSync"
 CLAIM = f"""MERGE (marker:{MARKER} {{ukg_project: $project}}) SET marker.folder = $folder
     WITH marker WHERE coalesce(marker.stamp, '') = $last_stamp
     SET marker.stamp = $stamp, marker.run = $run, marker.run_id = $run_id RETURN count(marker)"""
+
+Rows = Sequence[Sequence[Any]]
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,13 @@ class Writer:
         self.written: Counter[str] = Counter()  # by noun
         self.removed: Counter[str] = Counter()
         self._claim = {"project": project_id, "folder": folder, "run": run, "run_id": run_id}
-        self._pending: list[tuple[str, pl.DataFrame]] = []
+        self.properties: dict[str, list[str]] = {}  # ukg's own, by label and relationship type
+        self._pending: list[tuple[str, Rows]] = []
         found = self.read(
-            f"MATCH (it:{MARKER} {{ukg_project: $project}}) RETURN it.run, it.run_id, it.stamp, it.folder"
+            f"MATCH (it:{MARKER} {{ukg_project: $project}}) RETURN it.run, it.run_id, it.stamp, it.folder, it.facts"
         )
-        self.marker = Marker(*found[0]) if found else None
+        self.marker = Marker(*found[0][:-1]) if found else None
+        self.facts: dict[str, Any] = json.loads(found and found[0][-1] or "{}")  # what the marker keeps between syncs
         self.stamp = self.marker.stamp if self.marker else ""
 
     def read(self, cypher: str, **parameters: Any) -> list[list[Any]]:
@@ -50,9 +56,21 @@ class Writer:
 
     def write(self, clauses: str, rows: pl.DataFrame) -> None:
         for batch in rows.iter_slices(BATCH_ROWS):
-            self._pending.append((f"UNWIND $rows AS row {clauses}", batch))
+            self.queue(clauses, as_lists(batch))
             if sum(len(waiting) for _, waiting in self._pending) >= BATCH_ROWS:
                 self.commit()
+
+    def queue(self, clauses: str, rows: Rows) -> None:
+        """For the next commit, however many rows that makes."""
+        if rows:
+            self._pending.append((f"UNWIND $rows AS row {clauses}", rows))
+
+    def set_fact(self, name: str, value: object) -> None:
+        if self.facts.get(name) != value:
+            self.facts[name] = value
+            self.queue(
+                f"MATCH (it:{MARKER} {{ukg_project: $project}}) SET it.facts = row[0]", [[json.dumps(self.facts)]]
+            )
 
     def commit(self, *, even_if_empty: bool = False) -> None:
         if not (self._pending or even_if_empty):
@@ -65,7 +83,7 @@ class Writer:
                     "Run `ukg neo4j sync`."
                 )
             for cypher, rows in self._pending:
-                transaction.run(cypher, rows=as_lists(rows), project=self.project_id).consume()
+                transaction.run(cypher, rows=rows, project=self.project_id, properties=self.properties).consume()
         self.stamp = stamp
         self._pending.clear()
 

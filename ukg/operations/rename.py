@@ -91,6 +91,8 @@ class Renaming(BaseModel):
         graph.execute("delete from state.facts where name = $name", name=f"activities:{self.old}")
         if not needs_rebuild(graph, stored.settings):
             graph.set_fact("recipe", recipe(settings))
+        # By these, the notes on its nodes in Neo4j find the renamed ones.
+        graph.set_fact("renamings", json.dumps([*json.loads(graph.fact("renamings") or "[]"), [self.old, self.new]]))
         graph.set_fact("settings", settings.model_dump_json())
         return settings, {names.get(name, name): versions.get(held, held) for name, held in stored.versions.items()}
 
