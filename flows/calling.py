@@ -11,6 +11,7 @@ from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.events.worker import EventsWorker
 
+from ukg.attempts import attempting
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.run import Options, Report, Runner, call_directly
@@ -29,9 +30,11 @@ def run_flow(folder: str, options: Options, runner: Runner = call_directly) -> R
     With no server configured or served, the project's own is started for this run.
     """
     project = Project.at(folder)
-    project.require_state(load_settings(project.settings_file).project)
-    call = Call(TaskRunner(runner))
-    with ExitStack() as stack:
+    with attempting(project, is_dry=options.dry_run) as tracker, ExitStack() as stack:
+        settings = load_settings(project.settings_file)
+        tracker.at("start")
+        project.require_state(settings.project)
+        call = Call(TaskRunner(runner))
         running = prefect_api(project)
         api = running or runner("start Prefect", lambda: stack.enter_context(local_prefect(project, with_ui=False)))
         stack.enter_context(connected_to(api))
@@ -40,9 +43,9 @@ def run_flow(folder: str, options: Options, runner: Runner = call_directly) -> R
         EventsWorker.drain_all(timeout=HISTORY_SECONDS)
         if not running:
             _wait_for_history(state.state_details.flow_run_id, len(call.tasks.names))
-    if call.report is None:
-        raise call.error or UkgError(f"Prefect ended the run before it finished: {state.message}")
-    return call.report
+        if call.report is None:
+            raise call.error or UkgError(f"Prefect ended the run before it finished: {state.message}")
+        return call.report
 
 
 @contextmanager

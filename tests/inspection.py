@@ -12,7 +12,7 @@ from ukg.store import connect
 from ukg.store.graph import attach
 
 # They come and go, or say who held the project last.
-FLEETING = ("*.lock", "writer.txt", "*-shm", "*-wal", "digests.json", "last_run.json")
+FLEETING = ("*.lock", "writer.txt", "*-shm", "*-wal", "digests.json", "last_run.json", "attempts.ndjson")
 
 
 def contents(folder):

@@ -9,7 +9,7 @@ import polars as pl
 
 from ukg.entities import Entity, describe_entity, find_id, find_record
 from ukg.errors import UkgError
-from ukg.export.tables import table_query
+from ukg.export.tables import graph_for, table_query
 from ukg.project import Project
 from ukg.resolve import Indexes, Response, Switches, look_up
 from ukg.run import Options, Report
@@ -86,5 +86,5 @@ class Handle:
 
     def table(self, name: str) -> pl.DataFrame:
         """With the columns and order that `ukg export` gives it."""
-        with read_graph(self._project) as graph:
-            return graph.query(table_query(graph, name))
+        with graph_for(self._project, [name]) as graph:
+            return graph.query(table_query(self._project, graph, name))

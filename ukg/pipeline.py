@@ -1,6 +1,5 @@
 """A run: pull every source, build the graph, and hand it on. `flows/` runs the same steps as tasks."""
 
-import json
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
+from ukg.attempts import attempting
 from ukg.batches import MOST_THREADS
 from ukg.build import Plan, build, needs_rebuild, stored_versions
 from ukg.clock import now
@@ -16,7 +16,6 @@ from ukg.delivery import RETRIES, deliver, prune, publish
 from ukg.erasures import require_erasures
 from ukg.errors import UkgError
 from ukg.extract import Pulled, finish_loads, pull
-from ukg.local import write_private
 from ukg.operations import take_project
 from ukg.project import Project
 from ukg.run import Options, Report, Result, Runner, Summary, call_directly
@@ -32,31 +31,24 @@ DECISION_ROUNDS = 3
 
 def run_pipeline(project: Project, options: Options = Options(), runner: Runner = call_directly) -> Report:
     """Raises UkgError if nothing was changed. With `report.failures`, the graph is stored all the same."""
-    settings = load_settings(project.settings_file)
-    project.require_state(settings.project)
-    project.require_graph()
-    if not options.dry_run:
-        project.keep_private()
-    report, pulled = Report(), dict[str, str]()
-    timed = _timed(runner, report)
-    outcome = "it was interrupted"
-    try:
-        with take_project(project, "a run", on_wait=say_waiting):
-            try:
-                _run(project, settings, options, timed, report, pulled)
-            finally:
-                with suppress(UkgError, OSError):  # after a dry or stopped run too; the next one tries again
-                    prune(project, None if options.dry_run else settings)
-        outcome = " ".join(report.failures) or "ok"
-    except (UkgError, OSError) as error:
-        outcome = str(error).splitlines()[0]
-        raise
-    finally:
+    with attempting(project, is_dry=options.dry_run) as tracker:
+        settings = load_settings(project.settings_file)
+        tracker.at("start")
+        project.require_state(settings.project)
+        project.require_graph()
         if not options.dry_run:
-            attempt = {"finished_at": now().isoformat(), "outcome": outcome, "pulled": pulled}
-            with suppress(OSError):  # on a full disk, the run's own error says more
-                write_private(project.attempt_file, json.dumps(attempt))
-        apply_decisions_made_meanwhile(project)
+            project.keep_private()
+        report = Report()
+        try:
+            with take_project(project, "a run", on_wait=say_waiting):
+                try:
+                    _run(project, settings, options, _timed(tracker.around(runner), report), report, tracker.pulled)
+                    tracker.attempt.run = report.summary.run
+                finally:
+                    with suppress(UkgError, OSError):  # after a dry or stopped run too; the next one tries again
+                        prune(project, None if options.dry_run else settings)
+        finally:
+            apply_decisions_made_meanwhile(project)
     return report
 
 

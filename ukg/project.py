@@ -110,7 +110,7 @@ class Project:
         self.ignore_env_in_git()
 
     def last_attempt(self) -> dict[str, Any]:
-        """A run that fails, or finds nothing changed, leaves its trace here and not in the graph."""
+        """When each source was last read, and the last attempt's own message, which may quote a record."""
         try:
             return dict(json.loads(self.attempt_file.read_bytes()))
         except (FileNotFoundError, ValueError):

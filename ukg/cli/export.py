@@ -23,13 +23,12 @@ def export(
     named_graph: Annotated[str | None, typer.Option("--graph", metavar="IRI", help="TriG's graph.")] = None,
 ) -> None:
     """Write tables to DIR/TABLE.FORMAT, or the whole graph as RDF."""
-    from ukg.export import export_tables
+    from ukg.export import export_tables, graph_for
     from ukg.export.formats import RDF_FORMATS
-    from ukg.store import read_graph
 
     project = current_project(context)
     tables = tables or []
-    with read_graph(project) as graph:
+    with graph_for(project, tables) as graph:
         write = partial(export_tables, project, graph, tables, format=format)
         if format in RDF_FORMATS:
             from ukg.export.rdf import export_rdf

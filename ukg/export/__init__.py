@@ -2,6 +2,6 @@
 
 from .after_run import write_exports
 from .dry_run import write_changes
-from .tables import export_tables
+from .tables import export_tables, graph_for
 
-__all__ = ["export_tables", "write_changes", "write_exports"]
+__all__ = ["export_tables", "graph_for", "write_changes", "write_exports"]

@@ -2,17 +2,20 @@
 
 import os
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
 
 import duckdb
 
+from ukg.attempts import read_attempts
 from ukg.errors import UkgError
 from ukg.project import Project
+from ukg.settings import Settings, load_settings
 from ukg.settings.base import nearest
-from ukg.store import Graph, identifier
+from ukg.store import Graph, attach, connect, identifier, read_graph, sql_text
 
 from .formats import FORMATS, RDF_FORMATS
 
@@ -33,13 +36,35 @@ def export_tables(project: Project, graph: Graph, tables: Sequence[str], folder:
     """Write `folder/TABLE.FORMAT` for each table, or for all of them if none is named."""
     if format not in FORMATS:
         raise UkgError(f"There is no format `{format}`. {nearest(format, [*FORMATS, *RDF_FORMATS])}")
-    queries = {table: table_query(graph, table) for table in tables or graph.settings.tables}
+    queries = {table: table_query(project, graph, table) for table in tables or graph.settings.tables}
     return write_files(project, graph, queries, folder, format)
 
 
-def table_query(graph: Graph, table: str) -> str:
+@contextmanager
+def graph_for(project: Project, tables: Sequence[str]) -> Iterator[Graph]:
+    """`attempts` needs no graph, and is most wanted when there is none, or ukg.yaml is at fault."""
+    with ExitStack() as opened:
+        try:
+            graph = opened.enter_context(read_graph(project))
+            graph.settings  # noqa: B018  (it refuses a graph that has had no run)
+        except UkgError:
+            if list(tables) != ["attempts"]:
+                raise
+            attach(connection := opened.enter_context(connect()), Path(":memory:"), "graph", "type duckdb")
+            graph = Graph(connection)
+            try:
+                graph.settings = load_settings(project.settings_file)
+            except UkgError:
+                graph.settings = Settings.model_construct(sources={}, entities={})
+        yield graph
+
+
+def table_query(project: Project, graph: Graph, table: str) -> str:
     if table not in graph.settings.tables:
         raise UkgError(f"There is no table `{table}`. {nearest(table, graph.settings.tables)}")
+    if table == "attempts" and table not in graph.settings.entities:
+        rows = ", ".join(attempt.model_dump_json() for attempt in read_attempts(project) if attempt.outcome)
+        return sql_text("attempts").format(rows=f"[{rows}]".replace("'", "''"))
     columns = f"* exclude ({PRIVATE[table]})" if table in PRIVATE else "*"
     return f"select {columns} from {identifier(table)} order by {ORDER.get(table, 'all')}"
 

@@ -7,7 +7,7 @@ import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ukg import decisions, stream
+from ukg import attempts, decisions, stream
 from ukg.erasures import Erasures, erasures_file, require_erasures
 from ukg.errors import UkgError
 from ukg.local import flush
@@ -41,6 +41,8 @@ def back_up(project: Project, file: Path | None) -> Path:
         copies.mkdir()
         for log in filter(Path.exists, (decisions.log_file(project), stream.log_file(project))):
             copy_database(log, places.setdefault(log, copies / log.name))
+        if tried := [attempt.line for attempt in attempts.read_attempts(project) if attempt.outcome]:
+            places.setdefault(log := attempts.log_file(project), copies / log.name).write_bytes(b"".join(tried))
         with explaining_full_disk(file.parent):
             file.parent.mkdir(parents=True, exist_ok=True)
             draft.touch(mode=0o600)

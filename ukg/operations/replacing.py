@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from ukg import decisions, stream
+from ukg.attempts import add_attempts, read_attempts
 from ukg.delivery import prune
 from ukg.erasures import Erasures, erasures_file
 from ukg.errors import UkgError
@@ -49,6 +50,8 @@ class Restoring(BaseModel):
                 place.parent.mkdir(parents=True, exist_ok=True)
                 version.replace(place)
             if backup.graph_file.exists():  # it is moved last
+                known = {attempt.started_at for attempt in read_attempts(project)}
+                add_attempts(project, [attempt for attempt in read_attempts(backup) if attempt.started_at not in known])
                 for name in ("decisions.sqlite", "stream.sqlite", "erasures.json", "previous.duckdb", "graph.duckdb"):
                     if name not in self.kept:
                         _put(backup.state / name, project.state / name, replaced / name)

@@ -21,6 +21,7 @@ SHARED_TABLES = [
     "memberships",
     "changes",
     "runs",
+    "attempts",
     "sources",
 ]
 

@@ -44,8 +44,8 @@ class Settings(Section):
 
     @property
     def tables(self) -> list[str]:
-        """The names of the public tables."""
-        return [*self.entities, *(f"{name}_ids" for name in self.entities), *SHARED_TABLES]
+        """The names of the public tables. A built-in one gives way to an entity type of its name."""
+        return list(dict.fromkeys([*self.entities, *(f"{name}_ids" for name in self.entities), *SHARED_TABLES]))
 
     @field_validator("schedule")
     @classmethod

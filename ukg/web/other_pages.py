@@ -5,10 +5,12 @@ from datetime import datetime
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from ukg.attempts import read_attempts
 from ukg.decisions import open_log
+from ukg.health import check_health
 
 from .actions import Number, Text
-from .overview import overview_of
+from .overview import RUNS_SHOWN, overview_of
 from .rendering import go_to, render
 from .review_pages import names_in
 from .site import Visiting
@@ -32,7 +34,8 @@ def overview(visit: Visiting) -> Response:
         overview=overview_of(visit.graph),
         questions=visit.queue().count(),
         read_at={source: datetime.fromisoformat(time) for source, time in attempt.get("pulled", {}).items()},
-        outcome=attempt.get("outcome", "ok"),
+        health=check_health(visit.project, visit.graph),
+        attempts=[each for each in reversed(read_attempts(visit.project, RUNS_SHOWN)) if each.outcome][:RUNS_SHOWN],
         types=visit.graph.settings.entities,
     )
 

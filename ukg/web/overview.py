@@ -19,7 +19,6 @@ class Run:
     finished_at: datetime | None
     seconds: float | None
     user: str | None
-    outcome: str | None
     entities: dict[str, int]  # new, merged, split and dropped
 
 
@@ -96,7 +95,7 @@ def _runs(graph: Graph) -> list[Run]:
     """Applying decisions is a run too, but those would crowd out the rest, and have their own page."""
     runs = []
     for row in graph.fetch(
-        'select run, kind, finished_at, epoch(finished_at - started_at) as seconds, "user", outcome, counts '
+        'select run, kind, finished_at, epoch(finished_at - started_at) as seconds, "user", counts '
         f"from runs where kind <> 'decision' order by run desc limit {RUNS_SHOWN}"
     ):
         totals = sum(map(Counter, json.loads(row.pop("counts") or "{}").get("entities", {}).values()), Counter[str]())
