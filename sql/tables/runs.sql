@@ -2,7 +2,7 @@
 create table runs (
     run integer,
     run_id text,  -- random, so that two copies of a project can be told apart once they diverge
-    kind text,  -- run, decision, stream, import, rollback, erase or rename
+    kind text,  -- run, decision, stream, import, rollback, restore, erase or rename
     is_full boolean,  -- every row was derived again, so anything may have changed
     started_at timestamp,  -- UTC, like every time in the store
     finished_at timestamp,

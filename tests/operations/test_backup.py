@@ -103,13 +103,65 @@ def test_replacing_keeps_what_was_decided_streamed_and_erased_since(business):
 
     business.ukg("restore --replace")
 
-    assert business.rox_ids().keys() == expected.keys() - {"salesforce:A4"}
+    assert business.rox_ids().items() == expected.items() - {("salesforce:A4", expected["salesforce:A4"])}
     assert holders(business.project.state, "okafor", "maria") == []
     business.run()
     assert business.rox_ids() == expected
 
 
-@pytest.mark.parametrize("point", ["_put", "flush"])
+def test_the_feed_reports_what_a_restore_reversed_and_a_renaming_stays(business):
+    business.ukg("backup")
+    business.run(HOOLI)
+    business.ukg("source rename zendesk helpdesk")
+    hooli, ids, before = business.rox_id("salesforce:A4"), business.rox_ids(), business.sql("from changes order by 1")
+    business.ukg("restore --replace")
+    after = business.sql("from changes order by 1")
+    assert after[: len(before)] == before
+    assert [(row["change"], row["rox_id"]) for row in after[len(before) :]] == [("dropped", hooli)]
+    business.run()
+    assert business.rox_ids() == ids
+
+
+@pytest.mark.parametrize("lost", ["graph", "state"])
+def test_the_feed_skips_the_cursors_of_a_lost_graph(business, lost):
+    business.ukg("backup")
+    business.run(HOOLI)
+    [seen] = business.sql("select max(cursor) as cursor from changes")
+    business.project.graph_file.unlink() if lost == "graph" else shutil.rmtree(business.project.state)
+    business.ukg("restore")
+    business.run({"salesforce/Account.csv": ACCOUNTS + "A5,Pied Piper,piedpiper.com,,,\n"})
+    news = {row["rox_id"] for row in business.sql("from changes where cursor > $cursor", **seen)}
+    assert news == ({*business.rox_ids().values()} if lost == "graph" else {business.rox_id("salesforce:A5")})
+
+
+def test_a_backup_of_a_copy_that_went_its_own_way_is_restored_with_its_ids(business, tmp_path):
+    copy = Workspace(shutil.copytree(business.folder, tmp_path / "copy"))
+    copy.run(HOOLI)
+    copy.run(options="--full")
+    copy.ukg(f"backup {tmp_path / 'copy.zip'}")
+    business.run({"salesforce/Account.csv": ACCOUNTS + "A5,Pied Piper,piedpiper.com,,,\n"})
+    business.ukg(f"restore {tmp_path / 'copy.zip'} --replace")
+    assert tables(business) == tables(copy)
+    last = business.sql("from changes where run = 3")
+    assert sorted(row["change"] for row in last) == ["created", "dropped"]
+
+
+@pytest.mark.parametrize("command", ["restore", "restore --replace"])
+def test_a_damaged_log_loses_no_decision_that_the_graph_holds(business, command):
+    business.ukg("backup")
+    business.ukg("review same salesforce:A3 zendesk:2 --note why")
+    for value in "Ships", "Boats":
+        business.ukg(f"review pin salesforce:A3 industry {value}")
+    before = business.sql("from decisions order by 1")
+    business.write({".ukg/decisions.sqlite": "not a database"}).ukg(command)
+    business.run(options="--full")
+    assert business.sql("from decisions order by 1") == before
+    assert business.rox_id("salesforce:A3") == business.rox_id("zendesk:2")
+    business.ukg("review undo zendesk:2 --pin industry")
+    assert business.entity("zendesk:2")["industry"] == "Ships"
+
+
+@pytest.mark.parametrize("point", ["_put", "flush", "prune"])
 def test_the_next_command_finishes_a_restore_that_crashed(business, crash, point):
     business.ukg("backup")
     before = tables(business)

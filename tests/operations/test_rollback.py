@@ -1,6 +1,6 @@
 import pytest
 from inspection import contents, tables
-from small_business import ACCOUNTS, CONTACTS, ORGANIZATIONS, ndjson
+from small_business import ACCOUNTS, CONTACTS, ORGANIZATIONS, ndjson, track
 
 # It merges Initech into Globex, splits Acme's help desk off, drops Zenith, adds Hooli and changes a title.
 BAD_DAY = {
@@ -134,3 +134,12 @@ def test_a_run_that_found_nothing_new_is_not_the_one_undone(business):
     business.run()
     business.ukg("rollback")
     assert "zendesk:3" not in business.rox_ids()
+
+
+@pytest.mark.parametrize(("options", "events"), [("", 6), ("--allow-drop usage", 5)])
+def test_events_whose_file_is_gone_outlive_a_rollback_unless_they_are_dropped(business, options, events):
+    business.run({"usage/today.ndjson": ndjson(track(8, "2026-06-02"))})
+    business.ukg(f"rollback {options}")
+    assert business.entity("usage:g1")["events"] == 4
+    business.run({"usage/today.ndjson": ndjson(track(9, "2026-06-03"))})
+    assert business.entity("usage:g1")["events"] == events

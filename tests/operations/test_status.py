@@ -66,7 +66,7 @@ def test_each_attempt_is_on_record_though_no_graph_was_written(workspace, tmp_pa
     [
         {"p.csv": "Okafor,okafor.com\n1,Tom\n"},  # a row in place of the header
         {"ukg.yaml": SETTINGS + "region: okafor.com\n"},
-        {"ukg.yaml": SETTINGS.replace("p.csv", "p.json"), "p.json": '{"id": 1, "Okafor": 1, "Okafor": 2, "id": 2}'},
+        {"p.csv": "id,name,updated_at\n1,Tom,Okafor\n"},
     ],
 )
 def test_what_a_refusal_quotes_is_shown_but_not_kept_or_passed_on(workspace, files):

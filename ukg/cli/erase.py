@@ -46,7 +46,7 @@ def erase(
             _describe(person)
         elif shown.records != person.records:
             raise UkgError("Their records have changed meanwhile, so nothing was erased. Give the command again.")
-        report = begin(project, Erasure(person=person, everywhere=True), with_progress)
+        report = begin(project, Erasure(person=person), with_progress)
     if person.forgotten and not (person.names or name or email):
         report.failures.append(
             "ukg no longer holds their name, so it may remain in subjects, notes and others' values. To finish, give "

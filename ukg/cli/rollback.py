@@ -1,3 +1,5 @@
+from typing import Annotated
+
 import typer
 
 from ukg.terminal import say
@@ -8,13 +10,18 @@ from .run import say_outcome, with_progress
 
 
 @app.command()
-def rollback(context: typer.Context) -> None:
-    """Return to the graph before the last run. Decisions, erasures and streamed records stay."""
+def rollback(
+    context: typer.Context,
+    allow_drop: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="Forget the events that the run read from it.")
+    ] = None,
+) -> None:
+    """Return to the graph before the last run. Decisions, erasures, events and streamed records stay."""
     from ukg.operations import roll_back
 
     project = current_project(context)
     with operating(project, "a rollback"):
-        report = roll_back(project, with_progress)
+        report = roll_back(project, with_progress, allow_drop or ())
     say(f"The last run is undone, by run {report.summary.run}.", "bold")
     words = {"new": "back", "merged": "merged again", "split": "split again", "dropped": "dropped"}
     for entity_type, counts in report.summary.entities.items():

@@ -48,7 +48,13 @@ def status(
 
 def _facts(project: Project, graph: "Graph | None") -> dict[str, Any]:
     is_waiting = bool(graph and graph.fact("needs_full_run") == "1")
-    facts = {"import_waiting": is_waiting, "last_change": None, "entities": {}, "sources": [], "questions": None}
+    facts: dict[str, Any] = {
+        "import_waiting": is_waiting,
+        "last_change": None,
+        "entities": {},
+        "sources": [],
+        "questions": None,
+    }
     if not (graph and graph.fact("settings")):
         return facts
     pulled = {name: datetime.fromisoformat(time) for name, time in project.last_attempt().get("pulled", {}).items()}

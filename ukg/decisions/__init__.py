@@ -1,7 +1,14 @@
 """What people decided. It is keyed on records, and outlives any run."""
 
 from .adoption import adopt_decisions
-from .applied import has_unapplied_decisions, is_taught_undone, note_taught, require_log, unapplied_decisions
+from .applied import (
+    has_unapplied_decisions,
+    is_taught_undone,
+    note_taught,
+    recover_log,
+    require_log,
+    unapplied_decisions,
+)
 from .desk import Answer, Contradiction, Desk, deciding
 from .loading import load_decisions
 from .log import Log, log_file, open_log
@@ -36,6 +43,7 @@ __all__ = [
     "pinned_entities",
     "pins_of",
     "place_pins",
+    "recover_log",
     "require_log",
     "sides_of",
     "unapplied_decisions",

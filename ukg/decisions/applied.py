@@ -1,12 +1,13 @@
 """How much of the log the graph holds."""
 
 import json
+import re
 
 from ukg.errors import UkgError
 from ukg.project import Project
 from ukg.store import Draft, Graph
 
-from .log import Log, log_file, open_log
+from .log import Log, log_file, open_log, rewrite_log
 from .model import Decision, Mark
 
 APPLIED = "decisions_applied"
@@ -42,10 +43,25 @@ def is_taught_undone(project: Project, graph: Graph) -> bool:
         return bool(log.count("verdict <> 'pin' and decision <= ? and undoing > ?", taught.decision, taught.undoing))
 
 
+def recover_log(project: Project, graph: Graph) -> int | None:
+    """Make a lost or damaged log again from the graph's copy, and count its decisions. None if the log is sound."""
+    try:
+        require_log(project, graph)
+        with open_log(project) as log:
+            log.select()
+    except UkgError as error:
+        if not re.search("is (damaged|missing)", str(error)):
+            raise
+        held = [Decision(**row) for row in graph.fetch("from decisions order by decision")]
+        rewrite_log(project, held, applied_mark(graph))
+        return len(held)
+    return None
+
+
 def require_log(project: Project, graph: Graph) -> None:
     """Going on with an empty log would quietly undo every decision."""
     if not log_file(project).exists() and applied_mark(graph).decision:
         raise UkgError(
             f"{log_file(project)} is missing, and people's decisions with it. Nothing was changed. Bring it back "
-            "with `ukg restore`, or from the graph's copy with `ukg export decisions --to DIR` and `ukg import DIR`."
+            "from the graph's copy with `ukg restore`."
         )

@@ -82,7 +82,9 @@ class Log:
     def append(self, decision: Decision) -> Decision:
         """Store it under the next number. With no `act`, it begins one."""
         number = self.mark().decision + 1
-        decision = replace(decision, decision=number, act=decision.act or number)
+        return self.insert(replace(decision, decision=number, act=decision.act or number))
+
+    def insert(self, decision: Decision) -> Decision:
         self.connection.execute(
             f"insert into decisions ({', '.join(DECIDED_COLUMNS)}) values ({', '.join('?' * len(DECIDED_COLUMNS))})",
             [_stored(getattr(decision, column)) for column in DECIDED_COLUMNS],
@@ -105,6 +107,28 @@ def open_log(project: Project, *, write: bool = False) -> Iterator[Log]:
         yield Log(connection)
         if connection.total_changes and write:
             connection.execute("update revision set revision = hex(randomblob(8))")
+
+
+def rewrite_log(project: Project, decisions: list[Decision], mark: Mark) -> None:
+    """Put a log of these decisions, which has come as far as the mark, in the place of whatever is there."""
+    file, draft = log_file(project), project.state / "decisions.next"
+    draft.unlink(missing_ok=True)
+    undone = sorted((each.undone_at, each.decision, each) for each in decisions if each.undone_at)
+    with Database(draft, SCHEMA, MIGRATIONS).transaction(write=True) as connection:
+        numbers = [("decisions", mark.decision), ("undoings", max(0, mark.undoing - len(undone)))]
+        connection.executemany("insert into sqlite_sequence values (?, ?)", numbers)
+        log = Log(connection)
+        for decision in decisions:
+            log.insert(decision)
+        for at, _, decision in undone:
+            log.end(decision, decision.undone_by or "", at, decision.undo_note, decision.replaced_by)
+        connection.execute("update revision set revision = ?", (mark.revision,))
+    for suffix in "-wal", "-shm":
+        file.with_name(file.name + suffix).unlink(missing_ok=True)
+    if file.exists():
+        (project.state / "replaced").mkdir(exist_ok=True)
+        file.replace(project.state / "replaced" / file.name)
+    draft.replace(file)
 
 
 def _stored(value: object) -> object:

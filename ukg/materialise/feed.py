@@ -5,7 +5,9 @@ import polars as pl
 from ukg.frames import distinct
 from ukg.identify import Identified
 from ukg.run import Run
+from ukg.store import Draft
 
+LEAST_CURSOR = "least_cursor"  # a fact, which a restore sets
 RUNS_KEPT = 1000  # in state.touched. A copy that is further behind compares everything.
 
 
@@ -19,11 +21,15 @@ def report_changes(run: Run, identified: Identified, revalued: list[pl.Series]) 
         .with_columns(change=pl.lit("updated"))
     )
     rows = pl.concat([changes.select("change", "entity", "other_entity"), updated], how="diagonal")
+    add_changes(run.graph, rows, run.number)
+
+
+def add_changes(graph: Draft, rows: pl.DataFrame, run: int) -> None:
     if not rows.is_empty():
-        cursors = run.graph.rows("state.entity_changes", columns=["cursor"])
-        last = cursors.select(pl.col("cursor").max()).item() or 0
+        cursors = graph.rows("state.entity_changes", columns=["cursor"])
+        last = max(cursors.select(pl.col("cursor").max()).item() or 0, int(graph.fact(LEAST_CURSOR) or 0))
         cursor = pl.int_range(pl.len(), dtype=pl.Int64) + last + 1
-        run.graph.append("state.entity_changes", rows.with_columns(cursor=cursor, run=run.number))
+        graph.append("state.entity_changes", rows.with_columns(cursor=cursor, run=run))
 
 
 def note_touched(run: Run, entities: pl.DataFrame, activities: pl.DataFrame) -> None:

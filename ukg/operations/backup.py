@@ -12,7 +12,7 @@ from ukg.erasures import Erasures, erasures_file, require_erasures
 from ukg.errors import UkgError
 from ukg.local import flush
 from ukg.project import Project
-from ukg.store import explaining_full_disk, identifier, read_graph
+from ukg.store import Graph, explaining_full_disk, identifier, read_graph
 from ukg.store.sqlite import copy_database
 
 from .stored import current_graph, previous_graph, snapshots, with_streamed
@@ -60,9 +60,7 @@ def require_whole(project: Project) -> None:
     """Read all of the state, which refuses whatever is damaged, missing or of a newer format."""
     current = current_graph(project)
     with read_graph(project) as graph:
-        for table in graph.fetch("from duckdb_tables() where database_name = 'graph'"):
-            name = identifier(f"{table['schema_name']}.{table['table_name']}")
-            graph.fetch(f"select max(hash(columns(*))) from {name}")
+        require_readable(graph)
         require_erasures(project, graph)
         decisions.require_log(project, graph)
     Erasures.load(project)
@@ -71,6 +69,12 @@ def require_whole(project: Project) -> None:
     with_streamed(project, current.settings, current.versions)
     for _ in snapshots(project):
         pass
+
+
+def require_readable(graph: Graph) -> None:
+    for table in graph.fetch("from duckdb_tables() where database_name = 'graph'"):
+        name = identifier(f"{table['schema_name']}.{table['table_name']}")
+        graph.fetch(f"select max(hash(columns(*))) from {name}")
 
 
 def _usual_folder(project: Project) -> Path:

@@ -48,13 +48,11 @@ LISTED = 10
 class Erasure(BaseModel):
     kind: Literal["erasure"] = "erasure"
     person: Person
-    everywhere: bool = False  # in the backups and the local Neo4j's files too, which a restore finds clear
 
     def carry_out(self, project: Project, runner: Runner) -> Report:
-        report = self._clear_state(project, runner)
-        if self.everywhere:
-            self._clear_backups(project, runner, report)
-        local = LocalServer.of(project) if self.everywhere else None
+        report = self.change_state(project, runner)
+        self._clear_backups(project, runner, report)
+        local = LocalServer.of(project)
         export(project, _with_all_exports(project), runner, report)
         if not local or local.address != address_of(project):
             publish(project, runner, report)
@@ -62,7 +60,7 @@ class Erasure(BaseModel):
             _clear_local_neo4j(project, runner, report)
         return report
 
-    def _clear_state(self, project: Project, runner: Runner) -> Report:
+    def change_state(self, project: Project, runner: Runner) -> Report:
         notes = runner("find mentions", partial(self._enter, project))
         runner("clear the stream", partial(self._clear_stream, project))
         if previous := previous_graph(project):
@@ -82,7 +80,7 @@ class Erasure(BaseModel):
 
     def _clear_backups(self, project: Project, runner: Runner, report: Report) -> None:
         def clear(backup: Project, person: Person) -> None:
-            Erasure(person=person)._clear_state(backup, call_directly)
+            Erasure(person=person).change_state(backup, call_directly)
 
         shutil.rmtree(staged(project).folder, ignore_errors=True)  # of a restore that was killed
         cleared = 0

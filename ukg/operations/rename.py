@@ -33,6 +33,11 @@ class Renaming(BaseModel):
     new: str
 
     def carry_out(self, project: Project, runner: Runner) -> Report:
+        report = self.change_state(project, runner)
+        deliver(project, current_graph(project).settings, runner, report)
+        return report
+
+    def change_state(self, project: Project, runner: Runner) -> Report:
         write_settings(project.settings_file, renamed_text(project.settings_file, self.old, self.new))
         self._rename_logs(project)
         previous = previous_graph(project)
@@ -53,7 +58,6 @@ class Renaming(BaseModel):
         if self.old in (attempt := project.last_attempt()).get("pulled", {}):
             attempt["pulled"][self.new] = attempt["pulled"].pop(self.old)
             write_private(project.attempt_file, json.dumps(attempt))
-        deliver(project, current_graph(project).settings, runner, report)
         return report
 
     def _rename_logs(self, project: Project) -> None:
@@ -91,7 +95,7 @@ class Renaming(BaseModel):
         graph.execute("delete from state.facts where name = $name", name=f"activities:{self.old}")
         if not needs_rebuild(graph, stored.settings):
             graph.set_fact("recipe", recipe(settings))
-        # By these, the notes on its nodes in Neo4j find the renamed ones.
+        # By these, notes in Neo4j find their renamed nodes, and an older backup catches up.
         graph.set_fact("renamings", json.dumps([*json.loads(graph.fact("renamings") or "[]"), [self.old, self.new]]))
         graph.set_fact("settings", settings.model_dump_json())
         return settings, {names.get(name, name): versions.get(held, held) for name, held in stored.versions.items()}

@@ -1,70 +1,126 @@
 """Putting an unpacked backup in the place of a state that exists."""
 
+import json
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+import polars as pl
 from pydantic import BaseModel
 
 from ukg import decisions, stream
 from ukg.attempts import add_attempts, read_attempts
+from ukg.build import last_run
 from ukg.delivery import prune
-from ukg.erasures import Erasures, erasures_file
+from ukg.erasures import Erasures, editing_erasures
 from ukg.errors import UkgError
 from ukg.local import flush
+from ukg.materialise import LEAST_CURSOR, add_changes
 from ukg.project import Project
 from ukg.run import Report, Runner
-from ukg.store import read_graph
+from ukg.store import draft_graph, read_graph
 
+from .backup import require_readable
 from .erase import Erasure
 from .person import describe, recognised
-from .stored import REPLACED
+from .rename import Renaming
+from .rollback import return_to
+from .stored import REPLACED, current_graph
 from .unpacking import staged
+
+KEPT = {
+    "decisions.sqlite": "Decisions made since the backup are kept.",
+    "stream.sqlite": "Records streamed since the backup are kept.",
+}
 
 
 class Restoring(BaseModel):
-    """What people decided, streamed or erased since the backup stays."""
+    """What people decided, streamed, renamed or erased since the backup stays."""
 
     kind: Literal["restore"] = "restore"
-    kept: list[str]  # the files of .ukg that are newer than the backup's
+    kept: list[str]  # the logs that are newer than the backup's
+    reverts: bool = False  # the graph has runs that the backup lacks, so it stays, and a new run reverses them
 
     @classmethod
-    def plan(cls, project: Project, backup: Project) -> "Restoring":
-        with suppress(UkgError), read_graph(project) as graph, read_graph(backup) as restored:
-            if graph.fact("store_id") != restored.fact("store_id"):
-                return cls(kept=[erasures_file(project).name] * _has_more_erasures(project, backup))
-        newer = {
-            decisions.log_file(project): _has_more_decisions,
-            stream.log_file(project): _has_more_streamed,
-            erasures_file(project): _has_more_erasures,
-        }
-        return cls(kept=[file.name for file, has_more in newer.items() if has_more(project, backup)])
+    def plan(cls, project: Project, backup: Project, runner: Runner) -> "Restoring":
+        """It also brings the backup up to date."""
+        is_ours, reverts, renamings, erased_since = True, False, list[list[str]](), False
+        try:
+            with read_graph(project) as graph, read_graph(backup) as restored:
+                require_readable(graph)
+                runs = graph.rows("runs").join(restored.rows("runs"), on="run_id", how="anti")
+                if is_ours := graph.fact("store_id") == restored.fact("store_id"):
+                    reverts, erased_since = len(runs) > 0, "erase" in runs["kind"]
+                    ours, theirs = (json.loads(each.fact("renamings") or "[]") for each in (graph, restored))
+                    renamings = ours[len(theirs) :] if ours[: len(theirs)] == theirs else []
+            current_graph(project)
+            is_feed_known = is_ours
+        except UkgError:
+            reverts = is_feed_known = False
+        for old, new in renamings:
+            if old in current_graph(backup).versions:
+                Renaming(old=old, new=new).change_state(backup, runner)
+        _erase_again(project, backup, runner, must=erased_since)
+        if not is_feed_known:
+            move_feed_on(backup, announce=is_ours)
+        newer = {decisions.log_file(project): _has_more_decisions, stream.log_file(project): _has_more_streamed}
+        kept = [file.name for file, has_more in newer.items() if is_ours and has_more(project, backup)]
+        return cls(kept=kept, reverts=reverts)
 
     def carry_out(self, project: Project, runner: Runner) -> Report:
-        backup, replaced = staged(project), project.state / REPLACED
-        if backup.state.exists():
+        backup, replaced, report = staged(project), project.state / REPLACED, Report()
+        if backup.graph_file.exists():  # it is the last to go
             replaced.mkdir(exist_ok=True)
             for version in backup.state.glob("extracts/*/*"):
                 shutil.rmtree(place := project.state / version.relative_to(backup.state), ignore_errors=True)
                 place.parent.mkdir(parents=True, exist_ok=True)
                 version.replace(place)
-            if backup.graph_file.exists():  # it is moved last
-                known = {attempt.started_at for attempt in read_attempts(project)}
-                add_attempts(project, [attempt for attempt in read_attempts(backup) if attempt.started_at not in known])
-                for name in ("decisions.sqlite", "stream.sqlite", "erasures.json", "previous.duckdb", "graph.duckdb"):
-                    if name not in self.kept:
-                        _put(backup.state / name, project.state / name, replaced / name)
+            known = {attempt.started_at for attempt in read_attempts(project)}
+            add_attempts(project, [attempt for attempt in read_attempts(backup) if attempt.started_at not in known])
+            graphs = () if self.reverts else ("previous.duckdb", "graph.duckdb")
+            for name in (*KEPT, "erasures.json", *graphs):
+                if name not in self.kept:
+                    _put(backup.state / name, project.state / name, replaced / name)
             flush(project.state)
-            shutil.rmtree(backup.folder)
+            if self.reverts:
+                report = return_to(project, current_graph(backup), "restore", runner)
+                backup.graph_file.unlink()
+        shutil.rmtree(backup.folder, ignore_errors=True)
         project.published_file.touch()
         project.attempt_file.unlink(missing_ok=True)
         prune(project)
-        if erasures_file(project).name not in self.kept:
-            return Report()
-        person = describe(project, recognised(project, Erasures.load(project)), set())
+        report.notes[:0] = [KEPT[name] for name in self.kept if name in KEPT]
+        return report
+
+
+def move_feed_on(backup: Project, *, announce: bool) -> None:
+    """Past any cursor that the lost graph can have issued. What it reported is unknown, so every ID may be news."""
+    with draft_graph(backup) as graph:
+        graph.set_fact(LEAST_CURSOR, str(time.time_ns() // 10**6))
+        if announce:
+            live = graph.rows("state.identities").filter("is_live").sort("entity")
+            add_changes(graph, live.select("entity", change=pl.lit("created")), last_run(graph))
+        graph.publish()
+
+
+def _erase_again(project: Project, backup: Project, runner: Runner, *, must: bool) -> None:
+    try:
+        ours = Erasures.load(project)
+    except UkgError:
+        if must:
+            raise
+        return
+    if not ours.marks:
+        return
+    with editing_erasures(backup) as erasures:
+        before = erasures.model_copy(deep=True)
+        erasures.absorb(ours)
+    if erasures != before:
+        person = describe(backup, recognised(backup, erasures), set())
         # The names of several people are known now, but every address that was personal is entered already.
-        return Erasure(person=person.model_copy(update={"addresses": set()})).carry_out(project, runner)
+        Erasure(person=person.model_copy(update={"addresses": set()})).change_state(backup, runner)
 
 
 def _put(given: Path, file: Path, aside: Path) -> None:
@@ -100,11 +156,4 @@ def _has_more_streamed(project: Project, backup: Project) -> bool:
         ours = log.positions()
         is_whole = log.connection.execute("pragma quick_check").fetchall() == [("ok",)]
         return is_whole and bool(ours) and all(ours.get(name, 0) >= at for name, at in restored.positions().items())
-    return False
-
-
-def _has_more_erasures(project: Project, backup: Project) -> bool:
-    with suppress(UkgError):
-        ours, theirs = Erasures.load(project), Erasures.load(backup)
-        return bool(ours.marks) and ours != theirs and (ours.key == theirs.key or not theirs.marks)
     return False

@@ -3,10 +3,12 @@
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from ukg import neo4j
 from ukg.build import last_run
+from ukg.decisions import recover_log
 from ukg.errors import UkgError
 from ukg.local import flush
 from ukg.project import Project
@@ -15,28 +17,26 @@ from ukg.store import explaining_full_disk, hold_project, read_graph
 
 from .backup import USUAL_FOLDER, require_whole
 from .pending import begin, finish_unless_busy, is_restoring
-from .replacing import Restoring
+from .replacing import Restoring, move_feed_on
 from .stored import REPLACED
 from .unpacking import staged, unpack
-
-KEPT = {
-    "decisions.sqlite": "Decisions made since the backup are kept.",
-    "stream.sqlite": "Records streamed since the backup are kept.",
-    "erasures.json": "People erased since the backup are erased again.",
-}
 
 
 def restore_backup(
     project: Project, file: Path | None, replace: bool, runner: Runner, on_wait: Callable[[str], None]
 ) -> Report:
+    if is_restoring(project):
+        finish_unless_busy(project)
+    was_in_order = _is_in_order(project)
+    recovered = [] if was_in_order else _recover_decisions(project, on_wait)
+    if recovered and not (file or replace) and _is_in_order(project):
+        return Report(notes=[*recovered, "Nothing else was damaged, so no backup was needed."])
     file = file or max((project.folder / USUAL_FOLDER).glob("ukg-*.zip"), default=None)
     if file is None or not file.is_file():
         raise UkgError(f"There is no backup at {file or USUAL_FOLDER}. Name one: `ukg restore FILE`.")
-    if is_restoring(project):
-        finish_unless_busy(project)
-    if not replace and _is_in_order(project):
+    if was_in_order and not replace:
         raise UkgError(
-            f"{project.folder} has a graph, so nothing was changed. To put the backup's in its place, and lose "
+            f"{project.folder} has a graph, so nothing was changed. To return to the backup's, and undo "
             "the runs since, add --replace. Or restore into an empty folder with -C."
         )
     backup = staged(project)
@@ -48,12 +48,20 @@ def restore_backup(
         if not is_restoring(project):
             shutil.rmtree(backup.folder, ignore_errors=True)
     with read_graph(project) as graph:
-        report.notes.insert(0, f"Restored {file}. The graph is at run {last_run(graph)}.")
-    if neo4j.is_configured(project):
-        # It refuses to be synced from an older graph, which is no fault here.
-        report.failures = [failure for failure in report.failures if "Neo4j" not in failure]
+        report.notes[:0] = [f"Restored {file}. The graph is at run {last_run(graph)}.", *recovered]
+    if neo4j.is_configured(project) and not report.summary.run:
         report.notes.append("To make Neo4j follow this graph, run `ukg neo4j sync --force`.")
     return report
+
+
+def _recover_decisions(project: Project, on_wait: Callable[[str], None]) -> list[str]:
+    """The graph holds a copy of the log, which is newer than any backup's."""
+    with suppress(UkgError), read_graph(project) as graph, hold_project(project, "a restore", on_wait):
+        if (count := recover_log(project, graph)) is not None:
+            return [
+                f"The decision log was made again from the graph's {count:,} decisions. Check the latest: `ukg review log`."
+            ]
+    return []
 
 
 def _is_in_order(project: Project) -> bool:
@@ -72,15 +80,16 @@ def _put_in_place(project: Project, backup: Project, runner: Runner, on_wait: Ca
     elif project.settings_file.read_bytes() != backup.settings_file.read_bytes():
         notes.append("ukg.yaml differs from the backup's, and was left as it is.")
     if not project.state.exists():
+        move_feed_on(backup, announce=False)
         backup.state.replace(project.state)
         flush(project.folder)
         return Report(notes=notes)
     # An operation that could not finish is given up, since this replaces what it was changing.
     with hold_project(project, "a restore", on_wait):
+        restoring = Restoring.plan(project, backup, runner)
         shutil.rmtree(project.state / REPLACED, ignore_errors=True)
-        restoring = Restoring.plan(project, backup)
         report = begin(project, restoring, runner)
-    notes += [KEPT[name] for name in restoring.kept]
-    if any((project.state / REPLACED).glob("*")):
-        notes.append(f"What it replaced is in {project.state / REPLACED}, until the next restore or erasure.")
-    return Report(notes=notes, failures=report.failures)
+    report.notes[:0] = notes
+    if any((project.state / REPLACED).glob("*.duckdb")):
+        report.notes.append(f"What it replaced is in {project.state / REPLACED}, until the next restore or erasure.")
+    return report

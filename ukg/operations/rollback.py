@@ -1,47 +1,91 @@
-"""Returning to the graph before the last run.
+"""Returning to an earlier graph: the one before the last run, or a backup's.
 
 It is a new, full run over the earlier extracts, with the earlier settings, model and IDs. So run
 numbers and the change feed only grow, and what was decided, erased or streamed since stays.
 """
 
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
 import polars as pl
 
-from ukg.build import Plan, derive, needs_rebuild, recipe
+from ukg.build import Plan, derive, last_run, needs_rebuild, recipe
 from ukg.delivery import deliver, prune
 from ukg.errors import UkgError
-from ukg.identify import read_history
+from ukg.extract import Version
+from ukg.identify import History, read_history
 from ukg.project import Project
 from ukg.run import Report, Runner
 from ukg.settings import Settings
 from ukg.store import Draft, Graph, draft_graph, read_graph
 
-from .stored import current_graph, previous_graph, with_streamed
+from .stored import Stored, current_graph, previous_graph, with_streamed
 
 
-def roll_back(project: Project, runner: Runner) -> Report:
+def roll_back(project: Project, runner: Runner, allow_drop: Collection[str] = ()) -> Report:
     """The caller holds the project."""
-    current, previous = current_graph(project), previous_graph(project)
-    if previous is None:
+    if (previous := previous_graph(project)) is None:
         raise UkgError(
             "There is no graph from before the last run, so nothing was changed. A rollback goes back once, "
             "and never to before the first run. For an older graph, use `ukg restore`."
         )
-    settings = _with_streams(previous.settings, current.settings)
-    versions = with_streamed(project, settings, previous.versions)
-    report = Report()
+    for source in set(allow_drop) - current_graph(project).versions.keys():
+        raise UkgError(f"--allow-drop {source}: there is no such source. Nothing was changed.")
+    return return_to(project, previous, "rollback", runner, allow_drop)
+
+
+def return_to(project: Project, target: Stored, kind: str, runner: Runner, allow_drop: Collection[str] = ()) -> Report:
+    current, report = current_graph(project), Report()
+    settings = _with_streams(target.settings, current.settings)
+    versions = with_streamed(project, settings, target.versions)
+    later = {source: version for source, version in current.extracts(project) if source not in allow_drop}
+    for source, version in target.extracts(project):
+        if settings.sources[source].type == "usage" and later.get(source, version) != version:
+            with suppress(UkgError):  # a damaged extract may be why this is asked for
+                versions[source] = _with_later_events(version, later[source])
+                report.notes.append(f"The events that {source} has given since are kept, and count from the next run.")
     with draft_graph(project) as graph:
-        with read_graph(project, previous.file) as earlier:
-            history = read_history(earlier, None)
+        with read_graph(project, target.file) as earlier:
+            history = _renumbered(graph, read_history(earlier, None))
             _take_model(graph, earlier, settings)
-            added = graph.rows("sources").filter(pl.col("source").is_in(versions.keys() - previous.versions))
+            added = graph.rows("sources").filter(pl.col("source").is_in(versions.keys() - target.versions))
             graph.replace("sources", pl.concat([earlier.rows("sources"), added]))
-        plan = Plan("rollback", settings, versions, keep_model=True, reverts_to=history)
-        derive(project, graph, plan, runner, report, full=True)
+        derive(
+            project, graph, Plan(kind, settings, versions, keep_model=True, reverts_to=history), runner, report, True
+        )
         runner("store", graph.publish)
-    previous.file.unlink()
+    project.previous_graph_file.unlink(missing_ok=True)
     prune(project)
     deliver(project, current.settings, runner, report)
     return report
+
+
+def _with_later_events(earlier: Version, later: Version) -> str:
+    """The earlier records, with the later history of events, whose files may be gone by the next run."""
+    snapshot, since = earlier.snapshot(), later.snapshot()
+    cursor = snapshot.cursor | {name: since.cursor[name] for name in ("files", "events", "is_only_copy")}
+    # With no digest of its settings, the next pull works the records out again.
+    return Version.create(earlier.folder.parent, replace(snapshot, cursor=cursor, memory=since.memory), "").folder.name
+
+
+def _renumbered(graph: Draft, earlier: History) -> History:
+    """With this graph's numbers for its entities. A backup may have had runs of its own, and minted IDs in them."""
+    ours = graph.rows("state.identities", columns=["entity", "rox_id"])
+    unknown = earlier.identities.join(ours, on="rox_id", how="anti").with_columns(
+        entity=pl.int_range(pl.len(), dtype=pl.Int64) + (ours.select(pl.col("entity").max()).item() or 0) + 1,
+        is_live=False,
+        successor=pl.lit(None, pl.Int64),
+    )
+    graph.append("state.identities", unknown)
+    numbers = earlier.identities.join(pl.concat([ours, unknown[ours.columns]]), on="rox_id")["entity", "entity_right"]
+    changes = [
+        pl.col("^(entity|successor)$").replace_strict(*numbers, return_dtype=pl.Int64),
+        pl.col("^(from|to)_run$").clip(upper_bound=last_run(graph)),
+    ]
+    tables = (earlier.members, earlier.past_members, earlier.identities)
+    members, past_members, identities = (table.with_columns(changes) for table in tables)
+    return History(members, past_members, identities, earlier.successors)
 
 
 def _with_streams(earlier: Settings, current: Settings) -> Settings:

@@ -44,7 +44,9 @@ def current_graph(project: Project) -> Stored:
 def previous_graph(project: Project) -> Stored | None:
     """None unless it is whole, and from before the last run."""
     with read_graph(project) as graph:
-        last = graph.fetch("select run, kind from runs where kind in ('run', 'rollback') order by run desc limit 1")
+        last = graph.fetch(
+            "select run, kind from runs where kind in ('run', 'rollback', 'restore') order by run desc limit 1"
+        )
     with suppress(UkgError), read_graph(project, project.previous_graph_file) as graph:
         if last and last[0]["kind"] == "run" and last_run(graph) < last[0]["run"]:
             return Stored(project.previous_graph_file, graph.settings, stored_versions(graph))
