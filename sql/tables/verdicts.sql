@@ -2,5 +2,6 @@
 create table state.verdicts (
     left_record bigint,  -- the smaller number; either may be missing from the lookup table
     right_record bigint,
-    verdict text  -- same or different
+    verdict text,  -- same or different
+    was_asked boolean  -- it answers a question, or came in a table of labels
 )

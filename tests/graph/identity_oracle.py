@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from math import inf
 
 
@@ -69,13 +70,24 @@ class Oracle:
         return self.leads_to.get(id, id)
 
     def came_by_merge(self, id, group, holders, speaks_for):
+        first = {r: min(period.start for period in self.periods[r] if period.id == id) for r in holders[id]}
+        earliest = min(first.values())
+        if earliest < min(period.start for period in holders[id].values()) and all(
+            self.entered_by_merge(id, speaks_for[record], holders, speaks_for) for record in holders[id]
+        ):
+            return not any(first[record] == earliest and speaks_for[record] == group for record in first)
+        return self.entered_by_merge(id, group, holders, speaks_for)
+
+    def entered_by_merge(self, id, group, holders, speaks_for):
         part = {record: period for record, period in holders[id].items() if speaks_for[record] == group}
         start = min(period.start for period in part.values())
+        claimed = {each for each in holders if group in map(speaks_for.get, holders[each])} - {id}
         return any(
-            record in holders.get(earlier.id, ()) and holders[earlier.id][record].end <= start
+            (record in holders.get(earlier.id, ()) and holders[earlier.id][record].end <= start)
+            or (following is period and earlier.id in claimed)
             for record, period in part.items()
             if period.start == start
-            for earlier in self.periods[record]
+            for earlier, following in pairwise([*self.periods[record], None])
         )
 
     def split_order(self, record, id, holders, speaks_for, group_of):
@@ -106,6 +118,7 @@ class Oracle:
         return (
             not is_whole(id) and has_own and self.came_by_merge(id, group, holders, speaks_for),
             end != inf,
+            -inf if was_last(id) else -len(part(id)),
             -inf if was_last(id) else -end,
             lost_in_source,
             self.issued[id],

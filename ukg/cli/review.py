@@ -149,7 +149,7 @@ def _answer(
     with _deciding(context, by, note) as (desk, lines):
         [made] = desk.decide(answers)
         lines.append(f"Decided that {made.statement}.")
-        if sides := sides_of(made):
+        if (sides := sides_of(made)) and sides.left:
             lines.append(f"Their entities become one, of {len(sides.left | sides.right):,} records.")
         lines += (f"This replaces: {old}" for old in desk.log.select("replaced_by = ?", made.act))
 

@@ -68,8 +68,10 @@ class Desk:
             if via == "import" and [each.verdict for each in on_pair] == [answer.verdict]:
                 continue
             for replaced in (each for each in on_pair if each.verdict == "same"):
-                entities.part(replaced)
-            if answer.verdict == "same" and (sides := entities.sides(answer.left, answer.right, self._at)):
+                if answer.verdict != "same" or entities.are_one(answer.left, answer.right):
+                    entities.part(replaced)
+            if answer.verdict == "same":
+                sides = entities.sides(answer.left, answer.right, self._at)
                 apart = chains.apart(entities.members(answer.left), entities.members(answer.right))
                 # A `different` among these very answers is about its record, which then stays out.
                 if apart := [each for each in apart if each not in on_pair and each.decision <= earlier]:

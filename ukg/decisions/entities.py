@@ -46,8 +46,9 @@ class Entities:
     def are_one(self, left: RecordKey, right: RecordKey) -> bool:
         return str(right) in self._of[left]
 
-    def sides(self, left: RecordKey, right: RecordKey, at: datetime) -> Sides | None:
-        return None if self.are_one(left, right) else Sides(at, self._of[left], self._of[right])
+    def sides(self, left: RecordKey, right: RecordKey, at: datetime) -> Sides:
+        """Both are empty if they are one already, so that undoing the decision takes nobody away."""
+        return Sides(at, {}, {}) if self.are_one(left, right) else Sides(at, self._of[left], self._of[right])
 
     def join(self, left: RecordKey, right: RecordKey) -> None:
         if left in self._of and right in self._of:

@@ -28,7 +28,7 @@ NOT_TEXT: dict[str, pl.DataType] = {
     "undone_at": TIME,
 }
 DECISIONS = pl.Schema({column: NOT_TEXT.get(column, pl.String()) for column in COLUMNS})
-VERDICTS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "verdict": pl.String})
+VERDICTS = pl.Schema({"left_record": pl.Int64, "right_record": pl.Int64, "verdict": pl.String, "was_asked": pl.Boolean})
 SIDES = pl.Schema(
     {
         "entity_type": pl.String,
@@ -129,13 +129,13 @@ def _reconcile(in_force: list[Decision], successors: Successors) -> tuple[list[D
 
 def _verdicts(standing: list[Decision], successors: Successors) -> pl.DataFrame:
     rows = {
-        (min(left, right), max(left, right), decision.verdict)
+        (min(left, right), max(left, right), decision.verdict): decision.via == "import" or decision.score is not None
         for decision in standing
         for left in successors.bearers(decision.records[0])
         for right in successors.bearers(decision.records[1])
         if left != right
     }
-    return pl.DataFrame(sorted(rows), VERDICTS, orient="row")
+    return pl.DataFrame([(*pair, rows[pair]) for pair in sorted(rows)], VERDICTS, orient="row")
 
 
 def _side_rows(standing: list[Decision], sides: dict[int, list[Members]], successors: Successors) -> pl.DataFrame:

@@ -61,13 +61,20 @@ def after_undoing(side: Side, named: RecordKey, same: Decision) -> Side:
     return without(side, {member for each in both if str(named) not in each for member in each})
 
 
+def _seen_at(same: Decision) -> NaiveDatetime:
+    """One that was brought back has its first time only in its sides."""
+    return sides.seen_at if (sides := sides_of(same)) else same.decided_at
+
+
 def standing_sides(same: Decision, others: Iterable[Decision]) -> Sides | None:
     """Without the members that other decisions have since taken away."""
     if not (sides := sides_of(same)):
         return None
     named = [str(record) for record in same.records]
     for other in others:
-        if other.verdict == "same" and other.undone_at and other.undone_at >= sides.seen_at:
+        if other.replaced_by == same.act:
+            continue
+        if other.verdict == "same" and other.undone_at and _seen_at(other) <= sides.seen_at <= other.undone_at:
             left, right = map(after_undoing, (sides.left, sides.right), same.records, (other, other))
             sides = replace(sides, left=left, right=right)
         elif other.verdict == "different" and not other.undone_at:

@@ -42,7 +42,9 @@ def _claims(groups: pl.DataFrame, history: History) -> pl.DataFrame:
     claimants = pl.concat([present, replaced])
     periods = history.members.with_columns(to_run=pl.lit(NOW, pl.Int32)).select(PERIOD)
     has_past = pl.col("record").is_in(history.past_members["record"].implode())
-    settled = periods.filter(~has_past).with_columns(first_seen="from_run", is_last=True)
+    settled = periods.filter(~has_past).with_columns(
+        first_seen="from_run", first_held="from_run", came_from=pl.lit(None, pl.Int64), is_last=True
+    )
     families = history.identities.select("entity", family=pl.coalesce("successor", "entity"))
     travelled = (
         pl.concat([periods.filter(has_past), history.past_members.select(PERIOD)])
@@ -50,6 +52,8 @@ def _claims(groups: pl.DataFrame, history: History) -> pl.DataFrame:
         .sort("to_run", "from_run")
         .with_columns(
             first_seen=pl.col("from_run").min().over("record"),
+            first_held=pl.col("from_run").min().over("record", "entity"),
+            came_from=pl.col("entity").shift().over("record"),
             is_last=pl.col("record").is_last_distinct(),
             is_related=pl.col("family") == pl.col("family").last().over("record"),
         )
@@ -63,15 +67,25 @@ def _claims(groups: pl.DataFrame, history: History) -> pl.DataFrame:
 
 def _award(claims: pl.DataFrame) -> pl.DataFrame:
     """The split rule: one row per ID, with the group that it goes to."""
-    came_by_merge = pl.col("to_run").min().over("record") <= pl.col("from_run")
+    goes_back = pl.struct(entity="came_from", group="group").is_in(pl.struct("entity", "group").implode())
+    came_by_merge = (pl.col("to_run").min().over("record") <= pl.col("from_run")) | (
+        goes_back & (pl.col("came_from") != pl.col("entity"))
+    ).fill_null(False)
     part = ["entity", "group"]
     is_earliest = pl.col("from_run") == pl.col("from_run").min().over(part)
+    # Where an ID has come back to all the parts at once, it is the own one of the part that had it first.
+    had_it_first = (pl.col("first_held") < pl.col("from_run").min().over("entity")) & (
+        pl.col("first_held") == pl.col("first_held").min().over("entity")
+    )
     return (
         claims.with_columns(came_by_merge=came_by_merge, is_earliest=is_earliest)
+        .with_columns(is_incomer=(pl.col("came_by_merge") & pl.col("is_earliest")).any().over(part))
+        .with_columns(is_owner=had_it_first & pl.col("is_incomer").all().over("entity"))
         .with_columns(
-            is_incomer=(pl.col("came_by_merge") & pl.col("is_earliest")).any().over(part),
+            is_incomer=pl.col("is_incomer") & ~pl.col("is_owner").any().over(part),
             is_split=pl.col("group").n_unique().over("entity") > 1,
             is_last=pl.col("is_last").any().over(part),
+            holders=pl.len().over(part).cast(pl.Int64),
             best_trust=pl.col("trust").min().over(part),
             smallest_id=pl.col("source_id").sort_by("trust", "source_id").first().over(part),
         )
@@ -89,6 +103,7 @@ def _keep_one(awarded: pl.DataFrame, history: History) -> pl.DataFrame:
         .sort(
             takes_own_back & (pl.col("first_run") != IMPORTED),
             pl.col("to_run") != NOW,
+            pl.when("is_last").then(-NOW).otherwise(-pl.col("holders")),
             pl.when("is_last").then(-NOW).otherwise(-pl.col("to_run")),
             pl.col("entity").is_in(_losers(awarded, history).implode()),
             "first_run",

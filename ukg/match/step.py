@@ -126,7 +126,8 @@ def in_sample(share: float) -> pl.Expr:
 def train_on(sample: pl.DataFrame, share: float, matcher: Matcher) -> None:
     from .training import learn
 
-    verdicts = _of_type(matcher.graph.rows("state.verdicts"), matcher).sort(PAIR)
+    # People correct only what is wrong, so corrections would teach that every sure match is.
+    verdicts = _of_type(matcher.graph.rows("state.verdicts").filter("was_asked"), matcher).sort(PAIR)
     decided = matcher.compare(verdicts).with_columns(known=(verdicts["verdict"] == "same").cast(pl.Float64))
     is_sure = pl.col("method").is_not_null() & ~pl.col("doubted")
     sample = sample.with_columns(known=pl.when(is_sure).then(1.0))

@@ -206,7 +206,7 @@ def _records_of(graph: Graph, entity: int) -> set[RecordKey]:
 def _is_somebody_else(graph: Graph, person: Person, records: set[RecordKey]) -> bool:
     """Whether records that share an address or an ID with the person have another name, or were held apart."""
     ours, theirs = ({record.number for record in side} for side in (person.records, records))
-    for pair in graph.rows("state.verdicts").filter(verdict="different").drop("verdict").iter_rows():
+    for pair in graph.rows("state.verdicts").filter(verdict="different")["left_record", "right_record"].iter_rows():
         if ours.intersection(pair) and theirs.intersection(pair):
             return True
     rows = graph.rows("lookup", pl.DataFrame({"record": list(theirs)}))

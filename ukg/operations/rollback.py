@@ -47,7 +47,8 @@ def return_to(project: Project, target: Stored, kind: str, runner: Runner, allow
                 report.notes.append(f"The events that {source} has given since are kept, and count from the next run.")
     with draft_graph(project) as graph:
         with read_graph(project, target.file) as earlier:
-            history = _renumbered(graph, read_history(earlier, None))
+            later_runs = graph.rows("runs").join(earlier.rows("runs"), on="run_id", how="anti")
+            history = _with_standing_moves(graph, _renumbered(graph, read_history(earlier, None)), later_runs)
             _take_model(graph, earlier, settings)
             added = graph.rows("sources").filter(pl.col("source").is_in(versions.keys() - target.versions))
             graph.replace("sources", pl.concat([earlier.rows("sources"), added]))
@@ -86,6 +87,24 @@ def _renumbered(graph: Draft, earlier: History) -> History:
     tables = (earlier.members, earlier.past_members, earlier.identities)
     members, past_members, identities = (table.with_columns(changes) for table in tables)
     return History(members, past_members, identities, earlier.successors)
+
+
+def _with_standing_moves(graph: Draft, earlier: History, later_runs: pl.DataFrame) -> History:
+    """An entity whose members only decisions and streams have changed since keeps its ID."""
+    stored = read_history(graph, None)
+    periods = pl.concat([stored.members, stored.past_members], how="diagonal")
+    moves = periods.unpivot(["from_run", "to_run"], index="entity", value_name="run").join(later_runs, on="run")
+    stands = moves.group_by("entity").agg(pl.col("kind").is_in(["decision", "stream", "erase"]).all())
+    members = stored.members.join(stands.filter("kind"), on="entity", how="semi")
+    is_theirs = pl.col("record").is_in(members["record"].implode())
+    is_kept = pl.col("entity").is_in(members["entity"].implode())
+    identities = stored.identities.filter(pl.coalesce("successor", "entity").is_in(members["entity"].implode()))
+    return replace(
+        earlier,
+        members=pl.concat([earlier.members.filter(~is_theirs, ~is_kept), members]),
+        past_members=pl.concat([earlier.past_members.filter(~is_theirs), stored.past_members.filter(is_theirs)]),
+        identities=pl.concat([earlier.identities.join(identities, on="entity", how="anti"), identities]),
+    )
 
 
 def _with_streams(earlier: Settings, current: Settings) -> Settings:
