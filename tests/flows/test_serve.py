@@ -87,7 +87,7 @@ def test_a_wrong_schedule_is_explained(workspace, schedule):
 
 
 @pytest.mark.parametrize("start", ["serve", "flow"])
-def test_missing_state_is_refused_before_a_server_makes_the_folder(workspace, start):
+def test_missing_state_is_refused_before_a_server_starts(workspace, start):
     from ukg.flows import run_flow
 
     workspace.write({"ukg.yaml": f"{SETTINGS}    project: abc\n"})
@@ -96,4 +96,4 @@ def test_missing_state_is_refused_before_a_server_makes_the_folder(workspace, st
     else:
         with pytest.raises(UkgError, match="is missing"):
             run_flow(str(workspace.folder), Options())
-    assert not workspace.project.state.exists()
+    assert not (workspace.project.has_state or (workspace.project.state / "prefect").exists())

@@ -117,6 +117,7 @@ class Oracle:
         )
         return (
             not is_whole(id) and has_own and self.came_by_merge(id, group, holders, speaks_for),
+            lost_in_source or not all(id in (period.id for period in self.periods[record]) for record in group),
             end != inf,
             -inf if was_last(id) else -len(part(id)),
             -inf if was_last(id) else -end,

@@ -60,4 +60,4 @@ def test_the_architecture_names_real_code_and_the_format():
     text = prose(ROOT / "docs/architecture.md")
     paths = re.findall(r"`((?:ukg|connectors|flows|sql)/[\w/.]*)`", text)
     assert paths and [path for path in paths if not (ROOT / path).exists()] == []
-    assert f"format is **{FORMAT_VERSION}**" in text
+    assert f"`previous.duckdb` | {FORMAT_VERSION} |" in text

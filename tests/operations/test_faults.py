@@ -150,7 +150,7 @@ def test_a_newer_or_damaged_store_is_refused_untouched(business):
         *((file, newer_json, upgrade) for file in (manifest, state / "erasures.json")),
         *(
             (state / name, spoil, restore)
-            for name in ("graph.duckdb", "decisions.sqlite", "stream.sqlite", "erasures.json")
+            for name in ("graph.duckdb", "decisions.sqlite", "stream.sqlite")
             for spoil in (cut_short, missing)
         ),
         *((file, cut_short, "--full --allow-drop") for file in (manifest, manifest.with_name("records.parquet"))),

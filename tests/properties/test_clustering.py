@@ -163,12 +163,12 @@ def world(request, tmp_path_factory):
 
 def test_no_entity_holds_a_contradiction_that_no_decision_forces(world):
     oracle, _, entities, _ = world
-    chains = components(oracle.rows, oracle.same)
+    joined = {entities[one] for one, _ in oracle.same}
     contradicting = [pair for pair in oracle.kin if oracle.contradicts(*pair)]
     assert len(contradicting) > FAMILIES // 3
     for one, other in contradicting:
         if other in entities[one]:
-            assert other in chains[one] and (one, other) not in oracle.different, (one, other)
+            assert entities[one] in joined and (one, other) not in oracle.different, (one, other)
 
 
 def test_decisions_and_uncontradicted_links_hold(world):

@@ -175,12 +175,13 @@ def test_a_restore_reverses_merges_splits_and_renamings_with_their_notes(annotat
     split_off = annotated.rox_id("zendesk:1")
     assert split_off != acme
     annotate(neo4j, split_off, "SET it.since = 'the split'")
-    annotated.ukg("source rename zendesk helpdesk")
     if where == "afresh":
+        annotated.ukg("source rename usage product")
         shutil.rmtree(annotated.project.state)
         annotated.write(FILES).ukg("restore")
         annotated.ukg("neo4j sync --force")
     else:
+        annotated.ukg("source rename zendesk helpdesk")
         annotated.ukg("restore --replace")
         before = [line.replace("'zendesk'", "'helpdesk'") for line in before]
     assert company(neo4j, acme)["since"] == "the split"

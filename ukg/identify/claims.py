@@ -27,7 +27,7 @@ def award_ids(groups: pl.DataFrame, history: History, trust: pl.Expr, detached: 
     leaving = rivals.join(opposed, on=["record", "entity"], how="semi").select("record", "entity")
     staying = rivals.join(leaving, on=leaving.columns, how="anti")
     rivals = pl.concat([staying, rivals.join(staying, on="entity", how="anti")])
-    return pl.concat([plain, _keep_one(_award(rivals), history).select(plain.columns)])
+    return pl.concat([plain, _keep_one(_award(rivals), groups, history).select(plain.columns)])
 
 
 def _claims(groups: pl.DataFrame, history: History) -> pl.DataFrame:
@@ -94,18 +94,22 @@ def _award(claims: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _keep_one(awarded: pl.DataFrame, history: History) -> pl.DataFrame:
+def _keep_one(awarded: pl.DataFrame, groups: pl.DataFrame, history: History) -> pl.DataFrame:
     """The merge rule: which of its IDs each group keeps."""
     has_own_id = (~pl.col("is_last") & ~pl.col("is_split")).any().over("group")
     takes_own_back = pl.col("is_split") & pl.col("is_incomer") & has_own_id
+    is_loser = pl.col("entity").is_in(_losers(awarded, history).implode())
+    is_imported = pl.col("first_run") == IMPORTED
+    was_shared = pl.struct("entity", "group").is_in(_once_shared(awarded, groups, history).to_struct().implode())
     return (
         awarded.join(history.identities.select("entity", "first_run"), on="entity")
         .sort(
-            takes_own_back & (pl.col("first_run") != IMPORTED),
+            takes_own_back & ~is_imported,
+            ~(was_shared & ~is_loser & (is_imported | ~is_imported.any().over("group"))),
             pl.col("to_run") != NOW,
             pl.when("is_last").then(-NOW).otherwise(-pl.col("holders")),
             pl.when("is_last").then(-NOW).otherwise(-pl.col("to_run")),
-            pl.col("entity").is_in(_losers(awarded, history).implode()),
+            is_loser,
             "first_run",
             "best_trust",
             "smallest_id",
@@ -113,6 +117,14 @@ def _keep_one(awarded: pl.DataFrame, history: History) -> pl.DataFrame:
         )
         .with_columns(keeps=pl.col("group").is_first_distinct())
     )
+
+
+def _once_shared(awarded: pl.DataFrame, groups: pl.DataFrame, history: History) -> pl.DataFrame:
+    """entity and group, where all the group's records have had that ID. Parts that come together again resume it."""
+    members = groups.join(awarded, on="group", how="semi").select("record", "group", size=pl.len().over("group"))
+    periods = pl.concat(each.select("record", "entity") for each in (history.members, history.past_members))
+    held = members.join(periods, on="record").group_by("entity", "group", "size").agg(pl.col("record").n_unique())
+    return held.filter(pl.col("record") == pl.col("size")).select("entity", "group")
 
 
 def _losers(awarded: pl.DataFrame, history: History) -> pl.Series:

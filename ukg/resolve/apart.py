@@ -53,7 +53,8 @@ class Barrier:
             rivals, together = sorted(group for group in outside if causes[group] is None), Group([])
             for group in rivals:
                 together.absorb(marks[group])
-            rivals = [group for group in rivals if marks[group].contradiction(together) is not None]
+            disputed = {mark for mark, sides in together.marks.items() if len(sides) > 1}
+            rivals = [group for group in rivals if marks[group].births or disputed & marks[group].marks.keys()]
             for group in rivals:
                 found = (marks[group].contradiction(marks[other]) for other in rivals if other != group)
                 causes[group] = next((cause for cause in found if cause is not None), None)
