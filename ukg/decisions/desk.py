@@ -70,15 +70,16 @@ class Desk:
             for replaced in (each for each in on_pair if each.verdict == "same"):
                 if answer.verdict != "same" or entities.are_one(answer.left, answer.right):
                     entities.part(replaced)
-            apart = []
             if answer.verdict == "same":
                 decision = replace(decision, sides=str(entities.sides(answer.left, answer.right, self._at)))
                 apart = chains.apart(entities.members(answer.left), entities.members(answer.right))
+                # A `different` among these very answers is about its record, which then stays out.
+                if apart := [each for each in apart if each not in on_pair and each.decision <= earlier]:
+                    for replaced in on_pair:
+                        chains.remove(replaced)
+                    raise Contradiction(decision, chains.against("same", answer.left, answer.right) or apart)
                 entities.join(answer.left, answer.right)
             made.append(enter(self.log, chains, decision))
-            # A `different` among these very answers is about its record, which then stays out.
-            if apart := [each for each in apart if each not in on_pair and each.decision <= earlier]:
-                raise Contradiction(decision, apart)
         return made
 
     def detach(self, record: RecordKey) -> list[Decision]:
