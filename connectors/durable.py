@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from ukg.local import flush
+from ukg.system.local import flush
 
 # The folder of a load that can be resumed, and the mark in it of one that need not be.
 LOADING, FINISHED = "loading", "finished.json"

@@ -10,7 +10,7 @@ import httpx
 import tenacity
 
 from ukg.errors import TransientError, UkgError
-from ukg.local import is_loopback
+from ukg.system.local import is_loopback
 
 from .request import Request
 

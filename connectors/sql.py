@@ -10,8 +10,8 @@ from typing import Any
 import duckdb
 
 from ukg.errors import TransientError, UkgError
-from ukg.local import is_loopback
-from ukg.store import attach, connect
+from ukg.system.database import attach, connect
+from ukg.system.local import is_loopback
 
 from .request import Request, Snapshot
 from .table import table_extract, table_layout

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ukg.words import drop_words, fold, word_list
+from ukg.model.words import drop_words, fold, word_list
 
 from .layout import is_listed
 from .request import Request

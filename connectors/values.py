@@ -6,7 +6,7 @@ from datetime import date, datetime
 import polars as pl
 import pyarrow as pa
 
-from ukg.words import word_list
+from ukg.model.words import word_list
 
 from .extract import TIME
 from .request import Request

@@ -11,12 +11,12 @@ from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter, FlowRunFilterId
 from prefect.events.worker import EventsWorker
 
-from ukg.attempts import attempting
+from ukg.admin.serve import PrefectApi, local_prefect, prefect_api
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.run import Options, Report, Runner, call_directly
-from ukg.serve import PrefectApi, local_prefect, prefect_api
+from ukg.model.project import Project
+from ukg.model.runs import Options, Report, Runner, call_directly
 from ukg.settings import load_settings
+from ukg.store.attempts import attempting
 
 from .pipeline import Call, current_call, ukg_run
 from .tasks import TaskRunner

@@ -2,7 +2,7 @@
 
 import os
 
-from ukg.local import LOOPBACK
+from ukg.system.local import LOOPBACK
 
 os.environ.update(
     DO_NOT_TRACK="1",

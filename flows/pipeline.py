@@ -12,9 +12,9 @@ from prefect.client.schemas.objects import State
 from prefect.states import Completed, Failed
 
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.run import Options, Report, call_directly
-from ukg.terminal import complain, say
+from ukg.model.project import Project
+from ukg.model.runs import Options, Report, call_directly
+from ukg.system.terminal import complain, say
 
 from .summary import summary_markdown
 from .tasks import CAUSE_IS_ELSEWHERE, TaskRunner
@@ -35,7 +35,7 @@ current_call: ContextVar[Call | None] = ContextVar("current_call", default=None)
 @flow(name="ukg-run", persist_result=False, log_prints=False)
 def ukg_run(folder: str, options: Options | None = None) -> State[Any]:
     """One run of the project in `folder`: extracts in, graph out."""
-    from ukg.pipeline import run_pipeline  # heavy, and neither the server nor the scheduler needs it
+    from ukg.run import run_pipeline  # heavy, and neither the server nor the scheduler needs it
 
     caller = current_call.get()
     call = caller or Call()

@@ -13,11 +13,11 @@ from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectNotFound
 from prefect.types.entrypoint import EntrypointType
 
+from ukg.admin.serve import prefect_api
+from ukg.admin.serve.children import stop_with_parent
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.serve import prefect_api
-from ukg.serve.children import stop_with_parent
-from ukg.terminal import complain, say
+from ukg.model.project import Project
+from ukg.system.terminal import complain, say
 
 from .calling import connected_to
 from .pipeline import ukg_run

@@ -2,7 +2,7 @@
 
 import runpy
 
-from ukg.serve.children import stop_with_parent
+from ukg.admin.serve.children import stop_with_parent
 
 if __name__ == "__main__":
     stop_with_parent()

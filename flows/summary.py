@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ukg.run import CHANGES, Summary
+from ukg.model.runs import CHANGES, Summary
 
 
 def summary_markdown(summary: Summary) -> str:

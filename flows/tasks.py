@@ -7,8 +7,9 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from ukg.errors import TransientError
-from ukg.run import Result, Runner
+from ukg.model.runs import Result, Runner
 
+RETRIES = 3  # of a step that raises a TransientError
 FIRST_RETRY_SECONDS = 2.0
 # A message may quote a record or an address with a secret in it, and Prefect keeps what it is told.
 CAUSE_IS_ELSEWHERE = "The cause is in the output of the process that ran it."
@@ -26,7 +27,7 @@ class TaskRunner:
         self.failed: list[str] = []
         self._around = around
 
-    def __call__(self, name: str, work: Callable[[], Result], *, retries: int = 0) -> Result:
+    def __call__(self, name: str, work: Callable[[], Result]) -> Result:
         self.names.append(name)
         results: list[Result] = []
         errors: list[Exception] = []
@@ -39,8 +40,8 @@ class TaskRunner:
             task_run_name=name,
             cache_policy=NO_CACHE,
             persist_result=False,
-            retries=retries,
-            retry_delay_seconds=[FIRST_RETRY_SECONDS * 2**attempt for attempt in range(retries)] or None,
+            retries=RETRIES,
+            retry_delay_seconds=[FIRST_RETRY_SECONDS * 2**attempt for attempt in range(RETRIES)],
             retry_condition_fn=is_transient,
         )
         def step() -> None:

@@ -8,8 +8,7 @@ from contextlib import closing
 
 import polars as pl
 
-from ukg.store import connect
-from ukg.store.graph import attach
+from ukg.system.database import attach, connect
 
 # They come and go, or say who held the project last.
 FLEETING = ("*.lock", "writer.txt", "*-shm", "*-wal", "digests.json", "last_run.json", "attempts.ndjson")

@@ -15,7 +15,7 @@ import pytest
 from workspace import require
 
 from ukg.errors import UkgError
-from ukg.project import Project
+from ukg.model.project import Project
 
 
 class Neo4j:
@@ -23,7 +23,7 @@ class Neo4j:
         self.project = Project(folder)
 
     def start(self):
-        from ukg.neo4j import server
+        from ukg.publish.neo4j import server
 
         with pytest.MonkeyPatch.context() as patch:
             # Java's optimising compiler would take longer than the tests' small graphs do.
@@ -31,7 +31,7 @@ class Neo4j:
             self.server = server.start(self.project, tell=lambda line: None)
 
     def stop(self):
-        from ukg.neo4j import server
+        from ukg.publish.neo4j import server
 
         if driver := vars(self).pop("driver", None):
             driver.close()
@@ -39,13 +39,13 @@ class Neo4j:
 
     @cached_property
     def driver(self):
-        from ukg.neo4j.database import open_driver
+        from ukg.publish.neo4j.database import open_driver
 
         return open_driver(self.server.address)
 
     def attach(self, workspace, *, wipe=True):
         """Point a workspace at this server, emptied unless it is to be shared."""
-        from ukg.neo4j.env_file import save_address
+        from ukg.publish.neo4j.env_file import save_address
 
         if wipe:
             self.wipe()
@@ -89,7 +89,7 @@ class Neo4j:
 
 @pytest.fixture(scope="session")
 def neo4j(tmp_path_factory):
-    from ukg.neo4j.jars import find_java, jar_folder
+    from ukg.publish.neo4j.jars import find_java, jar_folder
 
     try:
         find_java()

@@ -14,9 +14,10 @@ from changing_world import word
 from graph.invariants import offenders
 from inspection import holders
 
-from ukg.decisions import Answer, Contradiction, deciding
-from ukg.pipeline import apply_decisions
-from ukg.records import RecordKey
+from ukg.admin.applying import apply_decisions
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Contradiction
+from ukg.review.deciding import Answer, deciding
 from ukg.store import read_graph
 
 SETTINGS = """

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from ukg.cli import app
 from ukg.errors import UkgError
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.store import read_graph
 
 

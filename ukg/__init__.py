@@ -10,10 +10,6 @@ if TYPE_CHECKING:
 
 __all__ = ["UkgError", "open"]
 
-# In a checkout, connectors/, flows/ and sql/ sit beside this package; in a wheel, inside it.
-if (Path(__file__).parent / "flows.pyi").exists():
-    __path__.append(str(Path(__file__).parent.parent))
-
 
 def open(folder: Path | str = ".") -> "Handle":
     """Open the project in a folder, to look entities up, read tables and run."""

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import polars as pl
 
-from ukg.entities import Entity, describe_entity, find_id, find_record
 from ukg.errors import UkgError
-from ukg.export.tables import graph_for, table_query
-from ukg.project import Project
-from ukg.resolve import Indexes, Response, Switches, look_up
-from ukg.run import Options, Report
+from ukg.model.project import Project
+from ukg.model.runs import Options, Report
+from ukg.publish.files.tables import graph_for, table_query
+from ukg.search.entities import Entity, describe_entity, find_id, find_record
+from ukg.search.resolve import Indexes, Response, Switches, look_up
 from ukg.store import read_graph
 
 Value = str | int | float | date | None
@@ -72,7 +72,7 @@ class Handle:
         self, *, full: bool = False, dry_run: bool = False, accept: bool = False, allow_drop: str | Iterable[str] = ()
     ) -> Report:
         """As `ukg run`. With `failures` in the report, the graph is stored but an export or Neo4j is behind."""
-        from ukg.pipeline import run_pipeline
+        from ukg.run import run_pipeline
 
         sources = (allow_drop,) if isinstance(allow_drop, str) else tuple(allow_drop)
         report = run_pipeline(self._project, Options(full=full, dry_run=dry_run, accept=accept, allow_drop=sources))

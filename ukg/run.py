@@ -1,69 +1,113 @@
-"""What the steps of one run share."""
+"""A whole run: pull every source, build the graph, and publish it. `pipeline/steps.py` has the build's steps."""
 
+import time
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal, Protocol, TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
 
-from ukg.project import Project
-from ukg.settings import Settings
-from ukg.store import Draft
+from ukg.admin.applying import apply_decisions_made_meanwhile
+from ukg.admin.pending import take_project
+from ukg.errors import UkgError
+from ukg.model.project import Project
+from ukg.model.runs import Options, Report, Result, Runner, Summary, call_directly
+from ukg.pipeline.build import build
+from ukg.pipeline.context import Plan
+from ukg.pipeline.decisions import has_unapplied_decisions
+from ukg.pipeline.extract import finish_loads
+from ukg.pipeline.fingerprint import needs_rebuild
+from ukg.pipeline.pruning import prune
+from ukg.pipeline.sources import pull_sources
+from ukg.pipeline.spark import require_spark
+from ukg.publish.files import write_changes
+from ukg.publish.step import publish
+from ukg.settings import Settings, load_settings
+from ukg.store import Draft, read_graph
+from ukg.store.attempts import attempting
+from ukg.store.runs import stored_versions
+from ukg.system.terminal import say_waiting
 
-Result = TypeVar("Result")
-CHANGES = ("total", "new", "merged", "split", "dropped")  # what a summary counts of each entity type
-
-
-class Runner(Protocol):
-    """Calls one step: directly, behind a progress line, or as a Prefect task."""
-
-    def __call__(self, name: str, work: Callable[[], Result], *, retries: int = 0) -> Result: ...
-
-
-def call_directly(name: str, work: Callable[[], Result], *, retries: int = 0) -> Result:
-    return work()
-
-
-@dataclass(frozen=True)
-class Options:
-    full: bool = False
-    dry_run: bool = False
-    accept: bool = False
-    allow_drop: tuple[str, ...] = ()
-    confirm_org: tuple[str, ...] = ()
-    engine: Literal["embedded", "spark"] = "embedded"
-    master: str | None = None  # Spark's, in place of the one in the settings
-    to: str | None = None  # the folder to which a dry run writes every change
+__all__ = ["Options", "Report", "run_pipeline"]
 
 
-@dataclass
-class Summary:
-    """What a run did. It is stored in `runs.counts`, so it holds nobody's name or address."""
-
-    run: int = 0
-    records: dict[str, int] = field(default_factory=dict)  # by source
-    entities: dict[str, Counter[str]] = field(default_factory=dict)  # by type: total, new, merged, split, dropped
-    questions: int = 0
-    dangling_links: dict[str, int] = field(default_factory=dict)  # by source
-    seconds: dict[str, float] = field(default_factory=dict)  # by step
-
-
-@dataclass
-class Report:
-    """What a run tells the person who started it."""
-
-    summary: Summary = field(default_factory=Summary)
-    ignored: list[tuple[str, str, int]] = field(default_factory=list)  # value, reason, records
-    preview: list[str] = field(default_factory=list)  # examples of what changes, for a dry or stopped run
-    notes: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)  # the graph is stored, but the run exits non-zero
+def run_pipeline(project: Project, options: Options = Options(), runner: Runner = call_directly) -> Report:
+    """Raises UkgError if nothing was changed. With `report.failures`, the graph is stored all the same."""
+    with attempting(project, is_dry=options.dry_run) as tracker:
+        settings = load_settings(project.settings_file)
+        tracker.at("start")
+        report = Report(read_at=tracker.pulled)
+        runner = _timed(tracker.around(runner), report)
+        with _holding(project, settings, options):
+            versions = pull_sources(project, settings, options, runner, report)
+            if options.full or options.to or _has_changed(project, settings, versions):
+                preview = partial(_write_changes, project, options, report)
+                build(project, Plan("run", settings, versions, options), runner, report, preview)
+            else:
+                _describe_unchanged(project, report)
+            if not options.dry_run:
+                finish_loads(project)
+                publish(project, settings, runner, report)
+            tracker.attempt.run = report.summary.run
+    return report
 
 
-@dataclass(frozen=True)
-class Run:
-    project: Project
-    settings: Settings
-    options: Options
-    graph: Draft
-    number: int
-    is_full: bool  # derived tables are made afresh, and steps are given None in place of a set of records
-    report: Report
+@contextmanager
+def _holding(project: Project, settings: Settings, options: Options) -> Iterator[None]:
+    """Be the project's only writer, and tidy up afterwards, however the run ends."""
+    project.require_state(settings.project)
+    project.require_graph()
+    if options.engine == "spark":
+        require_spark(options.master or settings.spark.master)
+    if not options.dry_run:
+        project.keep_private()
+    try:
+        with take_project(project, "a run", on_wait=say_waiting):
+            try:
+                yield
+            finally:
+                with suppress(UkgError, OSError):  # the next run tries again
+                    prune(project, None if options.dry_run else settings)
+    finally:
+        apply_decisions_made_meanwhile(project)
+
+
+def _has_changed(project: Project, settings: Settings, versions: dict[str, str]) -> bool:
+    if not project.graph_file.exists():
+        return True
+    with read_graph(project) as graph:
+        return (
+            needs_rebuild(graph, settings)
+            or has_unapplied_decisions(project, graph)
+            or graph.settings != settings
+            or stored_versions(graph) != versions
+        )
+
+
+def _write_changes(project: Project, options: Options, report: Report, graph: Draft) -> None:
+    if options.to:
+        report.notes.append(write_changes(project, graph, Path(options.to)))
+
+
+def _describe_unchanged(project: Project, report: Report) -> None:
+    with read_graph(project) as graph:
+        (last,) = graph.fetch("select run from runs order by run desc limit 1")
+        report.summary = Summary(
+            run=last["run"],
+            records={row["source"]: row["records"] for row in graph.fetch("from sources")},
+            questions=graph.fetch("select count(*) as open from review")[0]["open"],
+            seconds=report.summary.seconds,
+        )
+        totals = "select entity_type, count(*) as total from state.identities where is_live group by all order by all"
+        report.summary.entities = {row["entity_type"]: Counter(total=row["total"]) for row in graph.fetch(totals)}
+    report.notes.append("Nothing has changed since the last run.")
+
+
+def _timed(runner: Runner, report: Report) -> Runner:
+    def timed(name: str, work: Callable[[], Result]) -> Result:
+        started = time.perf_counter()
+        result = runner(name, work)
+        report.summary.seconds[name] = round(time.perf_counter() - started, 3)
+        return result
+
+    return timed

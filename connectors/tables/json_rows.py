@@ -11,7 +11,7 @@ import duckdb
 import polars as pl
 
 from ukg.errors import UkgError
-from ukg.store import select
+from ukg.system.database import select
 
 from .batch import FILE, LINE, MAX_LINE, Wanted, as_list, finish, key, stack
 from .json_paths import Path, dotted, has_wildcard, literal, wanted_paths

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from ukg.errors import UkgError
-from ukg.store import select
+from ukg.system.database import select
 
 from .batch import LINE, MAX_NESTING
 

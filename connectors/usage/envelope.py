@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from ukg.clock import now
+from ukg.system.clock import now
 
 from ..layout import Layout, first_filled
 from ..request import Request

@@ -7,7 +7,7 @@ import numpy.typing as npt
 import polars as pl
 
 from ukg.settings.entities import ADDRESS
-from ukg.store import select
+from ukg.system.database import select
 
 from ..extract import TIME
 from ..tables import stack

@@ -11,8 +11,8 @@ from pathlib import Path
 import polars as pl
 
 from ukg.demo import generate
-from ukg.pipeline import run_pipeline
-from ukg.project import Project
+from ukg.model.project import Project
+from ukg.run import run_pipeline
 
 CHANGED = 20
 

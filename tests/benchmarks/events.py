@@ -13,9 +13,9 @@ from pathlib import Path
 
 import polars as pl
 
-from ukg.extract import load_extract, pull
-from ukg.project import Project
-from ukg.run import Options
+from ukg.model.project import Project
+from ukg.model.runs import Options
+from ukg.pipeline.extract import load_extract, pull
 from ukg.settings import load_settings
 
 FILES = 20

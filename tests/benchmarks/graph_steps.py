@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ukg.demo import generate
-from ukg.entities import describe_entity, find_entities
-from ukg.pipeline import run_pipeline
-from ukg.project import Project
+from ukg.model.project import Project
+from ukg.run import run_pipeline
+from ukg.search.entities import describe_entity, find_entities
 from ukg.store import read_graph
 
 

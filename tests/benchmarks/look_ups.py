@@ -24,9 +24,9 @@ from measuring import print_table, ukg
 from pages import SERVER
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
-from ukg.local import LOOPBACK, free_port
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.store import read_graph
+from ukg.system.local import LOOPBACK, free_port
 
 PAUSE_SECONDS = 0.01  # between look-ups, so that the run beside them is not starved
 RUN = "import sys, ukg; ukg.open(sys.argv[1]).run(full=True, accept=True)"

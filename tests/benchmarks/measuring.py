@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ukg.project import Project
+from ukg.model.project import Project
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from contextlib import contextmanager
 import numpy as np
 from measuring import print_table, scratch_project, ukg
 
-from ukg.neo4j import server, sync
-from ukg.neo4j.cypher import Nodes
-from ukg.neo4j.database import open_driver
-from ukg.neo4j.env_file import save_address
-from ukg.neo4j.wanted import WantedGraph
+from ukg.publish.neo4j import server, sync
+from ukg.publish.neo4j.cypher import Nodes
+from ukg.publish.neo4j.database import open_driver
+from ukg.publish.neo4j.env_file import save_address
+from ukg.publish.neo4j.wanted import WantedGraph
 from ukg.store import read_graph
 
 

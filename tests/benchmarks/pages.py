@@ -21,9 +21,9 @@ from pathlib import Path
 import httpx
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
-from ukg.local import LOOPBACK, free_port
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.store import read_graph
+from ukg.system.local import LOOPBACK, free_port
 
 SERVER = "import sys, ukg.project as p, ukg.web as w; w.serve_pages(p.Project.at(sys.argv[1]), sys.argv[2], int(sys.argv[3]))"
 

@@ -23,7 +23,7 @@ def accuracy_rows(project, splink_outputs):
 
     from ukg.evaluate import read_labels
     from ukg.evaluate.evaluation import entity_groups
-    from ukg.frames import record_numbers
+    from ukg.model.frames import record_numbers
     from ukg.store import read_graph
 
     with read_graph(project) as graph:

@@ -23,11 +23,11 @@ import variants
 import yaml
 from measuring import print_table, scratch_project, ukg
 
-from ukg.neo4j import server, sync
-from ukg.neo4j.connection import address_of
-from ukg.neo4j.database import open_driver
-from ukg.neo4j.env_file import save_address
-from ukg.neo4j.receipt import Receipt
+from ukg.publish.neo4j import server, sync
+from ukg.publish.neo4j.connection import address_of
+from ukg.publish.neo4j.database import open_driver
+from ukg.publish.neo4j.env_file import save_address
+from ukg.publish.neo4j.receipt import Receipt
 from ukg.store import read_graph
 
 PARTS = ["runs", "latency", "neo4j", "rate"]

@@ -12,11 +12,11 @@ import httpx
 import pytest
 from small_business import ACCOUNTS, FILES
 
+from ukg.admin.serve import local_prefect, prefect_api
 from ukg.errors import TransientError, UkgError
-from ukg.local import free_port
-from ukg.project import Project
-from ukg.run import Options
-from ukg.serve import local_prefect, prefect_api
+from ukg.model.project import Project
+from ukg.model.runs import Options
+from ukg.system.local import free_port
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +101,7 @@ def test_only_transient_failures_are_retried(configured, server, monkeypatch, er
             raise error("Neo4j is away.")
         return "Neo4j: done."
 
-    monkeypatch.setattr("ukg.neo4j.syncing.sync", fail_once)
+    monkeypatch.setattr("ukg.publish.neo4j.syncing.sync", fail_once)
     for name in "NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD":
         monkeypatch.setenv(name, "topsecret")
     report = run_flow(str(configured.folder), Options())

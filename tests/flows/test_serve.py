@@ -11,10 +11,10 @@ import psutil
 import pytest
 from small_business import ACCOUNTS, FILES, SETTINGS
 
+from ukg.admin.serve import prefect_api
 from ukg.errors import UkgError
-from ukg.local import free_port
-from ukg.run import Options
-from ukg.serve import prefect_api
+from ukg.model.runs import Options
+from ukg.system.local import free_port
 
 
 def wait_for(condition, seconds=300):

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 from graph.stage import Stage
 
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.store import draft_graph
 
 

@@ -7,10 +7,11 @@ from datetime import datetime
 import polars as pl
 
 from ukg.connectors import Extract
-from ukg.identify import identify
-from ukg.materialise import load_activities, materialise
-from ukg.records import RecordKey
-from ukg.run import Options, Report, Run
+from ukg.model.records import RecordKey
+from ukg.model.runs import Options, Report
+from ukg.pipeline.context import Run
+from ukg.pipeline.identify import identify
+from ukg.pipeline.materialise import load_activities, materialise
 from ukg.settings import Settings
 
 SOURCES = ["crm", "desk", "usage"]

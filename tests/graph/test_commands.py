@@ -9,9 +9,9 @@ import pytest
 from graph.invariants import offenders
 from workspace import Workspace
 
-from ukg.entities import describe_entity, find_entities, find_record
 from ukg.errors import UkgError
-from ukg.export.reading import read_table
+from ukg.publish.files.reading import read_table
+from ukg.search.entities import describe_entity, find_entities, find_record
 from ukg.store import read_graph
 
 SAAS = {

@@ -8,8 +8,8 @@ from graph.identity_oracle import Oracle
 from graph.invariants import offenders
 from graph.stage import SOURCES, Record, key
 
-from ukg.changes import read_changes
-from ukg.identify.minting import mint_ids
+from ukg.pipeline.identify.minting import mint_ids
+from ukg.search.changes import read_changes
 
 # Each step lists its groups. `=NAME` after a group is its rox_id, the same wherever the name recurs.
 # `A>B` is a redirect, and `x<y` says that the source merged record y into x.

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 from ukg.cli import app
 from ukg.cli import run as run_command
-from ukg.neo4j import server
+from ukg.publish.neo4j import server
 
 ROOT = Path(__file__).parents[2]
 INSTALL = "python3 -m venv .venv && . .venv/bin/activate && pip install -q uv && "

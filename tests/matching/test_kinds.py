@@ -2,8 +2,8 @@ import phonenumbers
 import polars as pl
 import pytest
 
-from ukg.kinds import KINDS, clean, form
-from ukg.kinds.phone import _parse
+from ukg.model.kinds import KINDS, clean, form
+from ukg.model.kinds.phone import _parse
 
 
 def cleaned(kind, value, region="US"):

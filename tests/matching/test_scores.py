@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from ukg.match.tfidf import TfIdf
+from ukg.pipeline.match.tfidf import TfIdf
 from ukg.store import read_graph
 
 SETTINGS = "sources: {crm: {type: salesforce, path: crm}}"

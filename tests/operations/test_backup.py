@@ -10,8 +10,8 @@ from inspection import contents, holders, members_of, tables
 from small_business import ACCOUNTS, ndjson
 from workspace import Workspace
 
-from ukg.clock import now
-from ukg.decisions import Decision, open_log
+from ukg.pipeline.decisions import Decision, open_log
+from ukg.system.clock import now
 
 HOOLI = {"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"}
 
@@ -166,7 +166,7 @@ def test_the_next_command_finishes_a_restore_that_crashed(business, crash, point
     business.ukg("backup")
     before = tables(business)
     business.run(HOOLI)
-    crash(business, "restore --replace", f"ukg.operations.replacing.{point}")
+    crash(business, "restore --replace", f"ukg.admin.replacing.{point}")
     business.ukg("status")
     assert tables(business) == before
 

@@ -6,7 +6,7 @@ import pytest
 from inspection import contents, holders
 from small_business import ACCOUNTS, CONTACTS, TICKETS, USERS, ndjson, track
 
-from ukg.decisions import log_file
+from ukg.pipeline.decisions import log_file
 
 HERS = ("okafor", "maria", "anon-7f3")
 HER_RECORDS = ("salesforce:C1", "zendesk:11", "usage:u1", "app:p1", "live:v1")
@@ -171,11 +171,11 @@ def test_an_id_that_is_her_address_and_a_lead_that_became_her_go_too(business):
     assert holders(business.project.state, *HERS) == []
 
 
-@pytest.mark.parametrize("point", ["erase.keep_only_history", "erase.rewrite_database"])
+@pytest.mark.parametrize("point", ["keep_only_history", "rewrite_database"])
 def test_the_next_command_finishes_an_erasure_that_crashed(business, crash, point):
     business.run({"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"})
     business.ukg("review different salesforce:A1 salesforce:A3 --note 'Says Maria Okafor'")
-    crash(business, "erase salesforce:C1 --yes", f"ukg.operations.{point}")
+    crash(business, "erase salesforce:C1 --yes", f"ukg.admin.erase.erasure.{point}")
 
     assert "Finishing the interrupted erasure" in business.ukg(f"export --to {business.folder / 'out'}")
 

@@ -10,7 +10,7 @@ from benchmarks.kills import Trials
 from inspection import contents, tables
 from small_business import ACCOUNTS, ndjson
 
-from ukg.neo4j import writer
+from ukg.publish.neo4j import writer
 from ukg.store import draft_graph, hold_project
 
 HOOLI = {"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"}

@@ -17,7 +17,7 @@ import pytest
 from inspection import holders
 from workspace import Workspace, require
 
-from ukg.local import free_port
+from ukg.system.local import free_port
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = {"ukg": "ukg", "connectors": "ukg/connectors", "flows": "ukg/flows", "sql": "ukg/sql"}

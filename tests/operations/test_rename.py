@@ -93,7 +93,7 @@ def test_the_next_command_finishes_a_renaming_that_crashed(business, crash, poin
     business.ukg("review same salesforce:A3 zendesk:2")
     business.run({"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"})
     ids = business.rox_ids()
-    crash(business, "source rename zendesk desk", f"ukg.operations.rename.{point}")
+    crash(business, "source rename zendesk desk", f"ukg.admin.rename.{point}")
     assert "Nothing has changed" in business.ukg("run")
     assert business.rox_ids() == renamed(ids, "zendesk", "desk")
 

@@ -9,8 +9,8 @@ from small_business import ACCOUNTS
 from workspace import Workspace
 
 import ukg
-from ukg.clock import now
 from ukg.store import hold_project
+from ukg.system.clock import now
 
 SETTINGS = "sources:\n  crm: {type: file, path: p.csv, entity: person}\n"
 PEOPLE = {"ukg.yaml": SETTINGS, "p.csv": "id,name\n1,Tom Berg\n"}
@@ -110,7 +110,7 @@ def test_a_scheduled_run_is_overdue_soon_after_its_time(workspace, monkeypatch):
     workspace.run(PEOPLE | {"ukg.yaml": SETTINGS + 'schedule: "* * * * *"\n'})
     assert problems(workspace) == []
     later = now() + timedelta(minutes=10)
-    monkeypatch.setattr("ukg.health.now", lambda: later)
+    monkeypatch.setattr("ukg.admin.health.now", lambda: later)
     assert "overdue" in problems(workspace)[0]
     assert problems(workspace.write({"ukg.yaml": SETTINGS})) == []
 

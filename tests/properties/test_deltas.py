@@ -16,16 +16,19 @@ import polars as pl
 import pytest
 from changing_world import FILES, SETTINGS, STREAMS, World, files_of
 
-from ukg.build import Plan, build, stored_versions
-from ukg.decisions import Answer, deciding
+from ukg.admin.applying import apply_decisions
 from ukg.demo import generate
 from ukg.errors import UkgError
-from ukg.match import Matcher, load_models
-from ukg.pipeline import apply_decisions, run_pipeline
-from ukg.project import Project
-from ukg.records import RecordKey
-from ukg.run import Options, Report, call_directly
+from ukg.model.project import Project
+from ukg.model.records import RecordKey
+from ukg.model.runs import Options, Report, call_directly
+from ukg.pipeline.build import build
+from ukg.pipeline.context import Plan
+from ukg.pipeline.match import Matcher, load_models
+from ukg.review.deciding import Answer, deciding
+from ukg.run import run_pipeline
 from ukg.store import hold_project, keep_tables, memory_of, read_graph
+from ukg.store.runs import stored_versions
 from ukg.stream.follower import Follower
 from ukg.stream.intake import Intake
 from ukg.stream.lines import Line
@@ -116,16 +119,18 @@ ACTIONS = [pull, pull, pull, decide, *(partial(stream, source=source) for source
 
 
 def lower_limits(monkeypatch, **limits):
-    for name, module in list(sys.modules.items()):
-        for limit in limits.keys() & vars(module).keys() if name.startswith("ukg.") else ():
-            monkeypatch.setattr(module, limit, limits[limit])
+    for limit, value in limits.items():
+        modules = [module for name, module in sys.modules.items() if name.startswith("ukg.") and limit in vars(module)]
+        assert modules, f"there is no {limit}"
+        for module in modules:
+            monkeypatch.setattr(module, limit, value)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_deltas_give_what_a_rebuild_does(workspace, tmp_path, monkeypatch, seed):
     dice, project = random.Random(seed), workspace.project
     worlds = [World(dice, number) for number in range(WORLDS)]
-    monkeypatch.setattr("ukg.build.DRIFT", 100)
+    monkeypatch.setattr("ukg.pipeline.steps.DRIFT", 100)
     if seed % 2:
         lower_limits(monkeypatch, MAX_BLOCK=3, MAX_HOLDERS=3, MAX_RECORDS=3, MAX_EMPLOYERS=1)
     if seed % 4 in (1, 2):

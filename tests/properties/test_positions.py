@@ -3,7 +3,7 @@ import random
 import polars as pl
 import pytest
 
-from ukg.positions import Positions
+from ukg.system.positions import Positions
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 300, 20_000])

@@ -4,7 +4,7 @@ import pytest
 from small_business import FILES
 from workspace import Workspace
 
-from ukg.neo4j import sync
+from ukg.publish.neo4j import sync
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,8 @@ from neo4j.graph import Path as GraphPath
 from small_business import FILES
 from workspace import Workspace, require
 
-from ukg.neo4j import browser_link
-from ukg.neo4j.browser import saved_queries
+from ukg.publish.neo4j import browser_link
+from ukg.publish.neo4j.browser import saved_queries
 
 ACME = {"Acme Rockets", "Acme Rocket Works", "Zenith Fuel", "Maria Okafor", "Launch failed", "Renewal"}
 

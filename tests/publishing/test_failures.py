@@ -14,10 +14,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from neo4j.exceptions import Neo4jError
 
 from ukg.errors import TransientError, UkgError
-from ukg.neo4j import sync
-from ukg.neo4j.connection import Address
-from ukg.neo4j.database import open_session
-from ukg.neo4j.failures import explained
+from ukg.publish.neo4j import sync
+from ukg.publish.neo4j.connection import Address
+from ukg.publish.neo4j.database import open_session
+from ukg.publish.neo4j.failures import explained
 from ukg.stream.follower import Follower
 
 SCHEMES = pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
@@ -153,7 +153,7 @@ def test_other_answers(code, words, may_pass):
 
 def test_a_stream_names_each_cause_once_and_does_not_repeat_a_refused_sync(published, monkeypatch):
     said, tries, settings = [], [], published.project.env_file.read_text()
-    monkeypatch.setattr("ukg.neo4j.sync", lambda project: tries.append(1) or sync(project))
+    monkeypatch.setattr("ukg.publish.neo4j.sync", lambda project: tries.append(1) or sync(project))
     follower = Follower(published.project, said.append)
 
     def batches(setting):

@@ -13,10 +13,10 @@ from dotenv import dotenv_values
 from small_business import ACCOUNTS
 from workspace import Workspace
 
-from ukg.local import free_port
-from ukg.neo4j import server, sync
-from ukg.neo4j.connection import Address, LocalServer
-from ukg.neo4j.env_file import save_address
+from ukg.publish.neo4j import server, sync
+from ukg.publish.neo4j.connection import Address, LocalServer
+from ukg.publish.neo4j.env_file import save_address
+from ukg.system.local import free_port
 
 SETTINGS = {"ukg.yaml": "sources: {crm: {type: file, path: crm.csv, entity: company}}"}
 ADDRESS = Address("bolt://127.0.0.1:1", "neo4j", "generated")

@@ -11,9 +11,9 @@ import pytest
 from fastapi.testclient import TestClient
 from small_business import ACCOUNTS, CONTACTS, FILES, ORGANIZATIONS, SETTINGS, TICKETS, USERS, ndjson
 
-from ukg.neo4j import sync, writer
-from ukg.pipeline import run_pipeline
-from ukg.run import Options
+from ukg.model.runs import Options
+from ukg.publish.neo4j import sync, writer
+from ukg.run import run_pipeline
 from ukg.web import create_app
 
 INITECH, GLOBEX, ZENITH = "zendesk:2", "salesforce:A3", "salesforce:A2"

@@ -9,8 +9,8 @@ from small_business import ACCOUNTS, FILES, ORGANIZATIONS, ndjson
 from workspace import Workspace
 
 from ukg.errors import TransientError
-from ukg.local import free_port
-from ukg.neo4j import counts, sync, synced_run, writer
+from ukg.publish.neo4j import counts, sync, synced_run, writer
+from ukg.system.local import free_port
 
 RENAMED = {"salesforce/Account.csv": ACCOUNTS.replace("Zenith Fuel", "Zenith Energy")}
 COMPANIES = "MATCH (company:Company) RETURN company.name"
@@ -173,7 +173,7 @@ def test_wrong_settings_get_a_clear_message(published, setting, message):
 
 
 def test_a_server_that_never_answers_counts_as_down(published, monkeypatch):
-    monkeypatch.setattr("ukg.neo4j.database.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("ukg.publish.neo4j.database.CONNECT_SECONDS", 0.5)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("NEO4J_URI", f"neo4j://127.0.0.1:{silent.getsockname()[1]}")
         with pytest.raises(TransientError, match="is down"):

@@ -5,8 +5,8 @@ import random
 import pytest
 from small_business import ACCOUNTS, CONTACTS, FILES, ORGANIZATIONS, SETTINGS, TICKETS, USERS, VENDOR, ndjson
 
-from ukg.neo4j import sync, synced_run, syncing
-from ukg.neo4j.compare import LONGEST_TEXT
+from ukg.publish.neo4j import sync, synced_run, syncing
+from ukg.publish.neo4j.compare import LONGEST_TEXT
 
 EDGES = """
     MATCH (start)-[edge:!RESOLVES_TO]->(end)

@@ -4,7 +4,7 @@ import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
 import ukg
-from ukg.resolve import current, records
+from ukg.search.resolve import current, records
 from ukg.store import hold_project
 
 IVY = {"email": "ivy@pemberton.org"}

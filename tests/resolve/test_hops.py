@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 from rapidfuzz.distance import OSA
 
-from ukg.resolve.likeness import Letters
-from ukg.resolve.scores import attribute_score, composite_score
+from ukg.search.resolve.likeness import Letters
+from ukg.search.resolve.scores import attribute_score, composite_score
 
 ALLIE = {"email": "allie@jonsson.net"}
 HALDEN = "salesforce:001A000000BcDeFIAV"

@@ -4,7 +4,7 @@ import random
 import pytest
 from fastapi.testclient import TestClient
 
-from ukg.resolve import job
+from ukg.search.resolve import job
 from ukg.web import create_app
 
 URL = "/_zentity/resolution"

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from workspace import require
 
-from ukg.local import free_port
-from ukg.serve import prefect_api
+from ukg.admin.serve import prefect_api
+from ukg.system.local import free_port
 from ukg.web import Tokens
 from ukg.web.peers import is_own_account
 

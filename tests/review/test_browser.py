@@ -11,8 +11,8 @@ import uvicorn
 from playwright.sync_api import expect, sync_playwright
 from workspace import require
 
-from ukg.pipeline import run_pipeline
-from ukg.run import Options
+from ukg.model.runs import Options
+from ukg.run import run_pipeline
 from ukg.web import Tokens, create_app
 
 # Without these, Chromium calls its maker's hosts by itself.

@@ -5,8 +5,9 @@ import random
 import networkx
 import pytest
 
-from ukg.decisions import Answer, Contradiction, deciding, open_log
-from ukg.records import RecordKey
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Contradiction, open_log
+from ukg.review.deciding import Answer, deciding
 from ukg.store import read_graph
 
 

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from ukg.decisions import has_unapplied_decisions, log_file
+from ukg.pipeline.decisions import has_unapplied_decisions, log_file
 from ukg.store import hold_project, read_graph
 
 

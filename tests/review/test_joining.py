@@ -5,8 +5,8 @@ import shutil
 import pytest
 from workspace import Workspace
 
-from ukg.decisions import deciding
 from ukg.demo.sample import generate
+from ukg.review.deciding import deciding
 from ukg.store import read_graph
 
 HEAD = "id,name,domain,city\n"

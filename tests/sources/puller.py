@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from ukg.errors import UkgError
-from ukg.extract import load_extract, pull
-from ukg.run import Options
+from ukg.model.runs import Options
+from ukg.pipeline.extract import load_extract, pull
 from ukg.settings import load_settings
 
 BOOKKEEPING = ("entity_type", "object", "source_id", "updated_at")

@@ -5,7 +5,7 @@ from sources.puller import ndjson
 from sources.test_tables import zipped
 
 from ukg.connectors import folder
-from ukg.extract import prune_extracts
+from ukg.pipeline.extract import prune_extracts
 
 SALESFORCE = {"salesforce": {"type": "salesforce", "path": "salesforce"}}
 

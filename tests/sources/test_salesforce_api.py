@@ -11,7 +11,7 @@ from sources.loopback import Reply, cut
 from sources.puller import content
 from ukg.connectors.salesforce import queries, visibility
 
-from ukg.extract import finish_loads, record_url
+from ukg.pipeline.extract import finish_loads, record_url
 from ukg.settings import load_settings
 
 DAY = 86_400

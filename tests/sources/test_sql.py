@@ -11,8 +11,7 @@ import psycopg
 import pytest
 from workspace import require
 
-from ukg.store import connect
-from ukg.store.graph import attach
+from ukg.system.database import attach, connect
 
 PASSWORD = "p@ss word/9"
 TABLE = "create table customers (id bigint, name text, duns text, updated_at timestamp)"

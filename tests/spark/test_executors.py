@@ -16,8 +16,8 @@ from workspace import Workspace, require
 
 from ukg.demo import generate
 from ukg.errors import UkgError
-from ukg.spark import spark_context
-from ukg.spark.executors import Executors
+from ukg.pipeline.spark import spark_context
+from ukg.pipeline.spark.executors import Executors
 from ukg.store import Draft, read_graph
 
 MASTER = "local-cluster[2,1,1024]"
@@ -57,7 +57,7 @@ def assert_same(one, other, tables=MATCHED):
 
 
 def test_generated_data_gives_the_same_groups_queue_and_model(workspace, monkeypatch):
-    monkeypatch.setattr("ukg.match.step.TRAINING_PAIRS", 2000)  # so that training sees only a sample
+    monkeypatch.setattr("ukg.pipeline.match.step.TRAINING_PAIRS", 2000)  # so that training sees only a sample
     generate(workspace.folder, 4000, seed=3)
     twin = twin_of(workspace)
     workspace.run()
@@ -73,10 +73,10 @@ def test_generated_data_gives_the_same_groups_queue_and_model(workspace, monkeyp
 
     with monkeypatch.context() as patch:  # in this process only, which is the driver
         for function in ("normalise.cleaning._clean_type", "match.candidates._sorted_halves"):
-            patch.setattr(f"ukg.{function}", lambda *_: pytest.fail("the driver did an executor's work"))
-        patch.setattr("ukg.match.Matcher._make", lambda *_: pytest.fail("the driver made profiles"))
-        patch.setattr("ukg.batches.BATCH_ROWS", 500)
-        patch.setattr("ukg.materialise.values.ROW_GROUP", 250)
+            patch.setattr(f"ukg.pipeline.{function}", lambda *_: pytest.fail("the driver did an executor's work"))
+        patch.setattr("ukg.pipeline.match.Matcher._make", lambda *_: pytest.fail("the driver made profiles"))
+        patch.setattr("ukg.system.batches.BATCH_ROWS", 500)
+        patch.setattr("ukg.pipeline.materialise.values.ROW_GROUP", 250)
         patch.setattr(Draft, "rows", counting(Draft.rows))
         patch.setattr(Draft, "batches", lambda *asked, own=Draft.batches: map(counting(lambda rows: rows), own(*asked)))
         twin.run(options=ON_SPARK)
@@ -140,7 +140,7 @@ def test_two_executor_processes_work_and_listen_only_on_loopback(context, tmp_pa
 
 
 def test_an_executor_with_other_libraries_stops_the_run(workspace, monkeypatch):
-    monkeypatch.setattr("ukg.spark.engine.versions_of", lambda _: {"polars": "0.1"})
+    monkeypatch.setattr("ukg.pipeline.spark.engine.versions_of", lambda _: {"polars": "0.1"})
     generate(workspace.folder, 20, seed=1)
     assert "and the driver 0.1. Install the same on both." in workspace.refused(f"run {ON_SPARK}")
     assert not list(workspace.project.state.glob("*.duckdb*"))
@@ -152,7 +152,7 @@ def test_an_executor_that_cannot_reach_the_work_folder_says_so(context, tmp_path
 
 
 def test_waiting_for_an_executor_ends(context, tmp_path, monkeypatch):
-    monkeypatch.setattr("ukg.spark.executors.WAIT_SECONDS", 3)
+    monkeypatch.setattr("ukg.pipeline.spark.executors.WAIT_SECONDS", 3)
     monkeypatch.setattr(Executors, "each", lambda *_: context.parallelize([600], 1).foreach(time.sleep))
     with pytest.raises(UkgError, match="gave no executor in 3 s"):
         Executors(context, tmp_path, {}).greet()

@@ -23,7 +23,7 @@ def project(workspace, tmp_path, monkeypatch):
 
 
 def test_without_the_extra(workspace, monkeypatch):
-    monkeypatch.setattr("ukg.spark.session.find_spec", lambda _: None)
+    monkeypatch.setattr("ukg.pipeline.spark.session.find_spec", lambda _: None)
     assert "pip install '.[spark]'" in workspace.refused("run --engine spark")
 
 

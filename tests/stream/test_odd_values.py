@@ -8,7 +8,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 import ukg
-from ukg.stream import intake, open_log
+from ukg.pipeline.streamed import open_log
+from ukg.stream import intake
 from ukg.web import create_app
 
 EDGES = ["9999-12-31T23:59:59-05:00", "0001-01-01T00:00:00+01:00"]

@@ -3,7 +3,8 @@ import sqlite3
 
 import pytest
 
-from ukg.stream import intake, log_file, open_log
+from ukg.pipeline.streamed import log_file, open_log
+from ukg.stream import intake
 from ukg.stream.lines import MAX_LINE_BYTES
 
 HALDEN = {"id": "a", "name": "Halden Robotics Inc", "domain": "halden.io"}

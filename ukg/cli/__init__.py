@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 
 from ukg.errors import UkgError
-from ukg.terminal import complain
+from ukg.system.terminal import complain
 
 from .app import app, tune_process
 

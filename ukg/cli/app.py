@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from ukg.errors import UkgError
-from ukg.project import Project
+from ukg.model.project import Project
 
 app = typer.Typer(
     help="One graph of your customers, with IDs that last.",
@@ -49,7 +49,7 @@ def choose_folder(
 def current_project(context: typer.Context) -> Project:
     project = Project.at(context.obj)
     if project.pending_file.exists():
-        from ukg.operations import finish_unless_busy
+        from ukg.admin.pending import finish_unless_busy
 
         finish_unless_busy(project)
     return project

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from ukg.project import Project
-from ukg.terminal import say, say_waiting
+from ukg.model.project import Project
+from ukg.system.terminal import say, say_waiting
 
 from .app import app, current_project
 from .operating import operating
@@ -17,7 +17,7 @@ def backup(
     file: Annotated[Path | None, typer.Argument(help="Default: a new ZIP file in ukg-backups/.")] = None,
 ) -> None:
     """Write the settings, IDs, decisions, erasures and cursors to one file, without secrets."""
-    from ukg.operations import back_up
+    from ukg.admin.backup import back_up
 
     project = current_project(context)
     with operating(project, "a backup"):
@@ -33,7 +33,7 @@ def restore(
     replace: Annotated[bool, typer.Option("--replace", help="Go ahead although the project has a graph.")] = False,
 ) -> None:
     """Bring a backup into this folder, which may be empty."""
-    from ukg.operations import restore_backup
+    from ukg.admin.restore import restore_backup
 
     project = Project(context.obj)
     report = restore_backup(project, file and file.absolute(), replace, with_progress, say_waiting)

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.terminal import say
+from ukg.model.project import Project
+from ukg.system.terminal import say
 
 from .app import app
 
@@ -25,7 +25,7 @@ def demo(
 ) -> None:
     """Write a sample project, run it through Prefect, and show the result."""
     from ukg.demo import generate
-    from ukg.run import Options
+    from ukg.model.runs import Options
 
     from .run import run_and_report
 

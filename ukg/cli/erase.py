@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.terminal import say
+from ukg.model.project import Project
+from ukg.system.terminal import say
 
 from .app import app, current_project
 from .operating import operating
 from .run import say_outcome, with_progress
 
 if TYPE_CHECKING:
-    from ukg.operations import Person
+    from ukg.admin.erase.person import Person
 
 
 @app.command()
@@ -28,7 +28,9 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Remove a person for good, and keep them out although a source still holds them."""
-    from ukg.operations import Erasure, begin, counted, find_person
+    from ukg.admin.erase.erasure import Erasure, counted
+    from ukg.admin.erase.person import find_person
+    from ukg.admin.pending import begin
 
     project = current_project(context)
     find, shown = partial(find_person, project, who, entity, name or (), email or ()), None
@@ -61,7 +63,7 @@ def erase(
 
 
 def _not_looked_for(person: "Person") -> list[str]:
-    from ukg.erasures import phrases_of
+    from ukg.pipeline.erasures import phrases_of
 
     missed = ["a first or last name alone" if phrases_of(person.names) else "their name, as no whole one is known"]
     if person.shared:
@@ -75,7 +77,7 @@ def _not_looked_for(person: "Person") -> list[str]:
 
 
 def _out_of_reach(project: Project) -> str:
-    from ukg.neo4j.connection import LocalServer, address_of
+    from ukg.publish.neo4j.connection import LocalServer, address_of
 
     places = ["the sources", "ukg.yaml", "backups outside ukg-backups/", "files that you exported by hand"]
     address, local = address_of(project), LocalServer.of(project)

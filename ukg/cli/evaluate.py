@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ukg.errors import UkgError
-from ukg.terminal import say
+from ukg.system.terminal import say
 
 from .app import app, current_project
 

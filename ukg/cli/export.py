@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ukg.errors import UkgError
-from ukg.terminal import printable, say
+from ukg.system.terminal import printable, say
 
 from .app import app, current_project
 
@@ -23,15 +23,15 @@ def export(
     named_graph: Annotated[str | None, typer.Option("--graph", metavar="IRI", help="TriG's graph.")] = None,
 ) -> None:
     """Write tables to DIR/TABLE.FORMAT, or the whole graph as RDF."""
-    from ukg.export import export_tables, graph_for
-    from ukg.export.formats import RDF_FORMATS
+    from ukg.publish.files import export_tables, graph_for
+    from ukg.publish.files.formats import RDF_FORMATS
 
     project = current_project(context)
     tables = tables or []
     with graph_for(project, tables) as graph:
         write = partial(export_tables, project, graph, tables, format=format)
         if format in RDF_FORMATS:
-            from ukg.export.rdf import export_rdf
+            from ukg.publish.files.rdf import export_rdf
 
             if tables:
                 raise UkgError(f"--format {format} writes the whole graph, so name no table.")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import say, say_waiting
+from ukg.system.terminal import say, say_waiting
 
 from .app import app, current_project
 
@@ -14,7 +14,7 @@ def import_(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="As `ukg export --to DIR` writes it.")],
 ) -> None:
     """Adopt an existing graph's IDs, redirects and decisions."""
-    from ukg.import_ import import_graph
+    from ukg.admin.import_ import import_graph
     from ukg.settings import load_settings
     from ukg.store import hold_project
 

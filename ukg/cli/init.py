@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.terminal import errors, say
+from ukg.model.project import Project
+from ukg.system.terminal import errors, say
 
 from .app import app
 
 if TYPE_CHECKING:
-    from ukg.init import Findings
+    from ukg.admin.init import Findings
 
 
 @app.command()
@@ -24,7 +24,7 @@ def init(
     ] = False,
 ) -> None:
     """Write a commented ukg.yaml for the files in this folder."""
-    from ukg.init import find_sources, settings_text
+    from ukg.admin.init import find_sources, settings_text
 
     project = Project(context.obj)
     if project.settings_file.exists():
@@ -64,7 +64,7 @@ def _start_afresh(project: Project, fresh: bool) -> None:
 
 
 def _describe(findings: "Findings") -> None:
-    from ukg.init import fullness_lines, skipped_lines, source_lines
+    from ukg.admin.init import fullness_lines, skipped_lines, source_lines
 
     sources = findings.readable
     say("Wrote ukg.yaml." if findings.sources else "Found no source, so ukg.yaml has only examples.", "bold")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import errors, say
+from ukg.system.terminal import errors, say
 
 from .app import app, current_project
 
@@ -17,7 +17,7 @@ app.add_typer(commands, name="neo4j")
 @commands.command()
 def start(context: typer.Context) -> None:
     """Start a local Neo4j with Browser in the background, and put its three settings in .env."""
-    from ukg.neo4j import connection, env_file, server
+    from ukg.publish.neo4j import connection, env_file, server
 
     project = current_project(context)
     started = server.start(project, say)
@@ -34,7 +34,7 @@ def start(context: typer.Context) -> None:
 @commands.command()
 def stop(context: typer.Context) -> None:
     """Stop the local Neo4j. Its data stays for the next start."""
-    from ukg.neo4j import server
+    from ukg.publish.neo4j import server
 
     if server.stop(current_project(context)):
         say("Neo4j has stopped. To run without it, remove the NEO4J_ lines from .env.")
@@ -50,7 +50,7 @@ def sync(
     ] = False,
 ) -> None:
     """Bring Neo4j up to date, checking every value and undoing edits to ukg's own. What you added stays."""
-    from ukg import neo4j
+    from ukg.publish import neo4j
 
     with errors.status("Comparing Neo4j with the graph"):
         say(neo4j.sync(current_project(context), check_values=True, force=force))
@@ -59,7 +59,7 @@ def sync(
 @commands.command()
 def queries(folder: Annotated[Path, typer.Option("--to", metavar="DIR")] = Path()) -> None:
     """Write the style and the saved queries, for a Browser other than the local one."""
-    from ukg.neo4j.browser import write_browser_files
+    from ukg.publish.neo4j.browser import write_browser_files
 
     style, archive = write_browser_files(folder)
     say(f"Wrote {style} and {archive}. Drop each on the Neo4j Browser page.")

@@ -33,7 +33,7 @@ def resolve(
     ] = None,
 ) -> None:
     """Look an entity up from what is known of it, and print JSON. Nothing is stored."""
-    from ukg.resolve import Indexes, Switches, look_up, parse_json
+    from ukg.search.resolve import Indexes, Switches, look_up, parse_json
 
     project = current_project(context)
     if bool(request) == bool(values or term or id):

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.terminal import say
+from ukg.system.terminal import say
 
 from .app import app, current_project
+from .operating import apply_now
 
 if TYPE_CHECKING:
-    from ukg.decisions import Answer, Decision, Desk, Verdict
-    from ukg.records import RecordKey
+    from ukg.model.records import RecordKey
+    from ukg.pipeline.decisions import Decision, Verdict
+    from ukg.review.deciding import Answer, Desk
     from ukg.store import Graph
 
 review = typer.Typer()
@@ -38,7 +39,7 @@ Limit = Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How man
 @contextmanager
 def _deciding(context: typer.Context, by: str | None, note: str | None) -> Iterator[tuple[Desk, list[str]]]:
     """Store what the block decides, then say its lines, then apply it."""
-    from ukg.decisions import deciding
+    from ukg.review.deciding import deciding
     from ukg.store import current_user, read_graph
 
     project = current_project(context)
@@ -48,25 +49,6 @@ def _deciding(context: typer.Context, by: str | None, note: str | None) -> Itera
     for line in lines:
         say(line)
     apply_now(project)
-
-
-def apply_now(project: Project) -> None:
-    from ukg.decisions import has_unapplied_decisions
-    from ukg.pipeline import apply_decisions
-    from ukg.store import read_graph
-
-    try:
-        report = apply_decisions(project)
-    except UkgError as error:
-        raise UkgError(f"The decision is stored, and the next run will apply it. {error}") from error
-    if report is None:
-        say("A run is in progress. This takes effect as soon as it ends.")
-    elif report.failures:
-        raise UkgError("\n".join(["The decision has taken effect.", *report.failures]))
-    elif not report.summary.run:
-        with read_graph(project) as graph:
-            if has_unapplied_decisions(project, graph):
-                say("This takes effect with the next `ukg run`.")
 
 
 @review.callback(invoke_without_command=True)
@@ -118,7 +100,7 @@ def list_questions(
 @review.command()
 def log(context: typer.Context, limit: Limit = 50) -> None:
     """Show the latest decisions, with who made them and when."""
-    from ukg.decisions import open_log
+    from ukg.pipeline.decisions import open_log
 
     with open_log(current_project(context)) as decisions:
         acts = decisions.acts(limit)
@@ -138,8 +120,9 @@ def _answer(
     by: str | None,
     note: str | None,
 ) -> None:
-    from ukg.decisions import Answer, sides_of
+    from ukg.pipeline.decisions import sides_of
     from ukg.review import Queue, find_pair
+    from ukg.review.deciding import Answer
     from ukg.store import read_graph
 
     with read_graph(current_project(context)) as graph:
@@ -156,7 +139,7 @@ def _answer(
 
 def _show_contradictions(graph: Graph, answers: list[Answer]) -> None:
     """Before the log is taken, since a person at a terminal is asked whether to go on."""
-    from ukg.explain import contradictions
+    from ukg.review.explain import contradictions
 
     found = contradictions(graph, [answer[1:3] for answer in answers if answer.verdict == "same"])
     for (left, right), cause in found.items():
@@ -186,7 +169,7 @@ def detach(
     context: typer.Context, record: Record, entity_type: EntityType = None, note: Note = None, by: By = None
 ) -> None:
     """Take a record out of its entity, and match it afresh."""
-    from ukg.entities import find_record
+    from ukg.search.entities import find_record
 
     with _deciding(context, by, note) as (desk, lines):
         key = find_record(desk.graph, record, entity_type)
@@ -225,7 +208,7 @@ def pin(
     by: By = None,
 ) -> None:
     """Make a value survive in the record's entity, whatever the sources say."""
-    from ukg.entities import find_record
+    from ukg.search.entities import find_record
 
     with _deciding(context, by, note) as (desk, lines):
         made = desk.pin(find_record(desk.graph, record, entity_type), attribute, value)
@@ -247,7 +230,7 @@ def unpin(
 
 
 def _pins(desk: Desk, record: str, attribute: str, entity_type: str | None) -> list[Decision]:
-    from ukg.entities import find_record
+    from ukg.search.entities import find_record
 
     if not (pins := desk.pins(find_record(desk.graph, record, entity_type), attribute)):
         raise UkgError(f"The entity of {record} has no pinned {attribute}. `ukg review log` lists the pins.")

@@ -9,14 +9,14 @@ from rich.table import Table
 from rich.text import Text
 
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.terminal import complain, console, printable, say
+from ukg.model.project import Project
+from ukg.system.terminal import complain, console, printable, say
 
-from .review import apply_now
+from .operating import apply_now
 
 if TYPE_CHECKING:
-    from ukg.decisions import Mark
-    from ukg.records import RecordKey
+    from ukg.model.records import RecordKey
+    from ukg.pipeline.decisions import Mark
     from ukg.review import Comparison, Filters, Question
     from ukg.store import Graph
 
@@ -43,7 +43,7 @@ class Walk:
 
     def _ask(self, graph: Graph) -> bool:
         """Whether to go on."""
-        from ukg.decisions import open_log, unapplied_decisions
+        from ukg.pipeline.decisions import open_log, unapplied_decisions
         from ukg.review import Queue, clashes_among, compare
 
         with open_log(self._project) as log:
@@ -85,8 +85,8 @@ class Walk:
 
     def _decide(self, graph: Graph, questions: list[Question], chosen: list[int] | None, note: str, seen: Mark) -> None:
         """With no choice, the last answer is undone."""
-        from ukg.decisions import deciding
         from ukg.review import Seen, answers_to, require_unchanged
+        from ukg.review.deciding import deciding
         from ukg.store import read_graph
 
         with read_graph(self._project) as now, deciding(self._project, now, self._by, note) as desk:

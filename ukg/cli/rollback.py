@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import say
+from ukg.system.terminal import say
 
 from .app import app, current_project
 from .operating import operating
@@ -17,7 +17,7 @@ def rollback(
     ] = None,
 ) -> None:
     """Return to the graph before the last run. Decisions, erasures, events and streamed records stay."""
-    from ukg.operations import roll_back
+    from ukg.admin.rollback import roll_back
 
     project = current_project(context)
     with operating(project, "a rollback"):

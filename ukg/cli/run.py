@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ukg.project import Project
-from ukg.terminal import complain, console, errors, say
+from ukg.model.project import Project
+from ukg.system.terminal import complain, console, errors, say
 
 from .app import app, current_project
 
 if TYPE_CHECKING:
-    from ukg.run import Options, Report, Result
+    from ukg.model.runs import Options, Report, Result
 
 Sources = list[str] | None
 
@@ -34,7 +34,7 @@ def run(
     ] = None,
 ) -> None:
     """Pull every source, and bring the graph up to date."""
-    from ukg.run import Options
+    from ukg.model.runs import Options
 
     if master is not None and engine != "spark":
         raise typer.BadParameter("it needs --engine spark", param_hint="--master")
@@ -54,14 +54,14 @@ def run(
 
 
 def run_and_report(project: Project, options: "Options", through_prefect: bool = False) -> None:
-    from ukg.serve import prefect_api
+    from ukg.admin.serve import prefect_api
 
     if through_prefect or prefect_api(project):
         from ukg.flows import run_flow
 
         report = run_flow(str(project.folder), options, with_progress)
     else:
-        from ukg.pipeline import run_pipeline
+        from ukg.run import run_pipeline
 
         report = run_pipeline(project, options, with_progress)
     _print_report(project, report, options.dry_run)
@@ -81,7 +81,7 @@ def _exit_on_failures(report: "Report") -> None:
         raise typer.Exit(1)
 
 
-def with_progress(name: str, work: "Callable[[], Result]", *, retries: int = 0) -> "Result":
+def with_progress(name: str, work: "Callable[[], Result]") -> "Result":
     """A `Runner` that shows, on a terminal, which step is running and for how long."""
     if not errors.is_terminal:
         return work()
@@ -96,8 +96,8 @@ def with_progress(name: str, work: "Callable[[], Result]", *, retries: int = 0) 
 def _print_report(project: Project, report: "Report", is_dry: bool) -> None:
     from rich.table import Table
 
-    from ukg import neo4j
-    from ukg.run import CHANGES
+    from ukg.model.runs import CHANGES
+    from ukg.publish import neo4j
 
     summary = report.summary
     seconds = sum(summary.seconds.values())

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import complain, say
+from ukg.system.terminal import complain, say
 
 from .app import app, current_project
 
@@ -18,7 +18,7 @@ def serve(
     host: Annotated[str, typer.Option(help="Any address but loopback needs reviewers' tokens.")] = "127.0.0.1",
 ) -> None:
     """Serve the review pages and the HTTP API, and run on the schedule, until Ctrl-C."""
-    from ukg.serve.schedule import run_schedule
+    from ukg.admin.serve.schedule import run_schedule
     from ukg.settings import load_settings
     from ukg.web import serve_pages
 

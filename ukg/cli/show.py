@@ -5,12 +5,12 @@ import typer
 from rich.cells import cell_len
 
 from ukg.errors import UkgError
-from ukg.terminal import printable, say
+from ukg.system.terminal import printable, say
 
 from .app import app, current_project
 
 if TYPE_CHECKING:
-    from ukg.entities import Entity, Summary, Value
+    from ukg.search.entities import Entity, Summary, Value
     from ukg.store import Graph
 
 ROWS = 20
@@ -30,7 +30,7 @@ def show(
     entity: Annotated[str | None, typer.Option(metavar="TYPE", help="Look only among this type.")] = None,
 ) -> None:
     """An entity: its values, where each came from, its records and its history."""
-    from ukg.entities import describe_entity, find_entities
+    from ukg.search.entities import describe_entity, find_entities
     from ukg.store import read_graph
 
     text = " ".join(words).strip()
@@ -53,7 +53,7 @@ def show(
 
 
 def _not_found(graph: "Graph", text: str, entity_type: str | None) -> UkgError:
-    from ukg.entities import find_record
+    from ukg.search.entities import find_record
 
     if text.partition(":")[0] in graph.settings.sources:
         record = find_record(graph, text, entity_type)

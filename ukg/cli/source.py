@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import say
+from ukg.system.terminal import say
 
 from .app import app, current_project
 from .operating import operating
@@ -19,7 +19,8 @@ def rename(
     new: Annotated[str, typer.Argument(help="ukg.yaml is changed too, unless it has this name already.")],
 ) -> None:
     """Rename a source, keeping every ID, decision, erasure and cursor."""
-    from ukg.operations import begin, plan_renaming
+    from ukg.admin.pending import begin
+    from ukg.admin.rename import plan_renaming
 
     project = current_project(context)
     with operating(project, "a renaming"):

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ukg.clock import ago
-from ukg.project import Project
-from ukg.terminal import say
+from ukg.model.project import Project
+from ukg.system.clock import ago
+from ukg.system.terminal import say
 
 from .app import app, current_project
 
 if TYPE_CHECKING:
-    from ukg.health import Health
+    from ukg.admin.health import Health
     from ukg.store import Graph
 
 
@@ -23,10 +23,10 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with no personal data.")] = False,
 ) -> None:
     """The last run, the schedule, each source's freshness, the queue's length, and what is behind."""
-    from ukg.causes import cause_of
+    from ukg.admin.health import Problem, check_health
     from ukg.errors import UkgError
-    from ukg.health import Problem, check_health
     from ukg.store import read_graph
+    from ukg.store.causes import cause_of
 
     project = current_project(context)
     try:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import complain, errors, printable
+from ukg.system.terminal import complain, errors, printable
 
 from .app import app, current_project
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import errors, say
+from ukg.system.terminal import errors, say
 
 from .app import app, current_project
 

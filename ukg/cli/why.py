@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from ukg.terminal import say
+from ukg.system.terminal import say
 
 from .app import app, current_project
 
@@ -15,8 +15,8 @@ def why(
     entity: Annotated[str | None, typer.Option(help="The entity type, where two share an ID.")] = None,
 ) -> None:
     """Why two records are one entity, or why not."""
-    from ukg.explain import explain
     from ukg.review import find_pair
+    from ukg.review.explain import explain
     from ukg.store import read_graph
 
     with read_graph(current_project(context)) as graph:

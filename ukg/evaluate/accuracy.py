@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from ukg.frames import PAIR
+from ukg.model.frames import PAIR
 
 
 @dataclass

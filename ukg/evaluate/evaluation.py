@@ -6,9 +6,9 @@ from functools import cached_property
 import polars as pl
 from polars import col
 
-from ukg.frames import PAIR
-from ukg.match import reached_scorer
-from ukg.records import RecordKey
+from ukg.model.frames import PAIR
+from ukg.model.records import RecordKey
+from ukg.pipeline.match import reached_scorer
 from ukg.store import Graph
 
 from .accuracy import Accuracy, Labels, PairCounts, with_sides

@@ -8,7 +8,7 @@ from polars import col
 
 from ukg.connectors import DataFile, key, long_ids, preview, read_columns
 from ukg.errors import UkgError
-from ukg.frames import PAIR
+from ukg.model.frames import PAIR
 from ukg.review.answers import IS_SAME, PAIR_COLUMNS
 from ukg.settings.base import nearest
 from ukg.store import Graph

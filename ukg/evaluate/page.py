@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ukg.explain import explain
+from ukg.review.explain import explain
 
 from .evaluation import SCORE_BINS, Evaluation, Figures
 

@@ -8,7 +8,7 @@ from polars import col
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 
-from ukg.frames import PAIR
+from ukg.model.frames import PAIR
 from ukg.settings import Thresholds
 
 from .accuracy import with_sides

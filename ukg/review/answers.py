@@ -6,11 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from ukg.connectors import read_columns
-from ukg.decisions import Answer
 from ukg.errors import UkgError
-from ukg.records import RecordKey
+from ukg.model.records import RecordKey
 from ukg.store import Graph
 
+from .deciding import Answer
 from .naming import find_pair
 
 PAIR_COLUMNS = ["left_source", "left_id", "right_source", "right_id", "match"]

@@ -6,13 +6,14 @@ from typing import Any
 
 import polars as pl
 
-from ukg.entities import Summary, among, summarise
-from ukg.explain import contradictions
-from ukg.materialise.survivorship import lookup_columns, survive
-from ukg.records import RecordKey
-from ukg.store import Graph, identifier, sql_text
+from ukg.model.records import RecordKey
+from ukg.pipeline.materialise.survivorship import lookup_columns, survive
+from ukg.search.entities import Summary, summarise
+from ukg.store import Graph, sql_text
+from ukg.system.database import identifier, is_among
 
 from .differences import Cell, rows_of
+from .explain import contradictions
 from .naming import name_in
 from .queue import Question, entities_of
 
@@ -54,7 +55,7 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
     entity_type = records[0].entity_type
     attributes = graph.settings.entities[entity_type].attributes
     entities = entities_of(graph, records)
-    in_entities = among("entity", entities.values())
+    in_entities = is_among("entity", entities.values())
     members = graph.query(
         f"select record, entity, rox_id from state.members join state.identities using (entity) where {in_entities}"
     )
@@ -64,7 +65,7 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
         for number in members.filter(pl.col("entity") == entities.get(record, -1))["record"]
     ]
     places = pl.DataFrame(place_of, {"entity": pl.Int64, "record": pl.Int64}, orient="row")
-    in_places = among("record", places["record"])
+    in_places = is_among("record", places["record"])
     columns = ", ".join(map(identifier, lookup_columns(graph.settings, entity_type)))
     lookup = graph.query(f"select {columns} from lookup where {in_places}")
     domains = graph.query(f"from state.company_domains where {in_places}")
@@ -125,7 +126,9 @@ def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:
 
 def _relate(graph: Graph, sides: list[tuple[int, Side]]) -> None:
     entities = [entity for entity, _ in sides]
-    sql = sql_text("review/related").format(starts=among("from_entity", entities), ends=among("to_entity", entities))
+    sql = sql_text("review/related").format(
+        starts=is_among("from_entity", entities), ends=is_among("to_entity", entities)
+    )
     edges = graph.fetch(sql, limit=RELATED_SHOWN)
     summaries = {found.entity: found for found in summarise(graph, [edge["other"] for edge in edges])}
     for entity, side in sides:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 from rapidfuzz.distance import Indel, Levenshtein
 
-from ukg.kinds import form
+from ukg.model.kinds import form
 from ukg.settings.entities import ADDRESS, BUILT_IN
 
 # Values this close are marked letter by letter, and others word by word.

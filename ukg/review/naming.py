@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from ukg.decisions import Decision, Desk
-from ukg.entities import among, find_record
 from ukg.errors import UkgError
-from ukg.records import RecordKey
-from ukg.store import Graph, identifier
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Decision
+from ukg.search.entities import find_record
+from ukg.store import Graph
+from ukg.system.database import identifier, is_among
+
+from .deciding import Desk
 
 
 def find_pair(graph: Graph, left: str, right: str, entity_type: str | None) -> tuple[RecordKey, RecordKey]:
@@ -62,6 +65,6 @@ def names_of(graph: Graph, records: Iterable[RecordKey]) -> dict[RecordKey, str]
         return {}
     columns = {name: each.telling_attributes for name, each in graph.settings.entities.items()}
     chosen = ", ".join({identifier(column) for listed in columns.values() for column in listed})
-    rows = graph.fetch(f"select record, {chosen} from lookup where {among('record', by_number)}")
+    rows = graph.fetch(f"select record, {chosen} from lookup where {is_among('record', by_number)}")
     keyed = ((by_number[row["record"]], row) for row in rows)
     return {key: name for key, row in keyed if (name := name_in(row, columns[key.entity_type]))}

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ukg.decisions import Decision, open_log, unapplied_decisions
-from ukg.entities import among
 from ukg.errors import UkgError
-from ukg.project import Project
-from ukg.records import RecordKey
+from ukg.model.project import Project
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Decision, open_log, unapplied_decisions
 from ukg.settings.base import nearest
 from ukg.store import Graph, sql_text
+from ukg.system.database import is_among
 
 CONDITIONS = {
     "entity_type": "entity_type = $entity_type",
@@ -62,7 +62,7 @@ def entities_of(graph: Graph, records: list[RecordKey]) -> dict[RecordKey, int]:
     by_number = {record.number: record for record in records}
     if not by_number:
         return {}
-    rows = graph.fetch(f"select record, entity from state.members where {among('record', by_number)}")
+    rows = graph.fetch(f"select record, entity from state.members where {is_among('record', by_number)}")
     return {by_number[row["record"]]: row["entity"] for row in rows}
 
 
@@ -166,7 +166,7 @@ class Queue:
 
 
 def _touching(sides: Collection[int]) -> str:
-    return f"({among('left_side', sides)} or {among('right_side', sides)})"
+    return f"({is_among('left_side', sides)} or {is_among('right_side', sides)})"
 
 
 def common_reasons(graph: Graph, limit: int) -> list[str]:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ukg.decisions import Decision, Desk, Mark, entity_of, entity_records, pins_of
-from ukg.entities import among
 from ukg.errors import UkgError
-from ukg.records import RecordKey
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Decision, Mark, entity_of, entity_records, pins_of
 from ukg.store import Graph, sql_text
+from ukg.system.database import is_among
+
+from .deciding import Desk
 
 SEEN_PATTERN = r"^[0-9]{1,9}\.[0-9]{1,15}\.[0-9]{1,15}$"
 
@@ -60,7 +62,7 @@ def require_unchanged(desk: Desk, seen: Seen, records: Sequence[RecordKey], attr
         return (all if is_aside else any)(record in involved for record in decision.records)
 
     decisions = [decision for decision in decisions if bears(decision)]
-    sql = sql_text("review/moves").format(given=among("record", (record.number for record in records)))
+    sql = sql_text("review/moves").format(given=is_among("record", (record.number for record in records)))
     # A pin holds whoever the members are.
     moves = [] if attribute else desk.graph.fetch(sql, run=seen.run)
     if decisions or moves:

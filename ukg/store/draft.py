@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import duckdb
 
-from ukg.local import flush
-from ukg.project import Project
+from ukg.model.project import Project
+from ukg.system.database import attach, identifier
+from ukg.system.local import flush
 
 from .faults import explaining_damage
-from .graph import FORMAT_VERSION, SPILLED, SQL, Graph, attach, connect_for_drafts, identifier, read_graph, sql_text
+from .graph import FORMAT_VERSION, SPILLED, SQL, Graph, connect_for_drafts, read_graph, sql_text
 from .memory import memory_of
 from .spare import copy_graph, keep_spare
 
@@ -118,7 +119,7 @@ class Draft(Graph):
         return whole.join(where, on=where.columns, how="semi")[rows.columns]
 
     def batches(self, table: str, where: pl.DataFrame | None, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
-        from ukg.batches import BATCH_ROWS, batches_of
+        from ukg.system.batches import BATCH_ROWS, batches_of
 
         if where is not None or table in self._in_memory or self._kept(table):
             return iter(batches_of(self.rows(table, where, columns), BATCH_ROWS))

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from ukg.errors import UkgError
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.settings import Settings
+from ukg.system.database import as_arrow, attach, connect, identifier
 
 from .calendar import frame_in_calendar, table_in_calendar, value_in_calendar
 from .faults import damaged, explaining_damage, too_new
@@ -34,47 +35,12 @@ def sql_text(name: str) -> str:
     return SQL.joinpath(f"{name}.sql").read_text(encoding="utf-8")
 
 
-def identifier(name: str) -> str:
-    """A column or `schema.table`, quoted for SQL."""
-    return ".".join('"' + part.replace('"', '""') + '"' for part in name.split("."))
-
-
-def connect() -> duckdb.DuckDBPyConnection:
-    """An empty in-memory DuckDB that downloads nothing."""
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
-    connection.execute("set enable_progress_bar = false").complete()
-    return connection
-
-
 def connect_for_drafts(project: Project) -> duckdb.DuckDBPyConnection:
     connection = connect()
     # What does not fit in memory would otherwise go to the current folder, which is not private.
     connection.execute("set temp_directory = ?", [str(project.state / SPILLED)]).complete()
     connection.execute("set memory_limit = ?", [MEMORY_LIMIT]).complete()
     return connection
-
-
-_computing = cache(connect)
-
-
-def select(sql: str, rows: pl.DataFrame) -> pl.DataFrame:
-    """DuckDB's answer, where the frame is the relation `rows`. It needs no graph."""
-    with _computing().cursor() as cursor:
-        cursor.register("rows", _as_arrow(rows))
-        answer: pl.DataFrame = cursor.sql(sql).pl()
-    return answer
-
-
-def _as_arrow(rows: pl.DataFrame) -> pa.Table:
-    """The newest layout is Polars' own, so no text is copied."""
-    import polars as pl
-
-    return rows.to_arrow(compat_level=pl.CompatLevel.newest())
-
-
-def attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str, options: str) -> None:
-    path = str(file).replace("'", "''")
-    connection.execute(f"attach '{path}' as {name} ({options})").complete()
 
 
 class Graph:
@@ -90,7 +56,7 @@ class Graph:
             parameters = {}
             for name, value in bindings.items():
                 if hasattr(value, "to_arrow"):
-                    cursor.register(name, _as_arrow(value))
+                    cursor.register(name, as_arrow(value))
                 else:
                     parameters[name] = value
             yield cursor, parameters
@@ -131,7 +97,7 @@ class Graph:
         """`rows`, with a whole table in parts, so that it is never in memory at once. There is at least one."""
         import polars as pl
 
-        from ukg.batches import BATCH_ROWS
+        from ukg.system.batches import BATCH_ROWS
 
         if where is not None:
             yield self.rows(table, where, columns)

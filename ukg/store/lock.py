@@ -9,7 +9,7 @@ from datetime import datetime
 from filelock import FileLock, Timeout
 
 from ukg.errors import UkgError
-from ukg.project import Project
+from ukg.model.project import Project
 
 from .faults import explaining_full_disk
 

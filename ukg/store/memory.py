@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from ukg.project import Project
+from ukg.model.project import Project
+from ukg.system.database import identifier
 
-from .graph import Graph, connect_for_drafts, identifier, read_graph
+from .graph import Graph, connect_for_drafts, read_graph
 
 if TYPE_CHECKING:
     import polars as pl

@@ -1,17 +1,1 @@
-"""Sources that are fed record by record. Builds read the log; `ukg.stream.intake` writes it, and builds."""
-
-from .erasing import clear_log, streamed_snapshot
-from .extracts import logged_versions, position_of, prune_log, read_streamed, roll_up
-from .log import log_file, open_log
-
-__all__ = [
-    "clear_log",
-    "log_file",
-    "logged_versions",
-    "open_log",
-    "position_of",
-    "prune_log",
-    "read_streamed",
-    "roll_up",
-    "streamed_snapshot",
-]
+"""Records as they arrive: each batch is logged, built into the graph, and answered with its rox_ids."""

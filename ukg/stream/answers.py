@@ -5,12 +5,12 @@ import json
 import polars as pl
 
 from ukg.connectors import Request
-from ukg.frames import distinct, record_numbers
-from ukg.project import Project
+from ukg.model.frames import distinct, record_numbers
+from ukg.model.project import Project
+from ukg.pipeline.streamed.log import open_log
 from ukg.store import Graph
 
 from .lines import with_answer
-from .log import open_log
 
 EVENT_KEYS = {"company": "groupId", "person": "userId"}
 

@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from ukg import neo4j
 from ukg.errors import TransientError, UkgError
-from ukg.project import Project
+from ukg.model.project import Project
+from ukg.publish import neo4j
 
 # After a refusal, unless the settings change. A wrong password with every batch would keep the user locked out.
 PAUSE_SECONDS = 60

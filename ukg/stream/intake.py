@@ -6,26 +6,29 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from ukg.build import Plan, build, last_run, needs_rebuild, recipe, stored_versions
+from ukg.admin.applying import apply_decisions_made_meanwhile
+from ukg.admin.pending import take_project
 from ukg.connectors import Request
-from ukg.decisions import has_unapplied_decisions
-from ukg.erasures import editing_erasures, erasures_file, has_erased
 from ukg.errors import UkgError
-from ukg.match import keep_profiles
-from ukg.operations import take_project
-from ukg.pipeline import apply_decisions_made_meanwhile
-from ukg.project import Project
-from ukg.run import Report, call_directly
+from ukg.model.project import Project
+from ukg.model.runs import Report, call_directly
+from ukg.pipeline.build import build
+from ukg.pipeline.context import Plan
+from ukg.pipeline.decisions import has_unapplied_decisions
+from ukg.pipeline.erasures import editing_erasures, erasures_file, has_erased
+from ukg.pipeline.fingerprint import fingerprint, needs_rebuild
+from ukg.pipeline.match import keep_profiles
+from ukg.pipeline.streamed.erasing import admitted, clear_log
+from ukg.pipeline.streamed.extracts import logged_versions, roll_up
+from ukg.pipeline.streamed.log import Log, open_log
 from ukg.settings import Settings, load_settings
 from ukg.settings.base import nearest
 from ukg.store import Graph, ProjectBusy, is_loaded, memory_of, read_graph, recall_graph, stamp_of
+from ukg.store.runs import last_run, stored_versions
 
 from .answers import answer_lines, moved_lines
-from .erasing import admitted, clear_log
-from .extracts import logged_versions, roll_up
 from .follower import Follower
 from .lines import ACCEPTED, Line, Refusal, accept
-from .log import Log, open_log
 
 ROLL_UP_EVENTS = 5_000
 
@@ -60,7 +63,7 @@ class Intake:
             with read_graph(project) as graph:
                 self._seen_run = last_run(graph)
                 self._look_at(graph)
-        if recipe(self._settings) != recipe(self._written):
+        if fingerprint(self._settings) != fingerprint(self._written):
             say("ukg.yaml has changed. Until the next `ukg run`, the last run's settings apply.")
 
     def take(self, lines: list[Line]) -> Outcome:
@@ -133,7 +136,7 @@ class Intake:
         known = {
             name: source for name, source in written.sources.items() if name in stored.sources or not source.is_streamed
         }
-        if recipe(written.model_copy(update={"sources": known})) != recipe(stored):
+        if fingerprint(written.model_copy(update={"sources": known})) != fingerprint(stored):
             raise UkgError("ukg.yaml has changed since the last run. Run `ukg run`, then stream again.")
         return written
 

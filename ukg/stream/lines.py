@@ -12,13 +12,13 @@ import polars as pl
 
 from ukg.connectors import Request, streamed_subjects
 from ukg.errors import UkgError
+from ukg.pipeline.streamed.log import JSON_TEXT
 
 MAX_LINE_BYTES = 1_000_000
 BATCH_LINES = 20_000
 BATCH_BYTES = 32_000_000
 SETTLE_SECONDS = 0.02  # for the lines that were sent together with the first
 IDLE_SECONDS = 0.5
-JSON_TEXT = r'"(?:[^"\\]|\\.)*"'
 ACCEPTED = pl.Schema(
     {"line": pl.Int64}
     | dict.fromkeys(["json", "entity_type", "source_id"], pl.String)

@@ -6,10 +6,11 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ukg.decisions import Answer, Decision, Desk, Verdict, deciding
-from ukg.entities import find_record
-from ukg.records import RecordKey
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Decision, Verdict
 from ukg.review import SEEN_PATTERN, Queue, Seen, Stale, find_pair, require_unchanged
+from ukg.review.deciding import Answer, Desk, deciding
+from ukg.search.entities import find_record
 
 from .site import Visit
 

@@ -12,9 +12,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.staticfiles import StaticFiles
 
 from ukg.errors import UkgError
-from ukg.local import LOOPBACK
-from ukg.project import Project
-from ukg.resolve import Indexes
+from ukg.model.project import Project
+from ukg.search.resolve import Indexes
+from ukg.system.local import LOOPBACK
 
 from . import api, entity_pages, other_pages, records, review_pages, sign_in, zentity
 from .guard import Access, Guard

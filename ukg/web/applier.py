@@ -4,10 +4,10 @@ import logging
 import threading
 from collections.abc import Callable
 
-from ukg.decisions import has_unapplied_decisions
+from ukg.admin.applying import apply_decisions
 from ukg.errors import UkgError
-from ukg.pipeline import apply_decisions
-from ukg.project import Project
+from ukg.model.project import Project
+from ukg.pipeline.decisions import has_unapplied_decisions
 from ukg.store import Graph
 
 # The reviewer's next page gets the processor first, and quick answers are applied together.

@@ -6,12 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import Response
 
-from ukg.decisions import as_acts, entity_records, open_log, pins_of
-from ukg.entities import among, describe_entity, find_entities, find_record, summarise
-from ukg.extract import record_url
-from ukg.neo4j import browser_link
-from ukg.records import RecordKey
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import as_acts, entity_records, open_log, pins_of
+from ukg.pipeline.extract import record_url
+from ukg.publish.neo4j import browser_link
 from ukg.review import entities_of
+from ukg.search.entities import describe_entity, find_entities, find_record, summarise
+from ukg.system.database import is_among
 
 from . import actions
 from .actions import Text
@@ -85,7 +86,7 @@ def search(visit: Visiting, q: Text = "", type: Text = "", merge: Text = "") -> 
     found = [summary for summary in found if summary != merging]
     entities = {summary.entity: summary for summary in (*found, merging) if summary}
     members: dict[int, list[RecordKey]] = {}
-    rows = graph.fetch(f"select entity, source, source_id from state.members where {among('entity', entities)}")
+    rows = graph.fetch(f"select entity, source, source_id from state.members where {is_among('entity', entities)}")
     for row in sorted(rows, key=lambda row: (graph.settings.rank(row["source"]), row["source_id"])):
         key = RecordKey(entities[row["entity"]].entity_type, row["source"], row["source_id"])
         members.setdefault(row["entity"], []).append(key)

@@ -13,9 +13,9 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ukg.errors import UkgError
-from ukg.local import is_loopback
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.store import current_user
+from ukg.system.local import is_loopback
 
 from .peers import is_own_account
 from .refusals import refuse, wants_page

@@ -5,9 +5,9 @@ from datetime import datetime
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from ukg.attempts import read_attempts
-from ukg.decisions import open_log
-from ukg.health import check_health
+from ukg.admin.health import check_health
+from ukg.pipeline.decisions import open_log
+from ukg.store.attempts import read_attempts
 
 from .actions import Number, Text
 from .overview import RUNS_SHOWN, overview_of

@@ -5,10 +5,10 @@ import threading
 from collections import OrderedDict
 from dataclasses import dataclass
 
-from ukg.entities import among
-from ukg.explain import unpack_evidence
 from ukg.review import Comparison, Question, clashes_among, compare
+from ukg.review.explain import unpack_evidence
 from ukg.store import Graph, sql_text
+from ukg.system.database import is_among
 
 KEPT = 64
 
@@ -29,7 +29,7 @@ class Prepared:
     run_id: str
 
     def holds_in(self, graph: Graph) -> bool:
-        sql = sql_text("review/is_untouched").format(shown=among("entity", self.comparison.entities))
+        sql = sql_text("review/is_untouched").format(shown=is_among("entity", self.comparison.entities))
         return bool(graph.fetch(sql, run=self.run, run_id=self.run_id)[0]["is_untouched"])
 
 

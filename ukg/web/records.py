@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.background import BackgroundTask
 
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.store import keep_tables
 from ukg.stream.follower import Follower
 from ukg.stream.intake import Intake, NotStreamed

@@ -8,8 +8,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from ukg.decisions import Contradiction
 from ukg.errors import TransientError, UkgError
+from ukg.pipeline.decisions import Contradiction
 from ukg.review import Stale
 from ukg.store import ProjectBusy
 

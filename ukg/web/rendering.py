@@ -7,8 +7,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 
-from ukg.clock import ago
-from ukg.records import RecordKey
+from ukg.model.records import RecordKey
+from ukg.system.clock import ago
 
 from .tokens import COOKIE
 

@@ -8,14 +8,14 @@ from fastapi import APIRouter, BackgroundTasks, Form
 from fastapi.responses import Response
 from pydantic import Field
 
-from ukg.clock import now
-from ukg.decisions import Contradiction, Decision, Verdict, as_acts, keeping_apart, open_log
-from ukg.entities import find_record
 from ukg.errors import UkgError
-from ukg.explain import contradictions, explain
-from ukg.records import RecordKey
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Contradiction, Decision, Verdict, as_acts, keeping_apart, open_log
 from ukg.review import Filters, Question, Queue, Stale, answers_to, common_reasons, compare, find_pair, names_of
+from ukg.review.explain import contradictions, explain
+from ukg.search.entities import find_record
 from ukg.store import Graph
+from ukg.system.clock import now
 
 from . import actions
 from .actions import Number, Score, Text

@@ -11,9 +11,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from ukg.decisions import Decision, open_log, unapplied_decisions
-from ukg.project import Project
-from ukg.records import RecordKey
+from ukg.model.project import Project
+from ukg.model.records import RecordKey
+from ukg.pipeline.decisions import Decision, open_log, unapplied_decisions
 from ukg.review import Filters, Queue, Seen
 from ukg.store import Graph, read_graph, stamp_of
 from ukg.stream.follower import Follower

@@ -10,9 +10,9 @@ from filelock import FileLock
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ukg.errors import UkgError
-from ukg.local import write_private
-from ukg.project import Project
+from ukg.model.project import Project
 from ukg.settings.base import nearest
+from ukg.system.local import write_private
 
 
 class Token(BaseModel):

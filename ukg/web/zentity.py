@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from ukg.errors import UkgError
-from ukg.resolve import Indexes, envelope, look_up, look_up_in_bulk, parse_json, split_parameters
+from ukg.search.resolve import Indexes, envelope, look_up, look_up_in_bulk, parse_json, split_parameters
 
 from .api import TOKEN
 

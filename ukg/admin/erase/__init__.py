@@ -1,0 +1,1 @@
+"""Removing a person for good. `pipeline/erasures` then keeps them out."""

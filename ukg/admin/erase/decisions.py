@@ -1,0 +1,87 @@
+"""Taking an erased person out of the decision log."""
+
+from dataclasses import astuple
+
+import polars as pl
+
+from ukg.model.project import Project
+from ukg.model.records import RecordKey
+from ukg.pipeline import decisions
+from ukg.pipeline.decisions import Log, Sides, keys_in, pinned_entities
+from ukg.pipeline.erasures import ERASED, ERASED_TEXT, Erasures, holds_address
+from ukg.store import Graph, read_graph
+
+from .person import KEY, Person
+
+FREE_TEXTS = {"decisions": ("note", "decided_by"), "undoings": ("undo_note", "undone_by")}
+
+
+def clear_decisions(project: Project, person: Person) -> int:
+    """Gives how many rows it changed."""
+    if not decisions.log_file(project).exists():
+        return 0
+    erasures = Erasures.load(project)
+    with read_graph(project) as graph, decisions.open_log(project, write=True) as log:
+        _clear_pins(log, graph, person, erasures)
+        stored = log.select()
+        named = {record for decision in stored for record in decision.records}
+        for same, sides in zip(stored, map(decisions.sides_of, stored), strict=True):
+            named.update(keys_in(sides.left | sides.right, same.entity_type) if sides else ())
+        erased = _erased(erasures, named)
+        going = [(decision.decision,) for decision in stored if erased.intersection(decision.records)]
+        log.connection.executemany("delete from decisions where decision = ?", going)
+
+        def without_erased(entity_type: str, sides: Sides) -> Sides:
+            return sides.without({str(record) for record in erased if record.entity_type == entity_type})
+
+        log.change_sides(without_erased)
+        for table, columns in FREE_TEXTS.items():
+            for column in columns:
+                found = log.connection.execute(f"select distinct {column} from {table}")
+                texts = pl.Series([text for (text,) in found], dtype=pl.String)
+                log.connection.executemany(
+                    f"update {table} set {column} = ? where {column} = ?",
+                    [(ERASED_TEXT, text) for text in texts.filter(_names(person, erasures, texts))],
+                )
+        return log.connection.total_changes
+
+
+def _clear_pins(log: Log, graph: Graph, person: Person, erasures: Erasures) -> None:
+    """A pin goes if it is their entity's or names them. Somebody else's stays, even if it was made on their record."""
+    if not (pins := log.select("verdict = 'pin'")):
+        return
+    for pin, entity in zip(pins, pinned_entities(graph, pins)["entity"], strict=True):
+        rows = graph.fetch("select source, source_id from state.members where entity = $entity", entity=entity)
+        members = {RecordKey(pin.entity_type, **row) for row in rows}
+        erased = _erased(erasures, {*members, *pin.records})
+        heir = min(members - erased, default=None)
+        kind = getattr(graph.settings.entities.get(pin.entity_type), "attributes", {}).get(pin.attribute, "text")
+        is_namesake = (pin.entity_type, pin.attribute) == ("person", "name")
+        names_them = _names(person, erasures, pl.Series(pin.attribute, [pin.value], pl.String), kind).any()
+        if (names_them and not is_namesake) or (not heir and (erased or entity in person.entities)):
+            log.connection.execute("delete from decisions where decision = ?", (pin.decision,))
+        elif heir and erased.intersection(pin.records):
+            sql = "update decisions set left_source = ?, left_id = ? where decision = ?"
+            log.connection.execute(sql, (heir.source, heir.source_id, pin.decision))
+
+
+def _names(person: Person, erasures: Erasures, texts: pl.Series, kind: str = "text") -> pl.Series:
+    is_named = person.is_named_in(texts, kind) | holds_address(erasures, texts)
+    words = texts.str.extract_all(r"\w+:[^\s,;()]*\w")
+    keys = [str(record) for record in person.records]
+    return is_named | words.list.eval(pl.element().is_in(keys)).list.any().fill_null(False)
+
+
+def _erased(erasures: Erasures, records: set[RecordKey]) -> set[RecordKey]:
+    rows = pl.DataFrame(
+        map(astuple, records), dict.fromkeys(["entity_type", "source", "source_id"], pl.String), orient="row"
+    )
+    return {RecordKey(*row) for row in rows.filter(is_erased(erasures, rows)).iter_rows()}
+
+
+def is_erased(erasures: Erasures, rows: pl.DataFrame) -> pl.Series:
+    rows = rows.select("source", *KEY).with_row_index()
+    erased = [rows["index"].clear()]
+    for (source,), keys in rows.group_by("source"):
+        erased.append(keys["index"].filter(erasures.has_mark(str(source), ERASED, keys.select(KEY))))
+    return rows["index"].is_in(pl.concat(erased).implode())

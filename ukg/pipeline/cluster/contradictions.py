@@ -1,0 +1,117 @@
+"""What keeps two records apart, whatever their score.
+
+A *mark* is a subject and a side. Two records contradict if they take different sides on one subject.
+"""
+
+from datetime import date
+from enum import IntEnum
+
+import polars as pl
+from rapidfuzz.distance import OSA
+
+from ukg.model.frames import PAIR, hashed
+from ukg.pipeline.link import MAX_HOLDERS, ids_of, shared_id_value
+from ukg.settings import Settings
+from ukg.store import Graph
+
+YEARS_APART = 10
+GENERATIONS = 6  # of parent companies
+
+
+class Cause(IntEnum):
+    """The most authoritative first."""
+
+    DECISION = 0
+    PARENT = 1
+    UNIQUE = 2
+    SHARED_ID = 3
+    SERIES = 4
+    BIRTH_DATE = 5
+    DOUBT = 6
+
+
+EXPLANATIONS = {
+    Cause.DECISION: "a person decided that they are different",
+    Cause.PARENT: "one is the other's subsidiary",
+    Cause.UNIQUE: "they hold different records of a source whose records are all different",
+    Cause.SHARED_ID: "they hold different values of one ID",
+    Cause.SERIES: "their names have different numbers or generations",
+    Cause.BIRTH_DATE: "their birth dates are more than ten years apart",
+    Cause.DOUBT: "an ID links records whose names and addresses both disagree",
+}
+MARKS = pl.Schema({"record": pl.Int64, "cause": pl.Int8, "subject": pl.Int64, "side": pl.Int64})
+
+
+def marks_of(
+    graph: Graph,
+    settings: Settings,
+    entity_type: str,
+    profiles: pl.DataFrame,
+    nodes: pl.DataFrame,
+    doubted: pl.DataFrame,
+    is_whole: bool,
+) -> pl.DataFrame:
+    """`nodes` has `record` and `component`, also for decided records that have no profile."""
+    where = None if is_whole else nodes.select("record")
+    verdicts = graph.rows("state.verdicts").filter(verdict="different")
+    unique = [name for name, source in settings.sources.items() if source.is_unique]
+    parts = {
+        Cause.DECISION: _opposed(verdicts),
+        Cause.PARENT: _opposed(_ancestry(graph.rows("state.affiliations", where), nodes)),
+        Cause.UNIQUE: profiles.filter(pl.col("source").is_in(unique)).select(
+            "record", subject=hashed(pl.col("source"), "source"), side="record"
+        ),
+        Cause.SHARED_ID: _shared_ids(graph, settings, entity_type, profiles),
+        Cause.SERIES: profiles.select("record", subject=0, side=hashed(pl.col("series"), "series")).drop_nulls(),
+        Cause.DOUBT: _opposed(doubted),
+    }
+    marks = (part.with_columns(cause=cause.value).select(MARKS.names()).cast(MARKS) for cause, part in parts.items())
+    return pl.concat(marks).join(nodes, on="record")
+
+
+def _opposed(pairs: pl.DataFrame) -> pl.DataFrame:
+    subject = hashed(pl.struct(PAIR), "pair")
+    return pl.concat(pairs.select(record=side, subject=subject, side=side) for side in PAIR)
+
+
+def _ancestry(affiliations: pl.DataFrame, nodes: pl.DataFrame) -> pl.DataFrame:
+    """Each company with its parent, and with the parents above that as far as they are in its component."""
+    parents = affiliations.filter(type="SUBSIDIARY_OF").join(nodes, on="record")
+    parents = parents.join(nodes, left_on=["target", "component"], right_on=["record", "component"], how="semi")
+    parents = parents.select(left_record="record", right_record="target")
+    generations = [parents]
+    while len(generations) < GENERATIONS and len(generations[-1]):
+        above = generations[-1].join(parents, left_on="right_record", right_on="left_record")
+        generations.append(above.select("left_record", right_record="right_record_right"))
+    return pl.concat(generations).filter(pl.col("left_record") != pl.col("right_record"))
+
+
+def _shared_ids(graph: Graph, settings: Settings, entity_type: str, profiles: pl.DataFrame) -> pl.DataFrame:
+    ids = ids_of(profiles).filter(~pl.col("namespace").is_in(list(settings.sources)))
+    ids = ids.with_columns(value=shared_id_value(entity_type))
+    if len(ids):
+        shared = graph.rows("state.shared_values", ids.select("value").unique())
+        ids = ids.join(shared.filter(pl.col("holders") >= MAX_HOLDERS), on="value", how="anti")
+    # A record that holds two values of an ID takes no side.
+    ids = ids.filter(pl.struct("record", "namespace").is_unique())
+    return ids.select("record", subject=hashed(pl.col("namespace"), "namespace"), side="value")
+
+
+def births_of(profiles: pl.DataFrame) -> pl.DataFrame:
+    return profiles.select("record", born=pl.col("born").str.to_date("%Y-%m-%d", strict=False)).drop_nulls()
+
+
+def born_apart(one: date, other: date) -> bool:
+    """Too far apart for one person, and too unlike for a slip."""
+    earlier, later = sorted((one, other))
+    is_far = (later.year - YEARS_APART, later.month, later.day) > (earlier.year, earlier.month, earlier.day)
+    return is_far and OSA.distance(one.isoformat(), other.isoformat()) > 2
+
+
+def suspect_components(marks: pl.DataFrame, births: pl.DataFrame) -> pl.Series:
+    """The components that may hold a contradiction. Both frames have `component`."""
+    sides = marks.group_by("component", "cause", "subject").agg(pl.col("side").n_unique()).filter(pl.col("side") > 1)
+    spans = births.group_by("component").agg(span=pl.col("born").max() - pl.col("born").min())
+    return pl.concat(
+        [sides["component"], spans.filter(pl.col("span").dt.total_days() > 365 * YEARS_APART)["component"]]
+    )

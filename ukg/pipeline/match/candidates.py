@@ -1,0 +1,138 @@
+"""Candidates are the pairs that share a key. No record's arrival displaces another's candidates by rank."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ukg.model.frames import PAIR, hashed
+
+from .tfidf import TfIdf
+
+Halves = NDArray[np.uint32]
+MAX_BLOCK = 40
+MAX_LOOSE_BLOCK = 6
+SHORTEST_WITH_SLIP = 6
+NO_KEYS = pl.DataFrame(schema={"record": pl.UInt32, "key": pl.UInt32})
+
+
+class Strength(IntEnum):
+    """A key's two lowest bits."""
+
+    PLAIN = 0
+    STRONG = 1  # however many hold it, they are probably one entity, so each is compared with one of them
+    LOOSE = 2  # it finds near spellings, which say nothing where many are near each other
+
+
+STRENGTH = pl.col("key") % 4
+
+
+def block_limit() -> pl.Expr:
+    return pl.when(STRENGTH == Strength.LOOSE).then(MAX_LOOSE_BLOCK).otherwise(MAX_BLOCK)
+
+
+def keyed(
+    profiles: pl.DataFrame, purpose: str, *parts: str | pl.Expr, strength: Strength = Strength.PLAIN
+) -> pl.DataFrame:
+    """A key for each record that has all the parts."""
+    if profiles.is_empty() or any(isinstance(part, str) and not profiles[part].count() for part in parts):
+        return NO_KEYS
+    key = pl.lit(0, pl.Int64)
+    for position, part in enumerate(parts):
+        key = key ^ hashed(pl.col(part) if isinstance(part, str) else part, f"{purpose}:{position}")
+    short = key.cast(pl.UInt32, wrap_numerical=True) & pl.lit(0xFFFF_FFFC, pl.UInt32)
+    return profiles.select("record", key=short | pl.lit(strength.value, pl.UInt32)).drop_nulls()
+
+
+def keyed_each(profiles: pl.DataFrame, column: str, strength: Strength = Strength.PLAIN) -> pl.DataFrame:
+    """A key for `COLUMN`, and for each value in the list `COLUMN_all`."""
+    keys = keyed(profiles, column, column, strength=strength)
+    if not profiles[f"{column}_all"].count():
+        return keys
+    several = profiles.select("record", pl.col(f"{column}_all").alias(column)).drop_nulls().explode(column)
+    return pl.concat([keys, keyed(several, column, column, strength=strength)])
+
+
+def trigram_keys(profiles: pl.DataFrame, column: str, tfidf: TfIdf) -> pl.DataFrame:
+    """Neighbours by TF-IDF share their rarest trigrams."""
+    texts = profiles.select("record", column).drop_nulls()
+    return keyed(texts, f"{column} trigrams", pl.lit(tfidf.rarest(texts[column], 4)), strength=Strength.LOOSE)
+
+
+def slip_keys(profiles: pl.DataFrame, purpose: str, column: str) -> Iterator[pl.DataFrame]:
+    """One slip spoils one third of a text, so the other two thirds make a key."""
+    text, length = pl.col(column), pl.col(column).str.len_chars().cast(pl.Int32)
+    texts = profiles.select("record", column).filter(length >= SHORTEST_WITH_SLIP)
+    # A dropped letter can change the size of a third, so a text on that edge is cut both ways.
+    on_edge = texts.filter(length % 3 == 0, length > SHORTEST_WITH_SLIP)
+    for rows, third in ((texts, length // 3), (on_edge, length // 3 - 1)):
+        cuts = [
+            [text.str.head(2 * third)],
+            [text.str.head(third), text.str.tail(third)],
+            # Many texts end alike, so the first third is halved again.
+            [text.str.tail(2 * third + third // 2)],
+            [text.str.head(third - third // 2), text.str.tail(2 * third)],
+        ]
+        for number, parts in enumerate(cuts):
+            yield keyed(rows, f"{purpose} cut {number}", *parts, strength=Strength.LOOSE)
+
+
+def distinct_keys(profiles: pl.DataFrame, make: Callable[[pl.DataFrame], Iterable[pl.DataFrame]]) -> pl.DataFrame:
+    """The keys that `make` gives the profiles, each once, in the order of the records."""
+    records = profiles["record"].sort()
+    ranked = profiles.with_columns(record=pl.col("record").rank("ordinal") - 1)
+    packed = [_pack(part["record"].to_numpy(), part["key"].to_numpy()) for part in make(ranked) if len(part)]
+    ranks, keys = _sorted_halves(packed)
+    return pl.DataFrame({"record": records.gather(ranks), "key": keys})
+
+
+def candidate_pairs(keys: pl.DataFrame) -> pl.DataFrame:
+    """In order. `keys` holds every record of its blocks. A block is counted before it is built."""
+    keys = keys if keys["record"].is_sorted() else keys.sort("record")
+    records = keys["record"].rle().struct.field("value")
+    key, rank = _sorted_halves([_pack(keys["key"].to_numpy(), keys["record"].rle_id().to_numpy())])
+    starts = np.flatnonzero(np.append(True, key[1:] != key[:-1])[: len(key)])
+    sizes = np.diff(starts, append=len(key))
+    strengths = key[starts] % 4
+    fits = sizes <= np.where(strengths == Strength.LOOSE, MAX_LOOSE_BLOCK, MAX_BLOCK)
+    built_starts, built_sizes = starts[fits & (sizes > 1)], sizes[fits & (sizes > 1)]
+
+    packed = []
+    for size in np.flatnonzero(np.bincount(built_sizes)).tolist():
+        blocks = rank[built_starts[built_sizes == size][:, None] + np.arange(size)]
+        one, other = np.triu_indices(size, 1)
+        packed.append(_pack(blocks[:, one].ravel(), blocks[:, other].ravel()))
+    is_starred = ~fits & (strengths == Strength.STRONG)
+    is_spoke = np.repeat(is_starred, sizes)
+    is_spoke[starts] = False
+    packed.append(_pack(np.repeat(rank[starts[is_starred]], sizes[is_starred] - 1), rank[is_spoke]))
+    return pl.DataFrame({side: records.gather(ranks) for side, ranks in zip(PAIR, _sorted_halves(packed), strict=True)})
+
+
+def _pack(high: Halves, low: Halves) -> NDArray[np.uint64]:
+    """Two numbers in one, since sorting these is ten times as quick as hashing pairs."""
+    return high.astype(np.uint64) << np.uint64(32) | low
+
+
+def _sorted_halves(parts: list[NDArray[np.uint64]]) -> tuple[Halves, Halves]:
+    packed = np.concatenate([np.empty(0, np.uint64), *parts])
+    parts.clear()
+    packed.sort()
+    packed = packed[np.append(True, packed[1:] != packed[:-1])[: len(packed)]]
+    return (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.uint32)
+
+
+def reshaped(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """The records whose candidates changed because a block crossed the limit, or has a new first record."""
+    is_large = pl.col("size") > block_limit()
+    shapes = [
+        keys.group_by("key")
+        .agg(size=pl.len(), first=pl.col("record").min())
+        .filter(is_large)
+        .select("key", pl.when(STRENGTH == Strength.STRONG).then("first"))
+        for keys in (before, after)
+    ]
+    changed = pl.concat(shapes).filter(pl.struct(pl.all()).is_unique())
+    return after.join(changed, on="key", how="semi").select("record")

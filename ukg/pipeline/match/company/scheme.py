@@ -1,0 +1,233 @@
+from collections.abc import Iterator
+
+import polars as pl
+
+from ukg.model.frames import PAIR, hashed, left_join, on_distinct, pairs_within
+from ukg.model.kinds.company_name import parse, series_number, without_fillers
+from ukg.model.kinds.domain import brand
+from ukg.model.words import word_list
+from ukg.pipeline.link import domain_hash, is_unusable_domain
+from ukg.settings import Settings
+from ukg.store import Graph
+
+from ..address import address_counts, address_frequencies, address_profile, describe_addresses
+from ..candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
+from ..comparison import both, differ, equal, larger, left, on_rows, right
+from ..custom import CustomScheme
+from ..measures import edits, hash_of, overlap, usable, with_identifier, with_values
+from ..model import Model, column_of, counted, tally, trigram_weights
+from .evidence import COMPARISONS, DOUBTED
+from .lending import spells
+from .names import Names, branches, relate
+
+IMAGINED_NAMES = 100
+RARE_WORD = 6  # a word in no more names than this is a key
+
+
+class CompanyScheme(CustomScheme):
+    related_label = "they might be two companies of one group"
+    doubted = DOUBTED
+
+    def __init__(self, settings: Settings, entity_type: str) -> None:
+        super().__init__(settings, entity_type)
+        self.comparisons = [*COMPARISONS, *self.comparisons]
+
+    def profiles(self, graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
+        records = rows.select("record")
+        # Help desks name an organization after its domain, which says nothing more.
+        rows = rows.with_columns(pl.when(pl.col("name").ne_missing(pl.col("domain"))).then("name"))
+        profiles = (
+            super()
+            .profiles(graph, rows)
+            .with_columns(
+                *on_distinct(rows["name"], _name_profile),
+                *address_profile(rows),
+                hash_of(rows, "industry", "text"),
+            )
+        )
+        for attribute in ("phone", "email"):
+            profiles = with_identifier(profiles, rows, attribute, graph, self.settings, "company")
+        staff = (
+            graph.rows("state.staff", records).group_by("record").agg(staff="person", people=pl.len().cast(pl.Int32))
+        )
+        profiles = self._with_domains(profiles, graph, records).drop("phone_text", "email_text")
+        return left_join(profiles, staff).with_columns(pl.col("people").fill_null(0))
+
+    def _with_domains(self, profiles: pl.DataFrame, graph: Graph, records: pl.DataFrame) -> pl.DataFrame:
+        held = graph.rows("state.company_domains", records)
+        held = held.filter(pl.col("standing") != "low_fidelity", ~is_unusable_domain(held["domain"], self.settings))
+        held = held.select("record", "standing", text="domain", value=domain_hash(pl.col("domain")))
+        held = left_join(usable(graph, held), profiles.select("record", "words"))
+        held = held.with_columns(brand=on_distinct(held["text"], brand))
+        suffix = pl.col("text").str.extract(r"\.[^./]+$", 0).str.slice(1)
+        held = held.with_columns(
+            is_odd=pl.col("words").is_not_null() & ~spells(held["words"], held["brand"]),
+            is_lent=pl.col("standing") == "lent",
+            is_national=(suffix.str.len_chars() == 2) & ~suffix.is_in(word_list("general_suffixes")),
+        )
+        profiles = with_values(profiles, "domain", held, "is_odd", "is_lent")
+        main = held.select("record", "brand", "is_national", domain="value", domain_is_odd="is_odd")
+        return profiles.join(main, on=["record", "domain"], how="left")
+
+    def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+        yield from super().frequencies(profiles)
+        yield from address_frequencies(profiles)
+        yield tally("name", column_of(profiles, "name"))
+        yield tally("word", column_of(profiles, "words").unique().str.split(" ").explode(), fewest=2)
+        # Namesakes show where one name has several domains that it spells, or several cities in one source.
+        domains = profiles.filter(~pl.col("domain_is_odd")).select("name", rank=pl.lit(None), home="domain")
+        cities = profiles.select("name", "rank", home=hashed(pl.col("city"), "city"))
+        places = pl.concat([domains, cities], how="vertical_relaxed").drop_nulls(["name", "home"]).unique()
+        homes = places.group_by("name", "rank").len().group_by("name").agg(pl.col("len").max()).collect()
+        yield counted("homes of a name", homes.filter(pl.col("len") > 1))
+        by_length = homes.join(profiles.filter("is_one_word").select("name").collect(), on="name", how="semi")
+        for label, rows in (("one word", by_length), ("more words", homes.join(by_length, on="name", how="anti"))):
+            yield counted(
+                label, pl.DataFrame({"value": ["all", "repeated"], "count": [len(rows), (rows["len"] > 1).sum()]})
+            )
+        yield trigram_weights("name", column_of(profiles, "words"))
+        yield trigram_weights("domain", column_of(profiles, "brand"))
+
+    def counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+        rarity = on_distinct(profiles["words"], lambda names: _rarity(names, model))
+        own_records = 2 * len(self.settings.sources) + 4
+        namesakes = (
+            0.001
+            + pl.when("is_one_word")
+            .then(_unseen_namesakes(model, "one word"))
+            .otherwise(_unseen_namesakes(model, "more words"))
+            + pl.lit(rarity["by_words"])
+            + 0.3 * (pl.lit(model.counts("homes of a name", profiles["name"])) - 1)
+            + 0.1 * (pl.lit(model.counts("name", profiles["name"])) - own_records).clip(0)
+            + pl.when(pl.col("name_length") <= 2).then(0.05).otherwise(0)
+        )
+        return profiles.select(
+            *super().counts(profiles, model),
+            *address_counts(profiles, model),
+            *rarity.drop("by_words"),
+            namesakes=namesakes.cast(pl.Float32),
+        )
+
+    def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
+        yield from super().keys(profiles, model)
+        yield keyed_each(profiles, "domain", Strength.STRONG)
+        yield keyed_each(profiles, "phone")
+        yield keyed_each(profiles, "email")
+        yield keyed(profiles.select("record", "staff").drop_nulls().explode("staff"), "person", "staff")
+        # One space of keys, so that a name meets the domain that spells it.
+        yield keyed(profiles, "name", "letters")
+        yield keyed(profiles, "name", "brand")
+        yield keyed(profiles, "name", "aside")
+        yield keyed(profiles, "name in any order", "all_words")
+        yield keyed(profiles, "name and domain", "name", "domain", strength=Strength.STRONG)
+        yield keyed(profiles, "name and city", pl.col("letters").str.head(6), "city", strength=Strength.LOOSE)
+        yield keyed(profiles, "street", pl.col("street").str.head(10), pl.col("letters").str.head(2))
+        yield keyed(profiles.filter(pl.col("word_count") <= RARE_WORD), "word", "rarest_word")
+        yield keyed(profiles.filter(pl.col("first_word_count") <= RARE_WORD), "word", "first_word")
+        spelled = profiles.select("record", text=pl.coalesce("letters", "brand")).drop_nulls()
+        yield from slip_keys(spelled, "name", "text")
+        yield from slip_keys(profiles.filter(pl.col("domain_is_odd")), "name", "brand")
+        yield trigram_keys(profiles, "words", model.tfidf("name"))
+
+    def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
+        pairs = describe_addresses(super().describe(pairs, model)).with_columns(
+            *_names(pairs, model),
+            same_domain=overlap(pairs, "domain"),
+            same_phone=overlap(pairs, "phone"),
+            same_email=overlap(pairs, "email"),
+            shared_people=_shared_people(pairs),
+        )
+        apart = differ("domain") & ~pl.col("same_domain")
+        is_near = apart & (pl.col("names").fill_null(0) <= Names.SIMILAR)
+        return pairs.with_columns(
+            domain_slip=(edits(pairs, "domain_text", apart) == 1)
+            & ~equal("brand")
+            # The same slip in the name and in the domain is no slip.
+            & pl.col("names").ne_missing(Names.SLIP)
+            & (left("brand").str.len_chars() >= pl.when(equal("name")).then(4).otherwise(7)),
+            same_brand=equal("brand"),
+            abroad=left("is_national") | right("is_national"),
+            domain_cosine=on_rows(pairs, is_near, ["left_brand", "right_brand"], model.tfidf("domain").cosine),
+        )
+
+
+def _unseen_namesakes(model: Model, length: str) -> float:
+    """For each name; the more that are seen to be repeated, the more are repeated unseen."""
+    seen, repeated = model.counts(length, pl.Series(["all", "repeated"]))
+    return float((0.3 * repeated + 0.03 * IMAGINED_NAMES) / (seen + IMAGINED_NAMES))
+
+
+def _name_profile(names: pl.Series) -> pl.DataFrame:
+    parsed = parse(names)
+    letters = pl.col("words").str.replace_all(" ", "", literal=True)
+    words = without_fillers(parsed["words"])
+    return parsed.select(
+        name=hashed(letters, "company name"),
+        name_length=letters.str.len_bytes().cast(pl.Float32),
+        words=words,
+        letters=words.str.replace_all(" ", "", literal=True),
+        is_latin=~words.str.contains(r"^[^a-z0-9]"),
+        is_one_word=~pl.col("words").str.contains(" ", literal=True),
+        is_branch=branches(parsed["words"]) != "",
+        series=series_number(parsed["words"]),
+        legal_form=hashed(pl.col("legal_form"), "legal form"),
+        aside=pl.col("aside").str.replace_all(" ", "", literal=True),
+    )
+
+
+def _rarity(names: pl.Series, model: Model) -> pl.DataFrame:
+    """How many names share each name's words, and how many others could be expected to have them all."""
+    words = names.str.split(" ").to_frame("word").with_row_index().explode("word")
+    count = pl.col("count")
+    by_words = ((count - 1) / model.population).product() * model.population
+    return (
+        words.with_columns(count=model.counts("word", words["word"]), word=hashed(pl.col("word"), "word"))
+        .group_by("index", maintain_order=True)
+        .agg(
+            word_count=count.min(),
+            all_words=pl.col("word").bitwise_xor(),
+            rarest_word=pl.col("word").get(count.arg_min()),
+            first_word=pl.col("word").first(),
+            first_word_count=count.first(),
+            by_words=by_words,
+            length=pl.len(),
+        )
+        # Few of the names that hold a word are that word alone.
+        .with_columns(by_words=pl.col("by_words") * pl.when(pl.col("length") == 1).then(0.005).otherwise(0.25))
+        .drop("index", "length")
+    )
+
+
+def _names(pairs: pl.DataFrame, model: Model) -> list[pl.Series]:
+    """`names` (a `Names` value, or null where they cannot be compared) and `sharers`."""
+    unequal = differ("name") & equal("is_latin")
+    related = on_rows(pairs, unequal, ["left_words", "right_words"], lambda one, other: relate(one, other, model))
+    relation, sharers = related.struct.unnest()
+    letters = [left("letters"), right("letters")]
+    by_aside = (left("aside") == letters[1]) | (right("aside") == letters[0])
+    # With no name, a domain that spells the other's name is the next best thing.
+    by_brand = ~both("name") & ~both("domain") & (pl.coalesce(letters) == pl.coalesce(left("brand"), right("brand")))
+    has_both = (left("name").is_null() & left("brand").is_not_null()) | (
+        right("name").is_null() & right("brand").is_not_null()
+    )
+    longer_names = pl.when(pl.coalesce(left("is_one_word"), right("is_one_word"))).then(larger("word_count") - 1)
+    names = pairs.select(
+        pl.when(equal("name"))
+        .then(Names.EQUAL.value)
+        .when(by_aside & (pl.lit(relation) > Names.ABBREVIATED))
+        .then(Names.ABBREVIATED.value)
+        .when(by_brand & has_both)
+        .then(pl.when(longer_names > 0).then(Names.SHORTENED.value).otherwise(Names.BUT_FOR_FILLERS.value))
+        .otherwise(relation)
+        .cast(pl.Int8)
+    )
+    return [names.to_series().alias("names"), sharers.fill_null(pairs.select(longer_names).to_series())]
+
+
+def _shared_people(pairs: pl.DataFrame) -> pl.Series:
+    """Counted from each person's employers, so that a very large company costs no more than its size."""
+    both_staffed = pairs.select(*PAIR, "left_staff", "right_staff").drop_nulls()
+    sides = pl.concat(both_staffed.select(record=f"{side}_record", staff=f"{side}_staff") for side in ("left", "right"))
+    staff = sides.filter(sides["record"].is_first_distinct()).explode("staff")
+    shared = pairs_within(staff, "staff").group_by(PAIR).agg(shared=pl.len())
+    return pairs.select(PAIR).join(shared, on=PAIR, how="left", maintain_order="left")["shared"].fill_null(0)

@@ -1,0 +1,111 @@
+"""Attributes of the user's own, which are compared by their kind alone."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ukg.model.frames import hashed, on_distinct, values_of
+from ukg.model.kinds import KINDS, form
+from ukg.model.kinds.company_name import parse, series_number
+from ukg.settings import Settings
+from ukg.settings.entities import BUILT_IN
+from ukg.store import Graph
+
+from .candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
+from .comparison import Comparison, Level, both, differ, held_by, larger, on_rows
+from .measures import edits, overlap, with_identifier, with_values
+from .model import Model, column_of, tally, trigram_weights
+from .scheme import Scheme
+
+SIMILAR = 0.6
+
+
+class CustomScheme(Scheme):
+    """All that a type of the user's own has, and what the built-in types add to."""
+
+    related_share = 0.05
+    related_label = "they might be related, and still not one"
+
+    def __init__(self, settings: Settings, entity_type: str) -> None:
+        super().__init__(settings, entity_type)
+        built_in = BUILT_IN.get(entity_type, {})
+        attributes = settings.entities[entity_type].attributes
+        # A plan or an owner added to a company says too little, and too much is shared with its other values.
+        self._custom = {
+            name: kind
+            for name, kind in attributes.items()
+            if name not in built_in and (not built_in or KINDS[kind].is_identifier)
+        }
+        self.comparisons = [_comparison(name, kind) for name, kind in self._custom.items()]
+        self.comparisons.append(self.within_source)
+
+    def profiles(self, graph: Graph, rows: pl.DataFrame) -> pl.DataFrame:
+        profiles = rows.select("record", "source", "ids", series=pl.lit(None, pl.String), born=pl.lit(None, pl.String))
+        ranks = pl.col("source").cast(pl.Enum(list(self.settings.sources))).to_physical()
+        profiles = profiles.with_columns(rank=ranks)
+        for name, kind in self._custom.items():
+            if KINDS[kind].is_identifier:
+                own = with_identifier(profiles[["record"]], rows, name, graph, self.settings, self.entity_type)
+            else:
+                values = values_of(rows, name)
+                values = values.select("record", "position", text=form(kind, values["value"]), names=1, holders=1)
+                values = values.drop_nulls().with_columns(value=hashed(pl.col("text"), name))
+                own = with_values(profiles[["record"]], name, values, "position")
+            profiles = profiles.hstack(own.drop("record").select(pl.all().name.prefix("own:")))
+        if names := [name for name, kind in self._custom.items() if kind == "company_name"]:
+            numbers = on_distinct(rows[names[0]], lambda distinct: series_number(parse(distinct)["words"]))
+            profiles = profiles.with_columns(series=numbers)
+        return profiles
+
+    def frequencies(self, profiles: pl.LazyFrame) -> Iterator[pl.DataFrame]:
+        yield tally("source", column_of(profiles, "source"), fewest=1)
+        for name, kind in self._custom.items():
+            yield tally(f"own:{name}", column_of(profiles, f"own:{name}"))
+            if KINDS[kind].is_typed:
+                yield trigram_weights(f"own:{name}", column_of(profiles, f"own:{name}_text"))
+
+    def counts(self, profiles: pl.DataFrame, model: Model) -> pl.DataFrame:
+        columns = (f"own:{name}" for name in self._custom)
+        return pl.DataFrame([model.counts(name, profiles[name], 2).alias(f"{name}_count") for name in columns])
+
+    def keys(self, profiles: pl.DataFrame, model: Model) -> Iterator[pl.DataFrame]:
+        columns = [f"own:{name}" for name in self._custom]
+        for position, (column, kind) in enumerate(zip(columns, self._custom.values(), strict=True)):
+            yield keyed_each(profiles, column, Strength.STRONG if KINDS[kind].is_identifier else Strength.PLAIN)
+            if position:  # each of two values may be too common for a key of its own
+                yield keyed(profiles, f"{column} and before", column, columns[position - 1])
+            if KINDS[kind].is_typed:
+                yield from slip_keys(profiles, column, f"{column}_text")
+                yield trigram_keys(profiles, f"{column}_text", model.tfidf(column))
+
+    def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
+        for name, kind in self._custom.items():
+            column, text = f"own:{name}", f"own:{name}_text"
+            pairs = pairs.with_columns(overlap(pairs, column).alias(f"{column}_same"))
+            if KINDS[kind].is_typed:
+                cosine = on_rows(pairs, differ(text), [f"left_{text}", f"right_{text}"], model.tfidf(column).cosine)
+                pairs = pairs.with_columns(
+                    cosine.alias(f"{column}_cosine"), edits(pairs, text).alias(f"{column}_edits")
+                )
+        return pairs
+
+
+def _comparison(name: str, kind_name: str) -> Comparison:
+    kind, column = KINDS[kind_name], f"own:{name}"
+    telling = kind.other_holders < 0.4
+    # Some of a value's count is the entity's own records.
+    others = kind.other_holders + (larger(f"{column}_count") - 4).clip(0) * (0.1 if kind.is_identifier else 0.5)
+    levels = [Level(f"same {name}", pl.col(f"{column}_same"), held_by(others), 0.15 if telling else 0.6, same=0.8)]
+    if kind.is_typed:
+        # Numbers that differ by a digit are neighbours, not slips.
+        digits = [pl.col(f"{side}_{column}_text").str.replace_all(r"\D", "") for side in ("left", "right")]
+        in_words = digits[0] == digits[1]
+        is_slip = (pl.col(f"{column}_edits") == 1) & (pl.col(f"left_{column}_text").str.len_chars() > 5) & in_words
+        levels += [
+            Level(f"{name} one slip apart", is_slip, held_by(others * 4), 0.4 if telling else 0.8),
+            Level(f"similar {name}", (pl.col(f"{column}_cosine") >= SIMILAR) & in_words, held_by(others * 4 + 3), 2),
+        ]
+    differs = Level(
+        f"different {name}", pl.lit(True), 0.9, 0.5, same=0.03 if telling else 0.1, most=0.1 if telling else 1
+    )
+    return Comparison(column + ":level", both(column), [*levels, differs])

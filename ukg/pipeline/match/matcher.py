@@ -1,0 +1,136 @@
+"""Scoring any pair of one entity type's records."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import polars as pl
+
+from ukg.model.frames import FEW_ROWS, PAIR, gathered, records_in, semi_join
+from ukg.settings import Settings
+from ukg.store import Graph
+from ukg.system.batches import batches_of, in_threads
+
+from .candidates import STRENGTH, Strength, block_limit
+from .company import CompanyScheme
+from .comparison import compared_schema
+from .custom import CustomScheme
+from .model import FREQUENCIES, Model, Weights
+from .person import PersonScheme
+from .scheme import Scheme
+from .scoring import Comparer, weigh
+
+# Gives some columns, or all, of the profiles of some records, or all.
+StoredProfiles = Callable[[pl.DataFrame | None, Sequence[str] | None], pl.DataFrame]
+SCHEMES: dict[str, type[Scheme]] = {"company": CompanyScheme, "person": PersonScheme}
+
+
+def scheme_for(settings: Settings, entity_type: str) -> Scheme:
+    return SCHEMES.get(entity_type, CustomScheme)(settings, entity_type)
+
+
+class Matcher:
+    """Makes each record's profile when it is first needed, and keeps it."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        settings: Settings,
+        entity_type: str,
+        model: Model | None,
+        stored: StoredProfiles | None = None,
+    ) -> None:
+        """With no model, it counts all the records for a new one, which starts from the shipped weights.
+
+        With `stored`, it reads profiles from there whenever it needs them, and keeps none.
+        """
+        self._stored = stored
+        self.graph = graph
+        self.entity_type = entity_type
+        self.scheme = scheme_for(settings, entity_type)
+        self._profiles: pl.DataFrame | None = None
+        self._comparer: Comparer | None = None
+        self._has_all = model is None
+        if model is None:
+            profiles = self._make(None)
+            model = first_model(self.scheme, profiles.lazy())
+            self._profiles = with_counts(profiles, self.scheme, model)
+        self.model = model
+
+    def profiles(self, records: pl.DataFrame | None, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        """Of those records that exist and are of this type."""
+        if self._stored:
+            return self._stored(records, columns)
+        known = self._known(records)
+        known = known[list(columns)] if columns else known
+        return known if records is None else semi_join(known, records["record"])
+
+    def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """One row for each pair, in order. Both records must exist."""
+        if pairs.is_empty():
+            schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(self.scheme.comparisons)
+            return pl.DataFrame(schema=schema)
+        records = None if self._has_all else records_in(pairs.select(PAIR))
+        profiles = self._stored(records, None) if self._stored else self._known(records)
+        comparer = self._comparer
+        if comparer is None or comparer.profiles is not profiles:
+            comparer = self._comparer = Comparer(profiles, self.scheme, self.model)
+        return comparer.compare(pairs)
+
+    def weigh(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return weigh(self.compare(pairs), self.scheme, self.model)
+
+    def _known(self, records: pl.DataFrame | None) -> pl.DataFrame:
+        if self._profiles is None or records is None and not self._has_all:
+            self._profiles = with_counts(self._make(records), self.scheme, self.model)
+            self._has_all = records is None
+        elif records is not None and not self._has_all:
+            missing = records.join(self._profiles, on="record", how="anti")
+            if len(missing):
+                added = with_counts(self._make(missing), self.scheme, self.model)
+                self._profiles = pl.concat([self._profiles, added], rechunk=True)
+        return self._profiles
+
+    def _make(self, records: pl.DataFrame | None) -> pl.DataFrame:
+        return make_profiles(self.graph, self.scheme, records)
+
+
+def make_profiles(graph: Graph, scheme: Scheme, records: pl.DataFrame | None) -> pl.DataFrame:
+    """As yet without counts. They are in the order of the records, in which pairs are compared."""
+    attributes = scheme.settings.entities[scheme.entity_type].attributes
+    columns = ["record", "entity_type", "source", "ids", "work_domain", "more_values", *attributes]
+    where = pl.DataFrame({"entity_type": [scheme.entity_type]}) if records is None else records
+    rows = graph.rows("lookup", where, columns).filter(entity_type=scheme.entity_type)
+    profiles = pl.concat(in_threads(partial(scheme.profiles, graph), batches_of(rows)))
+    order = profiles["record"].arg_sort()
+    if len(profiles) < FEW_ROWS:
+        return profiles[order]
+    # Each column is let go once it has been moved, so that the profiles are never held twice.
+    return pl.DataFrame([gathered(profiles.drop_in_place(name).to_frame(), order)[name] for name in profiles.columns])
+
+
+def with_counts(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+    batches = in_threads(lambda batch: scheme.counts(batch, model), batches_of(profiles))
+    return profiles.hstack(pl.concat(batches, rechunk=True))
+
+
+def first_model(scheme: Scheme, profiles: pl.LazyFrame) -> Model:
+    """What all of a type's profiles count up to, with the shipped weights."""
+    frequencies = pl.concat([FREQUENCIES.to_frame(), *scheme.frequencies(profiles)])
+    return Model(Weights(records=profiles.select(pl.len()).collect().item()), frequencies)
+
+
+def reached_scorer(graph: Graph, pairs: pl.DataFrame) -> pl.Series:
+    """Whether each pair was a candidate or a link."""
+    ordered = pairs.select(left_record=pl.min_horizontal(PAIR), right_record=pl.max_horizontal(PAIR))
+    keys = pl.concat(graph.rows(f"state.{entity_type}_keys") for entity_type in graph.settings.entities)
+    keys = keys.with_columns(is_hub=pl.col("record") == pl.col("record").min().over("key"), size=pl.len().over("key"))
+    from_left = keys.filter((pl.col("size") <= block_limit()) | pl.col("is_hub") & (STRENGTH == Strength.STRONG))
+    sharing = (
+        ordered.lazy()
+        .join(from_left.lazy().select("key", left_record="record"), on="left_record")
+        .join(keys.lazy().select("key", right_record="record"), on=["right_record", "key"], how="semi")
+        .select(PAIR)
+        .collect()
+    )
+    reached = pl.concat([sharing, graph.rows("state.links", columns=PAIR)]).unique().with_columns(reached=True)
+    return ordered.join(reached, on=PAIR, how="left", maintain_order="left")["reached"].fill_null(False)

@@ -1,0 +1,124 @@
+"""What a run says of its inputs: ignored values, links that point at nothing, and figures that it left blank."""
+
+import json
+from collections.abc import Iterator
+
+import polars as pl
+
+from ukg.model.frames import record_numbers
+from ukg.model.kinds import KINDS
+from ukg.model.kinds.domain import nobodys_domains
+from ukg.settings import Settings
+
+from .context import Run
+from .link import MAX_HOLDERS, ids_of
+from .materialise import MONEY, with_worth
+from .normalise import follow, own_domains
+
+MOST_FREQUENT = 5
+MOST_STAGES = 20
+
+
+def describe_inputs(run: Run) -> None:
+    run.report.ignored = _ignored(run)
+    run.graph.set_fact("ignored", json.dumps(run.report.ignored))  # for the overview page
+    run.report.summary.dangling_links = _dangling(run)
+    columns = ["source", "activity_type", "status", "is_open", "company_entity", *MONEY]
+    activities = run.graph.rows("state.activities", columns=columns)
+    run.report.notes += [*_unclassed(activities), *_unconverted(activities, run.settings)]
+
+
+def _unclassed(activities: pl.DataFrame) -> Iterator[str]:
+    counts = activities.filter(pl.col("is_open").is_null()).group_by("source", pl.col("status").fill_null("")).len()
+    for (source,), stages in counts.sort("source", -pl.col("len").cast(pl.Int64), "status").group_by(
+        "source", maintain_order=True
+    ):
+        named = [f"{json.dumps(stage, ensure_ascii=False)} ({count:,})" for _, stage, count in stages.iter_rows()]
+        more = f" and {len(named) - MOST_STAGES:,} more" if len(named) > MOST_STAGES else ""
+        yield (
+            f"{source}: cannot tell whether these stages are open: {', '.join(named[:MOST_STAGES])}{more}. Their "
+            "companies' open_pipeline or open_tickets is blank. Class them under "
+            f"sources.{source} in ukg.yaml, as `stages: {{open: [...], closed: [...]}}`."
+        )
+
+
+def _unconverted(activities: pl.DataFrame, settings: Settings) -> Iterator[str]:
+    amounts = with_worth(activities.filter("is_open", pl.col("company_entity").is_not_null()), settings)
+    amounts = amounts.filter(pl.col("worth") != 0)
+    codes = (
+        amounts["worth_currency"].value_counts().sort("count", "worth_currency", descending=[True, False]).to_series()
+    )
+    if len(codes) <= 1 and not settings.currency:
+        return
+    target = settings.currency or codes.drop_nulls()[0]
+    others = [code for code in codes.drop_nulls() if code != target]
+    rates = f"`rates: {{{', '.join(f'{code}: RATE' for code in others)}}}`, one unit's worth in {target}"
+    if settings.currency and others:
+        blank = amounts.filter(pl.col("worth_currency") != target)["company_entity"].n_unique()
+        yield f"open_pipeline is blank for {_companies(blank)} with amounts in {', '.join(others)}. In ukg.yaml, add {rates}."
+    elif not settings.currency:
+        blank = amounts.filter(pl.col("worth_currency").n_unique().over("company_entity") > 1)[
+            "company_entity"
+        ].n_unique()
+        yield (
+            f"Open amounts are in {', '.join(codes.fill_null('no stated currency'))}, so open_pipeline is in each "
+            f"company's own currency{f', and blank for {_companies(blank)} with several' * (blank > 0)}. "
+            f"In ukg.yaml, set `currency: {target}`{f' and {rates}' * bool(others)}."
+        )
+
+
+def _companies(count: int) -> str:
+    return f"{count:,} {'company' if count == 1 else 'companies'}"
+
+
+def _ignored(run: Run) -> list[tuple[str, str, int]]:
+    graph = run.graph
+    attributes = {
+        name
+        for entity_type in run.settings.entities.values()
+        for name, kind in entity_type.attributes.items()
+        if KINDS[kind].is_identifier or kind.endswith("_name")
+    }
+    columns = [column for name in attributes for column in (name, f"raw_{name}")]
+    raw = pl.concat(
+        [pl.DataFrame(schema={"unusable": pl.String})]
+        + [
+            rows.select(unusable=pl.col(f"raw_{name}").filter(pl.col(name).is_null()).drop_nulls())
+            for rows in graph.batches("lookup", None, columns)
+            for name in attributes
+        ]
+    ).filter(pl.col("unusable").str.strip_chars() != "")
+    domains = graph.rows("state.company_domains", columns=["domain"])
+    shared = graph.rows("state.shared_values", pl.DataFrame({"holders": [MAX_HOLDERS]}, {"holders": pl.Int32}))
+    counted = [
+        (raw.group_by(text="unusable").len(), "a placeholder"),
+        (
+            domains.filter(pl.col("domain").is_in(nobodys_domains().implode())).group_by(text="domain").len(),
+            "free mail",
+        ),
+        (
+            domains.filter(pl.col("domain").is_in(own_domains(run.settings))).group_by(text="domain").len(),
+            "our own domain",
+        ),
+        (shared.select("text", len=pl.col("records").cast(pl.UInt32)), "held by many unlike records"),
+    ]
+    ignored = pl.concat(rows.select("text", pl.lit(reason), "len") for rows, reason in counted)
+    return ignored.sort("len", "text", descending=[True, False]).head(MOST_FREQUENT).rows()
+
+
+def _dangling(run: Run) -> dict[str, int]:
+    graph = run.graph
+    lookup = graph.rows("lookup", columns=["record", "entity_type", "source", "ids"])
+    external = ids_of(lookup).filter(pl.col("namespace").is_in(list(run.settings.sources)))
+    external = external.join(lookup.drop("ids"), on="record")
+    named = record_numbers(pl.col("entity_type"), pl.col("namespace"), pl.col("text"))
+    targets = pl.concat(
+        [
+            external.select("record", target=follow(named, graph.rows("state.successors"))),
+            graph.rows("state.affiliations", columns=["record", "target"]),
+        ]
+    )
+    dangling = targets.join(lookup.select(target="record"), on="target", how="anti")
+    return dict(
+        dangling.join(lookup.select("record", "source"), on="record").group_by("source").len().sort("source").rows()
+    )

@@ -1,0 +1,57 @@
+"""Checking Neo4j's counts against DuckDB's, at a cost that does not grow with the graph."""
+
+from dataclasses import dataclass
+
+from ukg.store import Graph, sql_text
+from ukg.system.database import identifier
+
+from .names import label_of
+from .wanted import RELATIONSHIP_TYPES, node_types
+from .writer import Writer
+
+FEW = 5_000  # as many as can be counted one by one in a few milliseconds
+
+
+@dataclass(frozen=True)
+class Counts:
+    differences: list[str]
+    foreign: dict[str, int]  # those of the user and of other projects
+
+
+def check_counts(graph: Graph, writer: Writer, foreign: dict[str, int]) -> Counts:
+    """Neo4j knows its totals at once, so ours are counted only if the last `foreign` does not explain one."""
+    patterns = {name: f"(node:`{label_of(name)}`)" for name in node_types(graph.settings)}
+    patterns |= {name: f"(node)-[edge:{name}]->()" for name in RELATIONSHIP_TYPES}
+    wanted = dict.fromkeys(patterns, 0) | _stored(graph)
+    totals = _count(writer, patterns)
+    ours = {name: totals[name] - foreign.get(name, 0) for name in patterns}
+    ours |= _count(
+        writer,
+        {
+            name: f"{pattern} WHERE node.ukg_project = $project"
+            + (" AND edge.ukg_digest IS NOT NULL" if name in RELATIONSHIP_TYPES else "")
+            for name, pattern in patterns.items()
+            if totals[name] <= FEW or ours[name] != wanted[name]
+        },
+    )
+    return Counts(
+        [f"{label_of(name)} {ours[name]:,} for {wanted[name]:,}" for name in patterns if ours[name] != wanted[name]],
+        {name: totals[name] - ours[name] for name in patterns},
+    )
+
+
+def _stored(graph: Graph) -> dict[str, int]:
+    entities = "".join(
+        f"union all select '{name}', count(*) from {identifier(f'state.{name}_values')}\n"
+        for name in graph.settings.entities
+    )
+    return {row["name"]: row["count"] for row in graph.fetch(sql_text("neo4j/counts") + entities)}
+
+
+def _count(writer: Writer, patterns: dict[str, str]) -> dict[str, int]:
+    if not patterns:
+        return {}
+    counts = (
+        f"MATCH {pattern} WITH count(*) AS count RETURN '{name}' AS name, count" for name, pattern in patterns.items()
+    )
+    return {name: count for name, count in writer.read(" UNION ALL ".join(counts))}

@@ -1,0 +1,141 @@
+"""Why two records are one entity, or why not."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from ukg.errors import UkgError
+from ukg.model.frames import PAIR, records_in
+from ukg.model.records import RecordKey
+from ukg.pipeline.cluster import contradictions_between, pairs_of
+from ukg.pipeline.decisions import entities_holding
+from ukg.pipeline.match import Matcher, load_models
+from ukg.pipeline.match.scoring import SCORE, evidence_labels, packed_evidence
+from ukg.store import Graph
+
+LINKS = {
+    "decision": "a person decided so",
+    "successor": "the source replaced one with the other",
+    "external_id": "an external ID links them",
+    "shared_id": "they share an ID",
+    "resolver": "a resolver links them",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    score: float  # of the two records' own values
+    evidence: list[tuple[str, float]]  # natural log-odds, which add up to the score's
+    verdict: str
+    chain: list[str]  # how they are connected, where that is through other records
+
+
+def unpack_evidence(packed: list[int], labels: list[str]) -> list[tuple[str, float]]:
+    return [(labels[piece // 1000], (piece % 1000 - 500) / 10) for piece in packed]
+
+
+def explain(graph: Graph, left: RecordKey, right: RecordKey) -> Explanation:
+    if left.entity_type != right.entity_type:
+        raise UkgError(f"{left} is a {left.entity_type} and {right} a {right.entity_type}, so they are never compared.")
+    if left == right:
+        raise UkgError(f"Name two different records, not {left} twice.")
+    one, other = sorted((left.number, right.number))
+    pair = pl.DataFrame({"left_record": [one], "right_record": [other]})
+    matcher = Matcher(graph, graph.settings, left.entity_type, load_models(graph)[left.entity_type])
+    score, packed = (
+        matcher.weigh(pair)
+        .select(SCORE.alias("score"), packed_evidence(matcher.scheme, matcher.model).alias("evidence"))
+        .row(0)
+    )
+    evidence = unpack_evidence(packed, evidence_labels(matcher.scheme))
+
+    entities = dict(graph.rows("state.members", records_in(pair), ["record", "entity"]).rows())
+    groups = [_fellow_members(graph, record, entities.get(record)) for record in (one, other)]
+    if one in entities and entities[one] == entities.get(other):
+        steps = _chain(graph, groups[0], left.number, right.number)
+        if len(steps) == 1:
+            return Explanation(score, evidence, f"They are one entity: {steps[0][2]}.", [])
+        names = {
+            row[0]: f"{row[1]}:{row[2]}"
+            for row in graph.rows("lookup", groups[0], ["record", "source", "source_id"]).rows()
+        }
+        chain = [f"{names[start]} and {names[end]}: {how}" for start, end, how in steps]
+        return Explanation(score, evidence, "They are one entity, through other records.", chain)
+    return Explanation(score, evidence, _why_apart(graph, matcher, groups, score), [])
+
+
+def contradictions(
+    graph: Graph, pairs: Sequence[tuple[RecordKey, RecordKey]]
+) -> dict[tuple[RecordKey, RecordKey], str]:
+    """What stands between the two records' entities, for those of the pairs where something does."""
+    found: dict[tuple[RecordKey, RecordKey], str] = {}
+    for entity_type in {left.entity_type for left, _ in pairs}:
+        own = [pair for pair in pairs if pair[0].entity_type == entity_type == pair[1].entity_type]
+        numbers = {record.number for pair in own for record in pair}
+        entities = entities_holding(graph, entity_type, numbers)
+        groups = [[member.number for member in members] for members in entities]
+        groups += [[number] for number in numbers.difference(*groups)]
+        place = {number: place for place, group in enumerate(groups) for number in group}
+        own = [pair for pair in own if place[pair[0].number] != place[pair[1].number]]
+        matcher = Matcher(graph, graph.settings, entity_type, load_models(graph)[entity_type])
+        frames = [pl.DataFrame({"record": group}) for group in groups]
+        causes = (
+            contradictions_between(graph, matcher, frames, ((place[a.number], place[b.number]) for a, b in own))
+            if own
+            else []
+        )
+        found |= {pair: cause for pair, cause in zip(own, causes, strict=True) if cause}
+    return found
+
+
+def _fellow_members(graph: Graph, record: int, entity: int | None) -> pl.DataFrame:
+    if entity is None:
+        return pl.DataFrame({"record": [record]})
+    return graph.rows("state.members", pl.DataFrame({"entity": [entity]}), ["record"])
+
+
+def _chain(graph: Graph, members: pl.DataFrame, start: int, end: int) -> list[tuple[int, int, str]]:
+    """The fewest merging pairs that lead from one member to the other."""
+    decided = graph.rows("state.verdicts").filter(verdict="same").select(*PAIR, method=pl.lit("decision"), score=1.0)
+    pairs = pl.concat([decided, pairs_of(graph, members).drop("doubted").sort("score", descending=True)])
+    entity_type = graph.rows("lookup", members.head(1), ["entity_type"]).item()
+    merges = pl.col("score") >= graph.settings.entities[entity_type].thresholds.merge
+    pairs = pairs.filter(merges, pl.all_horizontal(pl.col(PAIR).is_in(members["record"].implode())))
+    neighbours: dict[int, list[tuple[int, str]]] = {}
+    for one, other, method, score in pairs.rows():
+        how = LINKS.get(method, f"their score is {score:.3f}")
+        neighbours.setdefault(one, []).append((other, how))
+        neighbours.setdefault(other, []).append((one, how))
+    paths: dict[int, list[tuple[int, int, str]]] = {start: []}
+    queue = deque([start])
+    while queue and end not in paths:
+        record = queue.popleft()
+        for neighbour, how in neighbours.get(record, []):
+            if neighbour not in paths:
+                paths[neighbour] = [*paths[record], (record, neighbour, how)]
+                queue.append(neighbour)
+    if end in paths:
+        return paths[end]
+    return [(start, end, "the evidence on their groups as wholes joins them, or decisions on records that are gone")]
+
+
+def _why_apart(graph: Graph, matcher: Matcher, groups: list[pl.DataFrame], score: float) -> str:
+    sides = [group["record"].implode() for group in groups]
+    left, right = pl.col("left_record"), pl.col("right_record")
+    asked = graph.rows("state.questions").filter(
+        left.is_in(sides[0]) & right.is_in(sides[1]) | left.is_in(sides[1]) & right.is_in(sides[0])
+    )
+    if len(asked):
+        return f"They are apart until a person decides. {asked['reason'][0]}"
+    if contradiction := contradictions_between(graph, matcher, groups, [(0, 1)])[0]:
+        return f"They are kept apart: {contradiction}."
+    described = graph.settings.entities[matcher.entity_type]
+    if not described.fuzzy:
+        return "They are apart: nothing links them, and `fuzzy` is off for this type."
+    if score < described.thresholds.review:
+        return f"They are apart: their score is below the review threshold of {described.thresholds.review}."
+    if len(groups[0]) + len(groups[1]) > 2:
+        return "They are apart: the evidence on their entities as wholes does not join them."
+    return "They are apart: they share no value that is rare enough to make them candidates."

@@ -1,0 +1,1 @@
+"""Reading the graph: entities, look-ups and the change feed."""

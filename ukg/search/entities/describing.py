@@ -1,0 +1,143 @@
+"""Everything about one entity, read through the integer keys of the state tables."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ukg.errors import UkgError
+from ukg.model.records import RecordKey
+from ukg.store import Graph, sql_text
+from ukg.system.database import identifier, is_among
+
+from .model import Activity, Entity, Event, LostValue, Member, Neighbour, Summary, Value
+
+Row = dict[str, Any]
+
+
+def summarise(graph: Graph, entities: list[int]) -> list[Summary]:
+    """Those of the entities that are live, in the order given."""
+    identities = graph.fetch(
+        f"select entity, rox_id, entity_type from state.identities where is_live and {is_among('entity', entities)}"
+    )
+    values: dict[int, Row] = {}
+    for entity_type in {identity["entity_type"] for identity in identities}:
+        shown = graph.settings.entities[entity_type].telling_attributes
+        rows = graph.fetch(
+            f"select entity, {', '.join(map(identifier, shown))} "
+            f"from {identifier(f'state.{entity_type}_values')} where {is_among('entity', entities)}"
+        )
+        values |= {row["entity"]: row for row in rows}
+    summaries = {}
+    for identity in identities:
+        if row := values.get(identity["entity"]):
+            detail = row.get("domain") or row.get("email")
+            others = (value for name, value in row.items() if value and name != "entity")
+            name = row.get("name") or detail or next(others, identity["rox_id"])
+            summaries[row["entity"]] = Summary(**identity, name=name, detail=None if detail == name else detail)
+    return [summaries[entity] for entity in entities if entity in summaries]
+
+
+def describe_entity(graph: Graph, entity: int, limit: int = 100) -> Entity:
+    """`limit` bounds each list."""
+    if not (found := summarise(graph, [entity])):
+        raise UkgError("That entity is no longer in the graph.")
+    summary = found[0]
+    (row,) = graph.fetch(
+        f"from {identifier(f'state.{summary.entity_type}_values')} where entity = $entity", entity=entity
+    )
+    attributes = graph.settings.entities[summary.entity_type].attributes
+    memberships = graph.fetch("from state.members where entity = $entity", entity=entity)
+    keys = {
+        member["record"]: RecordKey(summary.entity_type, member["source"], member["source_id"])
+        for member in memberships
+    }
+    ranks = {source: rank for rank, source in enumerate(graph.settings.sources)}
+    memberships.sort(key=lambda member: (ranks.get(member["source"], len(ranks)), member["source_id"]))
+    members = _members(graph, memberships[:limit], attributes)
+    values = [_value(graph, summary.entity_type, name, row, keys, members) for name in attributes]
+    neighbours, neighbour_counts = _neighbours(graph, entity, limit)
+    former = graph.fetch("select rox_id from state.identities where successor = $entity order by all", entity=entity)
+    return Entity(
+        summary=summary,
+        provisional=row.pop("provisional"),
+        values=[value for value in values if value.value or value.lost],
+        roll_ups={name: value for name, value in row.items() if name.partition(":")[0] not in {*attributes, "entity"}},
+        members=members,
+        member_count=len(memberships),
+        other_names=[lost.value for value in values if value.attribute == "name" for lost in value.lost],
+        former_ids=[identity["rox_id"] for identity in former],
+        neighbours=neighbours,
+        neighbour_counts=neighbour_counts,
+        activities=[
+            Activity(**activity)
+            for activity in graph.fetch(sql_text("entities/activities"), entity=entity, limit=limit)
+        ],
+        history=_history(graph, entity, limit),
+    )
+
+
+def _members(graph: Graph, memberships: list[Row], attributes: Iterable[str]) -> list[Member]:
+    columns = ", ".join(map(identifier, attributes))
+    records = {
+        row["record"]: row
+        for row in graph.fetch(
+            f"select record, entity_type, updated_at, ids, more_values, {columns} from lookup "
+            f"where {is_among('record', (member['record'] for member in memberships))}"
+        )
+    }
+    members = []
+    for membership in memberships:
+        if record := records.get(membership["record"]):
+            values = {name: [record[name]] for name in attributes if record[name]}
+            for more in record["more_values"] or ():
+                values.setdefault(more["attribute"], []).append(more["value"])
+            members.append(
+                Member(
+                    RecordKey(record["entity_type"], membership["source"], membership["source_id"]),
+                    **{name: membership[name] for name in ("object", "method", "score", "from_run")},
+                    updated_at=record["updated_at"],
+                    values=values,
+                    ids=[(held["namespace"], held["value"]) for held in record["ids"] or ()],
+                )
+            )
+    return members
+
+
+def _value(
+    graph: Graph, entity_type: str, attribute: str, row: Row, keys: dict[int, RecordKey], members: list[Member]
+) -> Value:
+    lost: dict[str, list[RecordKey]] = {}
+    for member in members:
+        for value in member.values.get(attribute, ()):
+            if value != row[attribute]:
+                lost.setdefault(value, []).append(member.key)
+    rule = row[f"{attribute}:rule"] or graph.settings.rule_name(entity_type, attribute)
+    return Value(
+        attribute,
+        value=row[attribute],
+        raw_value=row[f"{attribute}:raw"] or row[attribute],
+        record=keys.get(row[f"{attribute}:record"]),
+        rule=rule if row[attribute] else None,
+        lost=[LostValue(value, records) for value, records in lost.items()],
+    )
+
+
+def _neighbours(graph: Graph, entity: int, limit: int) -> tuple[list[Neighbour], dict[tuple[str, bool], int]]:
+    edges = graph.fetch(sql_text("entities/neighbours"), entity=entity, limit=limit)
+    summaries = {found.entity: found for found in summarise(graph, [edge["neighbour"] for edge in edges])}
+    neighbours = [
+        Neighbour(edge["type"], edge["is_outgoing"], summary, edge["sources"], edge["is_primary"])
+        for edge in edges
+        if (summary := summaries.get(edge["neighbour"]))
+    ]
+    neighbours.sort(key=lambda found: (not found.is_outgoing, found.type, not found.is_primary, found.summary.name))
+    return neighbours, {(edge["type"], edge["is_outgoing"]): edge["total"] for edge in edges}
+
+
+def _history(graph: Graph, entity: int, limit: int) -> list[Event]:
+    events = graph.fetch(sql_text("entities/history"), entity=entity, limit=limit)
+    others = is_among("entity", (event["other_entity"] for event in events if event["other_entity"]))
+    ids = {row["entity"]: row["rox_id"] for row in graph.fetch(f"from state.identities where {others}")}
+    return [
+        Event(event["run"], event["finished_at"], event["text"] + ids.get(event["other_entity"], ""))
+        for event in reversed(events)
+    ]

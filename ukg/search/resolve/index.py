@@ -1,0 +1,88 @@
+"""All that a look-up of one entity type reads, from one published graph."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from ukg.model.frames import PAIR, hashed
+from ukg.pipeline.cluster.contradictions import marks_of
+from ukg.pipeline.decisions.applied import applied_mark
+from ukg.pipeline.link import MAX_HOLDERS
+from ukg.store import Graph
+from ukg.system.database import identifier
+
+from .records import Records
+from .resolvers import ROX_ID, fields_of, resolvers_of
+from .table import Row, Table
+
+
+class Index:
+    def __init__(self, graph: Graph, entity_type: str, earlier: "Index | None" = None) -> None:
+        self.entity_type = entity_type
+        self.settings = graph.settings
+        self.attributes = graph.settings.entities[entity_type].attributes
+        self.fields = fields_of(graph.settings, entity_type)
+        self.resolvers = resolvers_of(graph.settings, entity_type)
+        self.run: int = graph.fetch("select max(run) as run from runs")[0]["run"]
+        self.applied = applied_mark(graph)
+        self.records: Records = Records(graph, entity_type, earlier.records if earlier else None)
+        sources = graph.settings.sources
+        mappings = [columns for source in sources.values() for columns in (source, *source.objects.values())]
+        self.namespaces = sorted(
+            {*sources, *self.records.namespaces, *(name for each in mappings for name in each.ids)}
+        )
+
+        identities = graph.query(
+            "select rox_id, entity, coalesce(successor, entity) as live from state.identities "
+            "where entity_type = $entity_type",
+            entity_type=entity_type,
+        )
+        self._identities = Table(identities.with_columns(key=_id_key(pl.col("rox_id"))), "entity", "key")
+        columns = ", ".join(map(identifier, ["entity", "provisional", *self.attributes]))
+        self._values = Table(
+            graph.arrow(f"select {columns} from {identifier(f'state.{entity_type}_values')}"), "entity"
+        )
+        members = graph.rows("state.members", columns=["record", "entity"])
+        self.members = Table(members.join(self.records.numbers, on="record", how="semi"), "record", "entity")
+        self.successors = Table(graph.rows("state.successors", columns=["record", "successor"]), "record")
+
+        shared = graph.rows("state.shared_values", columns=["value", "holders"])
+        self.overshared = frozenset[int](shared.filter(pl.col("holders") >= MAX_HOLDERS)["value"])
+        self.marks = Table(self._marks(graph), "record")
+
+    def entities_of(self, records: list[int]) -> dict[int, int]:
+        return {row["record"]: row["entity"] for row in self.members.where("record", records)}
+
+    def members_of(self, entities: Iterable[int]) -> dict[int, list[int]]:
+        members: dict[int, list[int]] = {}
+        for row in self.members.where("entity", list(entities)):
+            members.setdefault(row["entity"], []).append(row["record"])
+        return members
+
+    def rox_ids(self, entities: Iterable[int]) -> dict[int, str]:
+        return {row["entity"]: row["rox_id"] for row in self._identities.where("entity", list(entities))}
+
+    def values(self, entities: Iterable[int]) -> dict[int, Row]:
+        return {row.pop("entity"): row for row in self._values.where("entity", list(entities))}
+
+    def entities_named(self, rox_ids: list[str]) -> list[int]:
+        """A retired ID gives its successor."""
+        spellings = pl.Series([*rox_ids, *(rox_id.lower() for rox_id in rox_ids)], dtype=pl.String)
+        keys = pl.select(_id_key(pl.lit(spellings))).to_series().to_list()
+        return list(dict.fromkeys(row["live"] for row in self._identities.where("key", keys)))
+
+    def follow(self, records: list[int]) -> list[int]:
+        """Each record's successor, or itself."""
+        successors = {row["record"]: row["successor"] for row in self.successors.where("record", records)}
+        return [successors.get(record, record) for record in records]
+
+    def _marks(self, graph: Graph) -> pl.DataFrame:
+        name = next((field for field in self.fields.values() if field.is_fuzzy), None)
+        doubted = graph.query(f"select {', '.join(PAIR)} from state.pairs where doubted")
+        nodes = self.records.numbers.with_columns(component=0)
+        profiles = self.records.profiles(name)
+        return marks_of(graph, self.settings, self.entity_type, profiles, nodes, doubted, True).drop("component")
+
+
+def _id_key(rox_ids: pl.Expr) -> pl.Expr:
+    return hashed(rox_ids, ROX_ID.attribute)

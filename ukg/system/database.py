@@ -1,0 +1,56 @@
+"""DuckDB as a library: connections, names, and SQL over a frame. Polars is imported only by those who have frames."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+if TYPE_CHECKING:
+    import polars as pl
+    import pyarrow as pa
+from collections.abc import Iterable
+
+
+def identifier(name: str) -> str:
+    """A column or `schema.table`, quoted for SQL."""
+    return ".".join('"' + part.replace('"', '""') + '"' for part in name.split("."))
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """An empty in-memory DuckDB that downloads nothing."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
+    connection.execute("set enable_progress_bar = false").complete()
+    return connection
+
+
+_computing = cache(connect)
+
+
+def select(sql: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """DuckDB's answer, where the frame is the relation `rows`. It needs no graph."""
+    with _computing().cursor() as cursor:
+        cursor.register("rows", as_arrow(rows))
+        answer: pl.DataFrame = cursor.sql(sql).pl()
+    return answer
+
+
+def as_arrow(rows: pl.DataFrame) -> pa.Table:
+    """The newest layout is Polars' own, so no text is copied."""
+    import polars as pl
+
+    return rows.to_arrow(compat_level=pl.CompatLevel.newest())
+
+
+def attach(connection: duckdb.DuckDBPyConnection, file: Path, name: str, options: str) -> None:
+    path = str(file).replace("'", "''")
+    connection.execute(f"attach '{path}' as {name} ({options})").complete()
+
+
+def is_among(column: str, numbers: Iterable[int]) -> str:
+    """A condition with the numbers written out, which DuckDB applies while it scans."""
+    listed = ", ".join(str(int(number)) for number in numbers)
+    # `in` alone only skips row groups; `is true` also skips the other columns of rows that do not match.
+    return f"({column} in ({listed}) and ({column} in ({listed})) is true)" if listed else "false"
