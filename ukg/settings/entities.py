@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from .base import NAME, Name, Section, nearest
 
 # Listed, not imported: commands that only read settings must start quickly.
-KIND_NAMES = sorted(file.stem for file in Path(__file__).parent.with_name("kinds").glob("[a-z]*.py"))
+KIND_NAMES = sorted(file.stem for file in Path(__file__).parents[1].glob("model/kinds/[a-z]*.py"))
 
 
 def _known_kind(kind: str) -> str:
