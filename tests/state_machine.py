@@ -69,23 +69,23 @@ class Team:
         for act in self.acts:
             act.before = None
 
-    def decide(self, desk, leads_to):
+    def decide(self, session, leads_to):
         """Takes one decision, and gives a check of what must hold once it is applied."""
         kind = self.dice.choice(["same", "same", "same", "different", "detach", "pin", "undo", "undo", "undo any"])
         if kind.startswith("undo") and self.acts:
-            return self._undo(desk, self.acts[-1] if kind == "undo" else self.dice.choice(self.acts))
+            return self._undo(session, self.acts[-1] if kind == "undo" else self.dice.choice(self.acts))
         if len(self.held) < 2 or kind.startswith("undo"):
             return None
         one, other = self.dice.sample(sorted(self.held), 2)
         self.story.append(f"{kind} {one} {other}")
         if kind == "pin":
-            return self._pin(desk, one, leads_to)
-        return self._detach(desk, one) if kind == "detach" else self._answer(desk, kind, one, other)
+            return self._pin(session, one, leads_to)
+        return self._detach(session, one) if kind == "detach" else self._answer(session, kind, one, other)
 
-    def _answer(self, desk, verdict, one, other):
-        both, replaced = self.entity(one) | self.entity(other), desk.on_pair(key(one), key(other))
+    def _answer(self, session, verdict, one, other):
+        both, replaced = self.entity(one) | self.entity(other), session.on_pair(key(one), key(other))
         try:
-            [made] = desk.decide([Answer(verdict, key(one), key(other))])
+            [made] = session.decide([Answer(verdict, key(one), key(other))])
         except Contradiction:
             self.story.append("refused")
             assert verdict == "different" or any(both & {*pair} for act in self.acts for pair in act.apart)
@@ -101,38 +101,38 @@ class Team:
             self.joined.append(both)
         return anything
 
-    def _detach(self, desk, record):
+    def _detach(self, session, record):
         rest, rox_id = self.entity(record) - {record}, self.held[record][1]
-        if not (made := desk.detach(key(record))):
+        if not (made := session.detach(key(record))):
             assert not rest
             return None
         self.acts.append(Act(made[0].act, [(record, other) for other in rest], before=self.held))
         self.joined = []
         return lambda leads_to: leads_to[rox_id] in {self.held[other][1] for other in rest}
 
-    def _pin(self, desk, record, leads_to):
+    def _pin(self, session, record, leads_to):
         rox_id, title = self.held[record][1], f"Chief {word(self.dice)}"
         covered = [pin for pin in self.pins if leads_to[pin[1]] == rox_id]
-        made = desk.pin(key(record), "title", title)
+        made = session.pin(key(record), "title", title)
         pin = (made.decided_at, rox_id, title)
         self.pins = [*(each for each in self.pins if each not in covered), pin]
         self.acts.append(Act(made.act, pin=pin, covered=covered, before=self.held))
         return lambda _: self.held[record][2] == title
 
-    def _undo(self, desk, act):
+    def _undo(self, session, act):
         if act is not self.acts[-1]:
             self.forget_what_undo_gives()
         # A decision that was brought back has another number.
-        standing = [each for each in desk.log.select("undone_at is null") if each.act == act.number]
+        standing = [each for each in session.log.select("undone_at is null") if each.act == act.number]
         if act.pin in self.pins:
-            standing = desk.log.select("undone_at is null and value = ?", act.pin[2])
+            standing = session.log.select("undone_at is null and value = ?", act.pin[2])
             self.pins = [*(pin for pin in self.pins if pin != act.pin), *act.covered]
         self.acts.remove(act)
         if not standing:
             self.forget_what_undo_gives()
             return None
         self.story.append(f"undo {standing[0].statement}")
-        desk.undo(standing[0].act)
+        session.undo(standing[0].act)
         self.joined = []
         return lambda _: act.before in (None, self.held)
 
@@ -175,8 +175,8 @@ class Machine:
 
     def decide(self):
         project = self.workspace.project
-        with read_graph(project) as graph, deciding(project, graph, "model") as desk:
-            checks = {team: team.decide(desk, self.leads_to) for team in self.teams}
+        with read_graph(project) as graph, deciding(project, graph, "model") as session:
+            checks = {team: team.decide(session, self.leads_to) for team in self.teams}
         apply_decisions(project)
         return checks
 

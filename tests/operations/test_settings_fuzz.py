@@ -80,7 +80,7 @@ def test_odd_values_and_keys(tmp_path):
     assert outcomes == {"read", "refused"}
 
 
-def test_slips_in_the_text(tmp_path):
+def test_typos_in_the_text(tmp_path):
     dice, outcomes = random.Random(2), set()
     for _ in range(400):
         text = bytearray(VALID.encode())

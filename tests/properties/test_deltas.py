@@ -97,7 +97,7 @@ def stream(dice, worlds, workspace, source):
 def decide(dice, worlds, workspace):
     project = workspace.project
     rows = workspace.sql("select entity_type, source, source_id from lookup order by record")
-    with read_graph(project) as graph, deciding(project, graph, "a test") as desk:
+    with read_graph(project) as graph, deciding(project, graph, "a test") as session:
         for world in dice.choices(worlds, k=len(worlds)):
             entity_type, ending = dice.choice(["company", "person"]), f"{world.number:03}"
             own = (row for row in rows if row["entity_type"] == entity_type and row["source_id"].endswith(ending))
@@ -105,13 +105,13 @@ def decide(dice, worlds, workspace):
             verdict = dice.choice(["same", "same", "different", "detach", "undo", "pin"])
             with suppress(UkgError):  # it contradicts others, or there is nothing to undo
                 if verdict == "detach":
-                    desk.detach(one)
+                    session.detach(one)
                 elif verdict == "undo":
-                    desk.undo(dice.randint(1, desk.log.mark().decision + 1))
+                    session.undo(dice.randint(1, session.log.mark().decision + 1))
                 elif verdict == "pin":
-                    desk.pin(one, "city", dice.choice(["Oslo", "Lima"]))
+                    session.pin(one, "city", dice.choice(["Oslo", "Lima"]))
                 else:
-                    desk.decide([Answer(verdict, one, other)])
+                    session.decide([Answer(verdict, one, other)])
     apply_decisions(project)
 
 

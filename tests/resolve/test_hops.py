@@ -73,7 +73,7 @@ def test_the_best_entity(graph, known, entity_type, attributes, record):
     assert not response["ambiguous"]
 
 
-def test_a_different_number_is_no_slip(graph, hops):
+def test_a_different_number_is_no_typo(graph, hops):
     assert hops(graph.resolve("company", {"name": "Greystone Fund 2"})) == {"salesforce:two": 0}
 
 

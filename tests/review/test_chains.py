@@ -31,8 +31,8 @@ def test_just_the_contradictory_decisions_are_refused(business, seed):
                 trial[frozenset(answer[1:3])] = answer.verdict
                 is_allowed &= is_consistent(trial)
             try:
-                with deciding(business.project, graph, "someone") as desk:
-                    desk.decide(answers)
+                with deciding(business.project, graph, "someone") as session:
+                    session.decide(answers)
                 assert is_allowed
                 verdicts = trial
             except Contradiction as refusal:

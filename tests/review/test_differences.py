@@ -14,7 +14,7 @@ from ukg.settings.entities import BUILT_IN
         ("TX", "CA", ["TX"]),
     ],
 )
-def test_slips_are_marked_by_letter_and_the_rest_by_word(text, other, marked):
+def test_typos_are_marked_by_letter_and_the_rest_by_word(text, other, marked):
     pieces = differences(text, other)
     assert "".join(piece for piece, _ in pieces) == text
     assert [piece for piece, differs in pieces if differs] == marked

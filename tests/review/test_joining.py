@@ -177,8 +177,8 @@ def test_undo_withdraws_what_the_model_learned(sample):
     assert sample.sql("from state.facts where name = 'model'") != model
     assert all(sample.rox_id(one) == sample.rox_id(other) for one, other in questions)
 
-    with read_graph(sample.project) as graph, deciding(sample.project, graph, "Ana", None) as desk:
-        desk.withdraw(desk.log.select("undone_at is null"))
+    with read_graph(sample.project) as graph, deciding(sample.project, graph, "Ana", None) as session:
+        session.withdraw(session.log.select("undone_at is null"))
     sample.run()
     assert sample.sql("from state.facts where name = 'model'") == model
     assert (sample.rox_ids(), sample.questions()) == (before, questions)

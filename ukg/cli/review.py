@@ -19,7 +19,7 @@ from .operating import apply_now
 if TYPE_CHECKING:
     from ukg.model.records import RecordKey
     from ukg.pipeline.decisions import Decision, Verdict
-    from ukg.review.deciding import Answer, Desk
+    from ukg.review.deciding import Answer, DecisionSession
     from ukg.store import Graph
 
 review = typer.Typer()
@@ -37,15 +37,15 @@ Limit = Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="How man
 
 
 @contextmanager
-def _deciding(context: typer.Context, by: str | None, note: str | None) -> Iterator[tuple[Desk, list[str]]]:
+def _deciding(context: typer.Context, by: str | None, note: str | None) -> Iterator[tuple[DecisionSession, list[str]]]:
     """Store what the block decides, then say its lines, then apply it."""
     from ukg.review.deciding import deciding
     from ukg.store import current_user, read_graph
 
     project = current_project(context)
     lines: list[str] = []
-    with read_graph(project) as graph, deciding(project, graph, by or current_user(), note) as desk:
-        yield desk, lines
+    with read_graph(project) as graph, deciding(project, graph, by or current_user(), note) as session:
+        yield session, lines
     for line in lines:
         say(line)
     apply_now(project)
@@ -129,12 +129,12 @@ def _answer(
         left, right = find_pair(graph, *pair, entity_type)
         answers = [Answer(verdict, left, right, Queue(graph, []).score(left, right))]
         _show_contradictions(graph, answers)
-    with _deciding(context, by, note) as (desk, lines):
-        [made] = desk.decide(answers)
+    with _deciding(context, by, note) as (session, lines):
+        [made] = session.decide(answers)
         lines.append(f"Decided that {made.statement}.")
         if (sides := sides_of(made)) and sides.left:
             lines.append(f"Their entities become one, of {len(sides.left | sides.right):,} records.")
-        lines += (f"This replaces: {old}" for old in desk.log.select("replaced_by = ?", made.act))
+        lines += (f"This replaces: {old}" for old in session.log.select("replaced_by = ?", made.act))
 
 
 def _show_contradictions(graph: Graph, answers: list[Answer]) -> None:
@@ -171,9 +171,9 @@ def detach(
     """Take a record out of its entity, and match it afresh."""
     from ukg.search.entities import find_record
 
-    with _deciding(context, by, note) as (desk, lines):
-        key = find_record(desk.graph, record, entity_type)
-        others = [str(decision.records[1]) for decision in desk.detach(key)]
+    with _deciding(context, by, note) as (session, lines):
+        key = find_record(session.graph, record, entity_type)
+        others = [str(decision.records[1]) for decision in session.detach(key)]
         more = f" and {len(others) - 10:,} more" if len(others) > 10 else ""
         lines.append(f"Detached {key} from {', '.join(others[:10])}{more}." if others else f"{key} is alone already.")
 
@@ -191,9 +191,11 @@ def undo(
     """Withdraw the decision on a pair. A detach is withdrawn whole, and a pin gives way to the one before it."""
     from ukg.review import decisions_named
 
-    with _deciding(context, by, note) as (desk, lines):
-        found = _pins(desk, left, pin, entity_type)[-1:] if pin else decisions_named(desk, left, right, entity_type)
-        undone = desk.undo(found[0].act) if pin or found[0].via == "detach" else desk.withdraw(found)
+    with _deciding(context, by, note) as (session, lines):
+        found = (
+            _pins(session, left, pin, entity_type)[-1:] if pin else decisions_named(session, left, right, entity_type)
+        )
+        undone = session.undo(found[0].act) if pin or found[0].via == "detach" else session.withdraw(found)
         lines += (f"Undone: {decision}" for decision in undone)
 
 
@@ -210,8 +212,8 @@ def pin(
     """Make a value survive in the record's entity, whatever the sources say."""
     from ukg.search.entities import find_record
 
-    with _deciding(context, by, note) as (desk, lines):
-        made = desk.pin(find_record(desk.graph, record, entity_type), attribute, value)
+    with _deciding(context, by, note) as (session, lines):
+        made = session.pin(find_record(session.graph, record, entity_type), attribute, value)
         lines.append(f"Pinned: {made.statement}.")
 
 
@@ -225,14 +227,16 @@ def unpin(
     by: By = None,
 ) -> None:
     """Let the sources choose a pinned value again."""
-    with _deciding(context, by, note) as (desk, lines):
-        lines += (f"Undone: {decision}" for decision in desk.withdraw(_pins(desk, record, attribute, entity_type)))
+    with _deciding(context, by, note) as (session, lines):
+        lines += (
+            f"Undone: {decision}" for decision in session.withdraw(_pins(session, record, attribute, entity_type))
+        )
 
 
-def _pins(desk: Desk, record: str, attribute: str, entity_type: str | None) -> list[Decision]:
+def _pins(session: DecisionSession, record: str, attribute: str, entity_type: str | None) -> list[Decision]:
     from ukg.search.entities import find_record
 
-    if not (pins := desk.pins(find_record(desk.graph, record, entity_type), attribute)):
+    if not (pins := session.pins(find_record(session.graph, record, entity_type), attribute)):
         raise UkgError(f"The entity of {record} has no pinned {attribute}. `ukg review log` lists the pins.")
     return pins
 
@@ -252,8 +256,8 @@ def import_answers(
     with read_graph(current_project(context)) as graph:
         answers = read_answers(graph, file, entity_type)
         _show_contradictions(graph, answers)
-    with _deciding(context, by, note) as (desk, lines):
-        made = desk.decide(answers, via="import")
+    with _deciding(context, by, note) as (session, lines):
+        made = session.decide(answers, via="import")
         sames = sum(decision.verdict == "same" for decision in made)
         lines.append(f"Stored {len(made):,} decisions: {sames:,} same, {len(made) - sames:,} different.")
         if len(made) < len(answers):

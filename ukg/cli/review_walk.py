@@ -89,14 +89,16 @@ class Walk:
         from ukg.review.deciding import deciding
         from ukg.store import read_graph
 
-        with read_graph(self._project) as now, deciding(self._project, now, self._by, note) as desk:
+        with read_graph(self._project) as now, deciding(self._project, now, self._by, note) as session:
             if chosen is None:
                 if not self._acts:
                     raise UkgError("You have decided nothing yet.")
-                desk.undo(self._acts.pop())
+                session.undo(self._acts.pop())
                 return
-            require_unchanged(desk, Seen.of(graph, seen), [record for each in questions for record in each.records])
-            made = desk.decide(answers_to(questions[0].left, [(each.right, each.score) for each in questions], chosen))
+            require_unchanged(session, Seen.of(graph, seen), [record for each in questions for record in each.records])
+            made = session.decide(
+                answers_to(questions[0].left, [(each.right, each.score) for each in questions], chosen)
+            )
         self._acts.append(made[0].act)
 
 

@@ -58,13 +58,13 @@ class Dice:
         """With one letter after the first dropped, doubled, replaced or swapped with the next."""
         place = 1 + (self.fraction() * (text.str.len_chars().cast(pl.Int64) - 2).clip(0)).cast(pl.Int64)
         letter, following = text.str.slice(place, 1), text.str.slice(place + 1, 1)
-        slip = self.either(
+        typo = self.either(
             following,
             (0.2, letter + letter + following),
             (0.2, self.pick(list("aeinorst")) + following),
             (0.3, following + letter),
         )
-        return text.str.slice(0, place) + slip + text.str.slice(place + 2)
+        return text.str.slice(0, place) + typo + text.str.slice(place + 2)
 
     def moment(self, days: int) -> pl.Expr:
         """A time in the last `days`, as Zendesk and Segment write it but for the zone."""

@@ -35,7 +35,7 @@ class Answer(NamedTuple):
     score: float | None = None
 
 
-class Desk:
+class DecisionSession:
     """One person's turn at the log. A refusal leaves all of it unstored."""
 
     def __init__(self, log: Log, graph: Graph, by: str, note: str | None) -> None:
@@ -230,8 +230,8 @@ class Desk:
 
 
 @contextmanager
-def deciding(project: Project, graph: Graph, by: str, note: str | None = None) -> Iterator[Desk]:
+def deciding(project: Project, graph: Graph, by: str, note: str | None = None) -> Iterator[DecisionSession]:
     """Decisions made in the block are stored when it ends. `apply_decisions` applies them."""
     require_log(project, graph)
     with open_log(project, write=True) as log:
-        yield Desk(log, graph, by, note)
+        yield DecisionSession(log, graph, by, note)

@@ -10,7 +10,7 @@ from ukg.model.kinds import form
 from ukg.settings.entities import ADDRESS, BUILT_IN
 
 # Values this close are marked letter by letter, and others word by word.
-SLIP = 2
+TYPO = 2
 
 Pieces = list[tuple[str, bool]]  # text, and whether it differs
 
@@ -66,8 +66,8 @@ def _address(parts: tuple[Cell, ...]) -> Cell:
 
 def differences(text: str, other: str) -> Pieces:
     """The text in pieces, with those marked that the other lacks."""
-    is_slip = len(text) > 2 * SLIP and Levenshtein.distance(text.lower(), other.lower(), score_cutoff=SLIP) <= SLIP
-    own, theirs = (re.findall(r"(?s)." if is_slip else r"\w+|\W+", each) for each in (text, other))
+    is_typo = len(text) > 2 * TYPO and Levenshtein.distance(text.lower(), other.lower(), score_cutoff=TYPO) <= TYPO
+    own, theirs = (re.findall(r"(?s)." if is_typo else r"\w+|\W+", each) for each in (text, other))
     steps = Indel.opcodes([*map(str.casefold, own)], [*map(str.casefold, theirs)])
     return [
         ("".join(own[step.src_start : step.src_end]), step.tag != "equal")

@@ -46,10 +46,10 @@ def explain(graph: Graph, left: RecordKey, right: RecordKey) -> Explanation:
     matcher = Matcher(graph, graph.settings, left.entity_type, load_models(graph)[left.entity_type])
     score, packed = (
         matcher.weigh(pair)
-        .select(SCORE.alias("score"), packed_evidence(matcher.scheme, matcher.model).alias("evidence"))
+        .select(SCORE.alias("score"), packed_evidence(matcher.strategy, matcher.model).alias("evidence"))
         .row(0)
     )
-    evidence = unpack_evidence(packed, evidence_labels(matcher.scheme))
+    evidence = unpack_evidence(packed, evidence_labels(matcher.strategy))
 
     entities = dict(graph.rows("state.members", records_in(pair), ["record", "entity"]).rows())
     groups = [_fellow_members(graph, record, entities.get(record)) for record in (one, other)]

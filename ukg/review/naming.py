@@ -11,7 +11,7 @@ from ukg.search.entities import find_record
 from ukg.store import Graph
 from ukg.system.database import identifier, is_among
 
-from .deciding import Desk
+from .deciding import DecisionSession
 
 
 def find_pair(graph: Graph, left: str, right: str, entity_type: str | None) -> tuple[RecordKey, RecordKey]:
@@ -26,21 +26,21 @@ def find_pair(graph: Graph, left: str, right: str, entity_type: str | None) -> t
     return find_record(graph, left, entity_type), find_record(graph, right, entity_type)
 
 
-def decisions_named(desk: Desk, left: str, right: str | None, entity_type: str | None) -> list[Decision]:
+def decisions_named(session: DecisionSession, left: str, right: str | None, entity_type: str | None) -> list[Decision]:
     """The decisions in force on a pair, or of a record's latest detach. The records may be gone by now."""
     texts = [left] if right is None else [left, right]
-    types = [entity_type] if entity_type else desk.graph.settings.entities
+    types = [entity_type] if entity_type else session.graph.settings.entities
 
     def known_as(name: str, text: str) -> RecordKey:
         with suppress(UkgError):
-            return find_record(desk.graph, text, name)
+            return find_record(session.graph, text, name)
         source, _, source_id = text.partition(":")
         return RecordKey(name, source, source_id)
 
     def in_force(record: RecordKey, other: RecordKey | None = None) -> list[Decision]:
         if other:
-            return desk.on_pair(record, other) or desk.joining(record, other)
-        about = desk.log.about([record])
+            return session.on_pair(record, other) or session.joining(record, other)
+        about = session.log.about([record])
         return [each for each in about if each.via == "detach" and each.records[0] == record and not each.undone_at][
             -1:
         ]

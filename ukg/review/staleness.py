@@ -9,7 +9,7 @@ from ukg.pipeline.decisions import Decision, Mark, entity_of, entity_records, pi
 from ukg.store import Graph, sql_text
 from ukg.system.database import is_among
 
-from .deciding import Desk
+from .deciding import DecisionSession
 
 SEEN_PATTERN = r"^[0-9]{1,9}\.[0-9]{1,15}\.[0-9]{1,15}$"
 
@@ -47,15 +47,17 @@ class Stale(UkgError):
         super().__init__(" ".join(["Nothing was stored, because this changed since you looked.", *changes, *moves]))
 
 
-def require_unchanged(desk: Desk, seen: Seen, records: Sequence[RecordKey], attribute: str | None = None) -> None:
+def require_unchanged(
+    session: DecisionSession, seen: Seen, records: Sequence[RecordKey], attribute: str | None = None
+) -> None:
     """Refuse if the records' entities were decided on, or gained or lost records. `attribute` is for a pin."""
-    decisions = desk.log.since(seen.mark)
-    involved = set[RecordKey]().union(*entity_records(desk.graph, records).values()) if decisions else set()
+    decisions = session.log.since(seen.mark)
+    involved = set[RecordKey]().union(*entity_records(session.graph, records).values()) if decisions else set()
 
     def bears(decision: Decision) -> bool:
         if decision.verdict == "pin":
             return decision.attribute == attribute and decision in pins_of(
-                desk.log, desk.graph, entity_of(desk.graph, records[0])[0]
+                session.log, session.graph, entity_of(session.graph, records[0])[0]
             )
         # That one of them differs from some third entity changes nothing here.
         is_aside = decision.verdict == "different" and decision.via != "detach" and not decision.undone_at
@@ -64,6 +66,6 @@ def require_unchanged(desk: Desk, seen: Seen, records: Sequence[RecordKey], attr
     decisions = [decision for decision in decisions if bears(decision)]
     sql = sql_text("review/moves").format(given=is_among("record", (record.number for record in records)))
     # A pin holds whoever the members are.
-    moves = [] if attribute else desk.graph.fetch(sql, run=seen.run)
+    moves = [] if attribute else session.graph.fetch(sql, run=seen.run)
     if decisions or moves:
         raise Stale(decisions, [f"{row['source']}:{row['source_id']} has {row['move']}." for row in moves])

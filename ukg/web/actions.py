@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from ukg.model.records import RecordKey
 from ukg.pipeline.decisions import Decision, Verdict
 from ukg.review import SEEN_PATTERN, Queue, Seen, Stale, find_pair, require_unchanged
-from ukg.review.deciding import Answer, Desk, deciding
+from ukg.review.deciding import Answer, DecisionSession, deciding
 from ukg.search.entities import find_record
 
 from .site import Visit
@@ -52,28 +52,32 @@ class Pin(OnRecords):
 
 
 @contextmanager
-def _at_desk(visit: Visit, action: Action) -> Iterator[Desk]:
-    with deciding(visit.project, visit.graph, visit.reviewer, action.note) as desk:
-        yield desk
+def _session_for(visit: Visit, action: Action) -> Iterator[DecisionSession]:
+    with deciding(visit.project, visit.graph, visit.reviewer, action.note) as session:
+        yield session
     visit.site.applier.wake()
 
 
 def _check(
-    desk: Desk, action: OnRecords, records: list[RecordKey], replaced: list[Decision], attribute: str | None = None
+    session: DecisionSession,
+    action: OnRecords,
+    records: list[RecordKey],
+    replaced: list[Decision],
+    attribute: str | None = None,
 ) -> None:
     """A caller who does not say what they saw may replace nothing that another person decided."""
     if action.seen:
-        require_unchanged(desk, Seen.read(action.seen), records, attribute)
-    elif others := [decision for decision in replaced if decision.decided_by != desk.by]:
+        require_unchanged(session, Seen.read(action.seen), records, attribute)
+    elif others := [decision for decision in replaced if decision.decided_by != session.by]:
         raise Stale(others, ["To replace that, send `seen` from the entity as it is now."])
 
 
 def answer(visit: Visit, action: OnRecords, answers: list[Answer]) -> list[Decision]:
-    with _at_desk(visit, action) as desk:
+    with _session_for(visit, action) as session:
         records = [record for each in answers for record in (each.left, each.right)]
-        replaced = [] if action.seen else [old for each in answers for old in desk.on_pair(each.left, each.right)]
-        _check(desk, action, records, replaced)
-        return desk.decide(answers)
+        replaced = [] if action.seen else [old for each in answers for old in session.on_pair(each.left, each.right)]
+        _check(session, action, records, replaced)
+        return session.decide(answers)
 
 
 def answer_in(visit: Visit, action: Decide) -> Answer:
@@ -83,23 +87,23 @@ def answer_in(visit: Visit, action: Decide) -> Answer:
 
 def detach(visit: Visit, action: Detach) -> list[Decision]:
     record = find_record(visit.graph, action.record, action.entity_type)
-    with _at_desk(visit, action) as desk:
-        _check(desk, action, [record], [])
-        return desk.detach(record)
+    with _session_for(visit, action) as session:
+        _check(session, action, [record], [])
+        return session.detach(record)
 
 
 def pin(visit: Visit, action: Pin) -> list[Decision]:
     record = find_record(visit.graph, action.record, action.entity_type)
-    with _at_desk(visit, action) as desk:
-        _check(desk, action, [record], desk.pins(record, action.attribute), action.attribute)
-        return [desk.pin(record, action.attribute, action.value)]
+    with _session_for(visit, action) as session:
+        _check(session, action, [record], session.pins(record, action.attribute), action.attribute)
+        return [session.pin(record, action.attribute, action.value)]
 
 
 def undo(visit: Visit, act: int, action: Action) -> list[Decision]:
-    with _at_desk(visit, action) as desk:
-        made = desk.log.select("act = ?", act)
+    with _session_for(visit, action) as session:
+        made = session.log.select("act = ?", act)
         if made and all(decision.undone_at for decision in made):
-            successors = desk.log.select("act = ? and undone_at is null", made[0].replaced_by)
+            successors = session.log.select("act = ? and undone_at is null", made[0].replaced_by)
             raise Stale([made[0], *successors])
-        desk.undo(act)
-        return desk.log.select("act = ?", act)
+        session.undo(act)
+        return session.log.select("act = ?", act)

@@ -22,7 +22,7 @@ class Kind:
     exact_form: Callable[[pl.Series], pl.Series] | None = None  # for resolvers, where `form` drops too much
     # How many other entities are expected to hold a value, before the data says more.
     other_holders: float = 20
-    is_typed: bool = False  # a slip of the keyboard is likelier than a near neighbour
+    is_typed: bool = False  # a typo is likelier than a near neighbour
     is_identifier: bool = False  # one entity holds it, so it proves nothing once many do
 
 

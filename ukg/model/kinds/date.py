@@ -13,7 +13,7 @@ def clean(values: pl.Series, region: str) -> pl.Series:
     text = pl.col("text")
     dates = values.to_frame("text").select(
         pl.coalesce(
-            # An impossible date in this shape is kept: it is usually one slip from the right one.
+            # An impossible date in this shape is kept: it is usually one typo from the right one.
             text.str.extract(r"^(\d{4}-\d\d-\d\d)(?:$|[T ])"),
             *(text.str.to_date(spelling, strict=False).cast(pl.String) for spelling in SPELLINGS),
             text,

@@ -15,7 +15,7 @@ from ukg.store import Graph
 from .contradictions import EXPLANATIONS, births_of, marks_of
 from .groups import Group
 from .joining import SUCCESSOR, Joining
-from .ties import SCORED, Ties
+from .linkages import SCORED, Linkages
 
 MAX_COMPLETED = 120  # in a larger component, only records with a neighbour in common are compared
 MAX_NEIGHBOURS = 40
@@ -35,7 +35,7 @@ def all_pairs(nodes: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
 
 @contextmanager
 def _undisturbed() -> Iterator[None]:
-    """Threads would only take Python from each other, and it would search the ties for garbage again and again."""
+    """Threads would only take Python from each other, and it would search the linkages for garbage again and again."""
     with _settling:
         was_on = gc.isenabled()
         gc.disable()
@@ -57,26 +57,28 @@ def settle(
     thresholds: Thresholds,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each record's `group`, and the questions. `edges` has `method` as a number, and includes decisions."""
-    groups, ties = _single_groups(nodes, marks, births), Ties(weighed, edges, matcher, thresholds)
-    for pair, (left, right) in enumerate(zip(*(ties.pairs[side].to_list() for side in PAIR), strict=True)):
+    groups, linkages = _single_groups(nodes, marks, births), Linkages(weighed, edges, matcher, thresholds)
+    for pair, (left, right) in enumerate(zip(*(linkages.pairs[side].to_list() for side in PAIR), strict=True)):
         one, other = groups[left], groups[right]
-        one.ties[other] = other.ties[one] = [pair]
+        one.linkages[other] = other.linkages[one] = [pair]
 
-    joining = Joining(groups, ties, thresholds)
+    joining = Joining(groups, linkages, thresholds)
     # Where a `different` stands in the way, a member gives way, and not the two that a person joined.
     for left, right in edges.filter(pl.col("method") <= SUCCESSOR).sort("method", "is_within_side", *PAIR)[PAIR].rows():
         joining.join_decided(left, right)
-    joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") < SCORED).select(PAIR).rows())
-    joining.join_pairs(ties.pairs.filter("is_edge", pl.col("method") == SCORED).select(PAIR).rows())
+    joining.join_pairs(linkages.pairs.filter("is_edge", pl.col("method") < SCORED).select(PAIR).rows())
+    joining.join_pairs(linkages.pairs.filter("is_edge", pl.col("method") == SCORED).select(PAIR).rows())
 
     asked = pl.DataFrame(
         list(joining.questions()), {"pair": pl.UInt32, "score": pl.Float64, "reason": pl.String}, orient="row"
     )
     labels = {group: min(group.records) for group in set(groups.values())}
     for group in labels:  # they refer to each other, and would wait for the collector
-        group.ties.clear()
+        group.linkages.clear()
     rows = {"record": list(groups), "group": [labels[group] for group in groups.values()]}
-    return pl.DataFrame(rows, dict.fromkeys(rows, pl.Int64)), ties.pairs[asked["pair"], PAIR].hstack(asked.drop("pair"))
+    return pl.DataFrame(rows, dict.fromkeys(rows, pl.Int64)), linkages.pairs[asked["pair"], PAIR].hstack(
+        asked.drop("pair")
+    )
 
 
 def contradictions_between(

@@ -102,7 +102,7 @@ def births_of(profiles: pl.DataFrame) -> pl.DataFrame:
 
 
 def born_apart(one: date, other: date) -> bool:
-    """Too far apart for one person, and too unlike for a slip."""
+    """Too far apart for one person, and too unlike for a typo."""
     earlier, later = sorted((one, other))
     is_far = (later.year - YEARS_APART, later.month, later.day) > (earlier.year, earlier.month, earlier.day)
     return is_far and OSA.distance(one.isoformat(), other.isoformat()) > 2

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from .contradictions import Cause, born_apart
-from .ties import Tie
+from .linkages import Linkage
 
 
 @dataclass(slots=True, eq=False)
@@ -13,7 +13,7 @@ class Group:
     component: int = 0
     marks: dict[tuple[int, int], set[int]] = field(default_factory=dict)  # (cause, subject): sides
     births: set[date] = field(default_factory=set)
-    ties: dict["Group", Tie] = field(default_factory=dict)
+    linkages: dict["Group", Linkage] = field(default_factory=dict)
 
     def contradiction(self, other: "Group") -> Cause | None:
         """The most authoritative thing that keeps the two apart."""
@@ -30,14 +30,14 @@ class Group:
         self.births |= other.births
         for mark, sides in other.marks.items():
             self.marks.setdefault(mark, set()).update(sides)
-        self.ties.pop(other, None)
-        for neighbour, tie in other.ties.items():
+        self.linkages.pop(other, None)
+        for neighbour, linkage in other.linkages.items():
             if neighbour is not self:
-                del neighbour.ties[other]
-                if own := self.ties.get(neighbour):
+                del neighbour.linkages[other]
+                if own := self.linkages.get(neighbour):
                     first = len(own)
-                    own += tie
+                    own += linkage
                     if own[first] < own[0]:
                         own[0], own[first] = own[first], own[0]
                 else:
-                    self.ties[neighbour] = neighbour.ties[self] = tie
+                    self.linkages[neighbour] = neighbour.linkages[self] = linkage

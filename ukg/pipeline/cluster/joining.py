@@ -10,7 +10,7 @@ from ukg.settings import Thresholds
 
 from .contradictions import EXPLANATIONS, Cause
 from .groups import Group
-from .ties import SCORED, Tie, Ties
+from .linkages import SCORED, Linkage, Linkages
 
 SUCCESSOR = METHODS.index("successor")
 ABOUT_EQUAL = 1.4  # in log-odds: a fit has to be four times as likely as its rival to win
@@ -23,17 +23,17 @@ def probability(log_odds: float) -> float:
 
 
 class Question(NamedTuple):
-    pair: int  # its position in `Ties.pairs`
+    pair: int  # its position in `Linkages.pairs`
     score: float
     reason: str | None  # None where the evidence itself is the reason
 
 
 class Joining:
-    def __init__(self, groups: dict[int, Group], ties: Ties, thresholds: Thresholds) -> None:
+    def __init__(self, groups: dict[int, Group], linkages: Linkages, thresholds: Thresholds) -> None:
         """`groups` gives each record's group, and is kept up to date."""
         self.groups = groups
         self._thresholds = thresholds
-        self._ties = ties
+        self._linkages = linkages
         self._torn: defaultdict[int, dict[tuple[Group, Group], bool]] = defaultdict(dict)  # until a component changes
 
     def join_decided(self, left: int, right: int) -> None:
@@ -50,7 +50,7 @@ class Joining:
                 one, other = self.groups[left], self.groups[right]
                 if one is other or one.contradiction(other) is not None:
                     continue
-                if self._fits(one.ties[other]) and not self._is_either_torn(one, other):
+                if self._fits(one.linkages[other]) and not self._is_either_torn(one, other):
                     self._join(one, other)
                 else:
                     waiting.append((left, right))
@@ -60,29 +60,29 @@ class Joining:
 
     def questions(self) -> Iterator[Question]:
         for one in set(self.groups.values()):
-            for other, tie in one.ties.items():
-                if one.records[0] < other.records[0] and (question := self._question(one, other, tie)):
+            for other, linkage in one.linkages.items():
+                if one.records[0] < other.records[0] and (question := self._question(one, other, linkage)):
                     yield question
 
     def _join(self, one: Group, other: Group) -> None:
-        if len(one.ties) + len(one.records) < len(other.ties) + len(other.records):
+        if len(one.linkages) + len(one.records) < len(other.linkages) + len(other.records):
             one, other = other, one
         one.absorb(other)
         self._torn.pop(one.component, None)
         for record in other.records:
             self.groups[record] = one
 
-    def _fits(self, tie: Tie) -> bool:
-        if self._ties.methods[tie[0]] < SCORED:
+    def _fits(self, linkage: Linkage) -> bool:
+        if self._linkages.methods[linkage[0]] < SCORED:
             return True
-        if self._ties.scores[tie[0]] < self._thresholds.merge:
+        if self._linkages.scores[linkage[0]] < self._thresholds.merge:
             return False
-        evidence = self._ties.evidence(tie)
+        evidence = self._linkages.evidence(linkage)
         return not evidence.is_opposed and probability(evidence.log_odds) >= self._thresholds.merge
 
-    def _score(self, tie: Tie) -> float:
+    def _score(self, linkage: Linkage) -> float:
         """The best pair's, unless the groups as wholes say less."""
-        return probability(min(self._ties.log_odds[tie[0]], self._ties.evidence(tie).log_odds))
+        return probability(min(self._linkages.log_odds[linkage[0]], self._linkages.evidence(linkage).log_odds))
 
     def _is_either_torn(self, one: Group, other: Group) -> bool:
         known = self._torn[one.component]
@@ -92,51 +92,51 @@ class Joining:
 
     def _is_torn(self, group: Group, chosen: Group) -> bool:
         """Whether the group fits another about as well, which joining the chosen one would shut out."""
-        tie, methods, log_odds = group.ties[chosen], self._ties.methods, self._ties.log_odds
-        method = methods[tie[0]]
-        least = log_odds[tie[0]] - ABOUT_EQUAL if method == SCORED else -math.inf
-        rivals = group.ties
+        linkage, methods, log_odds = group.linkages[chosen], self._linkages.methods, self._linkages.log_odds
+        method = methods[linkage[0]]
+        least = log_odds[linkage[0]] - ABOUT_EQUAL if method == SCORED else -math.inf
+        rivals = group.linkages
         # Only a mark, a birth date or a pair of their own can set a rival against the chosen one.
-        if len(rivals) > 2 * len(chosen.ties) and not (chosen.marks or chosen.births):
-            rivals = {rival: rivals[rival] for rival in chosen.ties if rival in rivals}
-        for rival, rival_tie in rivals.items():
-            if log_odds[rival_tie[0]] < least or methods[rival_tie[0]] != method or rival is chosen:
+        if len(rivals) > 2 * len(chosen.linkages) and not (chosen.marks or chosen.births):
+            rivals = {rival: rivals[rival] for rival in chosen.linkages if rival in rivals}
+        for rival, rival_linkage in rivals.items():
+            if log_odds[rival_linkage[0]] < least or methods[rival_linkage[0]] != method or rival is chosen:
                 continue
-            if method == SCORED and not self._is_about_as_good(rival_tie, tie):
+            if method == SCORED and not self._is_about_as_good(rival_linkage, linkage):
                 continue
             if group.contradiction(rival) is None and (
                 chosen.contradiction(rival) is not None
-                or (method == SCORED and self._spoils(chosen.ties.get(rival), rival_tie))
+                or (method == SCORED and self._spoils(chosen.linkages.get(rival), rival_linkage))
             ):
                 return True
         return False
 
-    def _is_about_as_good(self, rival_tie: Tie, tie: Tie) -> bool:
-        rival, own = self._ties.evidence(rival_tie), self._ties.evidence(tie)
+    def _is_about_as_good(self, rival_linkage: Linkage, linkage: Linkage) -> bool:
+        rival, own = self._linkages.evidence(rival_linkage), self._linkages.evidence(linkage)
         # The lower sum stops growing once relatives are ruled out, so the sum against strangers counts too.
         return (
             rival.log_odds >= own.log_odds - ABOUT_EQUAL and rival.stranger >= own.stranger - ABOUT_EQUAL_TO_STRANGERS
         )
 
-    def _spoils(self, added: Tie | None, tie: Tie) -> bool:
-        """Whether a tie would be lost if the pairs of another were added to it."""
+    def _spoils(self, added: Linkage | None, linkage: Linkage) -> bool:
+        """Whether a linkage would be lost if the pairs of another were added to it."""
         if added is None:
             return False
-        combined = self._ties.together(tie, added)
-        if combined.is_opposed or combined.log_odds >= self._ties.evidence(tie).log_odds - ABOUT_EQUAL:
+        combined = self._linkages.together(linkage, added)
+        if combined.is_opposed or combined.log_odds >= self._linkages.evidence(linkage).log_odds - ABOUT_EQUAL:
             return combined.is_opposed
         right = probability(combined.log_odds)
         # If the two are probably one, the group is in the wrong one only half as often as they are not.
-        return ((1 + right) / 2 if self._ties.evidence(added).log_odds > 0 else right) < self._thresholds.merge
+        return ((1 + right) / 2 if self._linkages.evidence(added).log_odds > 0 else right) < self._thresholds.merge
 
-    def _question(self, one: Group, other: Group, tie: Tie) -> Question | None:
-        method = self._ties.methods[tie[0]]
-        if method == SCORED and self._ties.scores[tie[0]] < self._thresholds.review:
+    def _question(self, one: Group, other: Group, linkage: Linkage) -> Question | None:
+        method = self._linkages.methods[linkage[0]]
+        if method == SCORED and self._linkages.scores[linkage[0]] < self._thresholds.review:
             return None
         cause = one.contradiction(other)
         if cause is Cause.DECISION or cause is not None and method == SCORED:
             return None
-        score = 1.0 if method < SCORED else self._score(tie)
+        score = 1.0 if method < SCORED else self._score(linkage)
         if score < self._thresholds.review:
             return None
         reason = None
@@ -148,4 +148,4 @@ class Joining:
             reason = "One of them fits another about as well, and cannot be both."
         elif score >= self._thresholds.merge:
             reason = "Some of their records agree, but others plainly disagree."
-        return Question(tie[0], score, reason)
+        return Question(linkage[0], score, reason)

@@ -12,7 +12,7 @@ MOST_SAID = 3
 
 def with_reasons(questions: pl.DataFrame, weighed: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
     """Each reason starts with what agrees and what does not."""
-    comparisons = matcher.scheme.comparisons
+    comparisons = matcher.strategy.comparisons
     if questions.is_empty():
         return questions
     labels = pl.lit(pl.Series([level.label for level in levels_of(comparisons)]))
@@ -21,7 +21,7 @@ def with_reasons(questions: pl.DataFrame, weighed: pl.DataFrame, matcher: Matche
         asked.select(*PAIR, label=labels.gather(pl.col(name)), weight=f"{name}:stranger")
         for name in (comparison.name for comparison in comparisons)
     ).drop_nulls()
-    pieces = pieces.filter(~pl.col("label").is_in([level.label for level in matcher.scheme.within_source.levels]))
+    pieces = pieces.filter(~pl.col("label").is_in([level.label for level in matcher.strategy.within_source.levels]))
     weight = pl.col("weight")
 
     def listed(side: pl.Expr) -> pl.Expr:

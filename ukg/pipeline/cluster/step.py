@@ -18,8 +18,8 @@ from .components import components
 from .contested import MAX_COMPLETED, all_pairs, settle
 from .contradictions import births_of, marks_of, suspect_components
 from .decided import decided_pairs, spanning_pairs
+from .linkages import SCORED, disagreement
 from .reasons import with_reasons
-from .ties import SCORED, disagreement
 
 SOME_DISAGREEMENT = -1.5
 BATCH_PAIRS = 90_000

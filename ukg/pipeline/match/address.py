@@ -1,10 +1,13 @@
 """Street, postcode, city, region and country go together, so they are one piece of evidence."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
-from .comparison import Comparison, Level, at_least, both, differ, equal, held_by, larger, on_rows
+from ukg.model.weights import shipped_number
+
+from .comparison import Comparison, both, differ, equal, larger, on_rows, shipped_level
 from .measures import edits, form_of, hash_of
 from .model import Model, column_of, tally
 
@@ -49,32 +52,31 @@ def describe_addresses(pairs: pl.DataFrame) -> pl.DataFrame:
 def address_comparisons(implied: pl.Expr) -> list[Comparison]:
     """`implied`: other evidence already puts the two in one place. The country counts where nothing finer does."""
 
-    def shared(label: str, when: pl.Expr, others: pl.Expr, related: float) -> Level:
-        return Level(label, when, at_least(held_by(others), 0.6, implied), related)
-
+    level = partial(shipped_level, "address")
     city_length, city_edits = pl.col("left_city").str.len_chars(), pl.col("city_edits")
     same_city = equal("city") | (city_edits == 1) & (city_length > 3) | (city_edits == 2) & (city_length > 6)
     same_door = pl.col("same_street") & ~(differ("postcode") & differ("city") & ~same_city)
-    cities, postcodes = larger("city_count") + 20, larger("postcode_count")
-    # Where postcodes are all digits, neighbours are one slip apart.
-    postcode_slip = (pl.col("postcode_edits") == 1) & pl.col("left_postcode").str.contains("[a-z]")
+    cities, postcodes = larger("city_count") + shipped_number("unseen", "city"), larger("postcode_count")
+    # Where postcodes are all digits, neighbours are one typo apart.
+    postcode_typo = (pl.col("postcode_edits") == 1) & pl.col("left_postcode").str.contains("[a-z]")
+    elsewhere = differ("postcode") | differ("street")
     agrees = same_door | equal("postcode") | same_city
     is_abroad = differ("country") & ~agrees
     is_local = (both("street") | both("postcode") | both("city")) & ~is_abroad
     place = [
-        shared("same street address", same_door, larger("street_count"), 0.5),
-        shared("same postcode", equal("postcode"), postcodes + 2, 0.6),
-        shared("postcodes one slip apart", postcode_slip, postcodes * 6 + 10, 0.7),
-        shared("same city, another address", same_city & (differ("postcode") | differ("street")), cities * 4, 1.5),
-        shared("same city", same_city, cities * 1.2, 0.7),
-        Level("different places in one region", equal("region"), 0.15, 0.2, same=0.04),
-        Level("different places", pl.lit(True), 0.9, 0.5, same=0.1),
+        level("same street address", same_door, count=larger("street_count"), implied=implied),
+        level("same postcode", equal("postcode"), count=postcodes, implied=implied),
+        level("postcodes one typo apart", postcode_typo, count=postcodes, implied=implied),
+        level("same city, another address", same_city & elsewhere, count=cities, implied=implied),
+        level("same city", same_city, count=cities, implied=implied),
+        level("different places in one region", equal("region")),
+        level("different places"),
     ]
     land = [
-        Level("different countries", is_abroad, 0.6, 0.4, same=0.02),
-        Level("same country too", is_local, 1, 1),
-        Level("same region", equal("region"), 0.3, 0.8, is_vague=True),
-        Level("same country", pl.lit(True), held_by(larger("country_count") * 2 + 800), 0.8, is_vague=True),
+        level("different countries", is_abroad),
+        level("same country too", is_local),
+        level("same region", equal("region")),
+        level("same country", count=larger("country_count")),
     ]
     return [
         Comparison("address", is_local, place),

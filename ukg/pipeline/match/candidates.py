@@ -14,7 +14,7 @@ from .tfidf import TfIdf
 Halves = NDArray[np.uint32]
 MAX_BLOCK = 40
 MAX_LOOSE_BLOCK = 6
-SHORTEST_WITH_SLIP = 6
+SHORTEST_WITH_TYPO = 6
 NO_KEYS = pl.DataFrame(schema={"record": pl.UInt32, "key": pl.UInt32})
 
 
@@ -61,12 +61,12 @@ def trigram_keys(profiles: pl.DataFrame, column: str, tfidf: TfIdf) -> pl.DataFr
     return keyed(texts, f"{column} trigrams", pl.lit(tfidf.rarest(texts[column], 4)), strength=Strength.LOOSE)
 
 
-def slip_keys(profiles: pl.DataFrame, purpose: str, column: str) -> Iterator[pl.DataFrame]:
-    """One slip spoils one third of a text, so the other two thirds make a key."""
+def typo_keys(profiles: pl.DataFrame, purpose: str, column: str) -> Iterator[pl.DataFrame]:
+    """One typo spoils one third of a text, so the other two thirds make a key."""
     text, length = pl.col(column), pl.col(column).str.len_chars().cast(pl.Int32)
-    texts = profiles.select("record", column).filter(length >= SHORTEST_WITH_SLIP)
+    texts = profiles.select("record", column).filter(length >= SHORTEST_WITH_TYPO)
     # A dropped letter can change the size of a third, so a text on that edge is cut both ways.
-    on_edge = texts.filter(length % 3 == 0, length > SHORTEST_WITH_SLIP)
+    on_edge = texts.filter(length % 3 == 0, length > SHORTEST_WITH_TYPO)
     for rows, third in ((texts, length // 3), (on_edge, length // 3 - 1)):
         cuts = [
             [text.str.head(2 * third)],

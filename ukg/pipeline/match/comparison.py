@@ -12,10 +12,11 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
+from ukg.model.weights import chances_of
+
 Chance = float | pl.Expr
 POPULATION = pl.col("population")
-# A vague agreement (an initial) must not hide a plain disagreement elsewhere in two groups.
-PLAIN, VAGUE, MISSING = 0, 1, 2
+OTHERWISE = pl.lit(True)
 
 
 def left(column: str) -> pl.Expr:
@@ -46,16 +47,6 @@ def smaller(column: str) -> pl.Expr:
     return pl.min_horizontal(left(column), right(column))
 
 
-def held_by(others: Chance) -> pl.Expr:
-    """The chance that a stranger holds a value that this many others are expected to hold."""
-    return others / POPULATION
-
-
-def at_least(chance: pl.Expr, floor: Chance, when: pl.Expr) -> pl.Expr:
-    """For evidence that mostly follows from other evidence, as colleagues share an address."""
-    return pl.when(when).then(pl.max_horizontal(chance, floor)).otherwise(chance)
-
-
 @dataclass(frozen=True)
 class Level:
     """One outcome of a comparison, and its chance for each kind of pair.
@@ -70,6 +61,28 @@ class Level:
     same: float | None = None  # as shipped; the model adapts it to the data
     most: float = 1  # what adapting may raise `same` to, where it could mistake relatives for matches
     is_vague: bool = False
+
+
+def shipped_level(
+    section: str,
+    label: str,
+    when: pl.Expr = OTHERWISE,
+    *,
+    count: pl.Expr | None = None,
+    scale: Chance = 1,
+    implied: pl.Expr | None = None,
+    related_scale: Chance = 1,
+    name: str = "",
+) -> Level:
+    """The level with the chances that weights.yaml has for it. Where `implied` is a number, it scales the floor."""
+    given = chances_of(section, label)
+    stranger = given.chance * scale
+    if count is not None or given.others:
+        stranger += (given.others if count is None else given.others + given.each * count) / POPULATION
+    if implied is not None:
+        floor = given.floor * implied.cast(pl.Float32)
+        stranger = pl.when(floor > 0).then(pl.max_horizontal(stranger, floor)).otherwise(stranger)
+    return Level(label.format(name), when, stranger, given.related * related_scale, given.same, given.most, given.vague)
 
 
 @dataclass(frozen=True, eq=False)

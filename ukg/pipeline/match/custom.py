@@ -1,34 +1,36 @@
 """Attributes of the user's own, which are compared by their kind alone."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
 from ukg.model.frames import hashed, on_distinct, values_of
 from ukg.model.kinds import KINDS, form
 from ukg.model.kinds.company_name import parse, series_number
+from ukg.model.weights import shipped_number
 from ukg.settings import Settings
 from ukg.settings.entities import BUILT_IN
 from ukg.store import Graph
 
-from .candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
-from .comparison import Comparison, Level, both, differ, held_by, larger, on_rows
+from .candidates import Strength, keyed, keyed_each, trigram_keys, typo_keys
+from .comparison import Comparison, both, differ, larger, on_rows, shipped_level
 from .measures import edits, overlap, with_identifier, with_values
 from .model import Model, column_of, tally, trigram_weights
-from .scheme import Scheme
+from .strategy import Strategy
 
 SIMILAR = 0.6
 
 
-class CustomScheme(Scheme):
+class CustomStrategy(Strategy):
     """All that a type of the user's own has, and what the built-in types add to."""
 
-    related_share = 0.05
     related_label = "they might be related, and still not one"
 
     def __init__(self, settings: Settings, entity_type: str) -> None:
         super().__init__(settings, entity_type)
         built_in = BUILT_IN.get(entity_type, {})
+        self.related_share = shipped_number("related_share", entity_type if built_in else "custom")
         attributes = settings.entities[entity_type].attributes
         # A plan or an owner added to a company says too little, and too much is shared with its other values.
         self._custom = {
@@ -75,7 +77,7 @@ class CustomScheme(Scheme):
             if position:  # each of two values may be too common for a key of its own
                 yield keyed(profiles, f"{column} and before", column, columns[position - 1])
             if KINDS[kind].is_typed:
-                yield from slip_keys(profiles, column, f"{column}_text")
+                yield from typo_keys(profiles, column, f"{column}_text")
                 yield trigram_keys(profiles, f"{column}_text", model.tfidf(column))
 
     def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
@@ -92,20 +94,17 @@ class CustomScheme(Scheme):
 
 def _comparison(name: str, kind_name: str) -> Comparison:
     kind, column = KINDS[kind_name], f"own:{name}"
-    telling = kind.other_holders < 0.4
+    level = partial(shipped_level, "telling" if kind.other_holders < 0.4 else "common", name=name)
     # Some of a value's count is the entity's own records.
     others = kind.other_holders + (larger(f"{column}_count") - 4).clip(0) * (0.1 if kind.is_identifier else 0.5)
-    levels = [Level(f"same {name}", pl.col(f"{column}_same"), held_by(others), 0.15 if telling else 0.6, same=0.8)]
+    levels = [level("same {}", pl.col(f"{column}_same"), count=others)]
     if kind.is_typed:
-        # Numbers that differ by a digit are neighbours, not slips.
+        # Numbers that differ by a digit are neighbours, not typos.
         digits = [pl.col(f"{side}_{column}_text").str.replace_all(r"\D", "") for side in ("left", "right")]
         in_words = digits[0] == digits[1]
-        is_slip = (pl.col(f"{column}_edits") == 1) & (pl.col(f"left_{column}_text").str.len_chars() > 5) & in_words
+        is_typo = (pl.col(f"{column}_edits") == 1) & (pl.col(f"left_{column}_text").str.len_chars() > 5) & in_words
         levels += [
-            Level(f"{name} one slip apart", is_slip, held_by(others * 4), 0.4 if telling else 0.8),
-            Level(f"similar {name}", (pl.col(f"{column}_cosine") >= SIMILAR) & in_words, held_by(others * 4 + 3), 2),
+            level("{} one typo apart", is_typo, count=others),
+            level("similar {}", (pl.col(f"{column}_cosine") >= SIMILAR) & in_words, count=others),
         ]
-    differs = Level(
-        f"different {name}", pl.lit(True), 0.9, 0.5, same=0.03 if telling else 0.1, most=0.1 if telling else 1
-    )
-    return Comparison(column + ":level", both(column), [*levels, differs])
+    return Comparison(column + ":level", both(column), [*levels, level("different {}")])

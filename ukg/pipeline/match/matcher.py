@@ -11,21 +11,21 @@ from ukg.store import Graph
 from ukg.system.batches import batches_of, in_threads
 
 from .candidates import STRENGTH, Strength, block_limit
-from .company import CompanyScheme
+from .company import CompanyStrategy
 from .comparison import compared_schema
-from .custom import CustomScheme
+from .custom import CustomStrategy
 from .model import FREQUENCIES, Model, Weights
-from .person import PersonScheme
-from .scheme import Scheme
+from .person import PersonStrategy
 from .scoring import Comparer, weigh
+from .strategy import Strategy
 
 # Gives some columns, or all, of the profiles of some records, or all.
 StoredProfiles = Callable[[pl.DataFrame | None, Sequence[str] | None], pl.DataFrame]
-SCHEMES: dict[str, type[Scheme]] = {"company": CompanyScheme, "person": PersonScheme}
+STRATEGIES: dict[str, type[Strategy]] = {"company": CompanyStrategy, "person": PersonStrategy}
 
 
-def scheme_for(settings: Settings, entity_type: str) -> Scheme:
-    return SCHEMES.get(entity_type, CustomScheme)(settings, entity_type)
+def strategy_for(settings: Settings, entity_type: str) -> Strategy:
+    return STRATEGIES.get(entity_type, CustomStrategy)(settings, entity_type)
 
 
 class Matcher:
@@ -46,14 +46,14 @@ class Matcher:
         self._stored = stored
         self.graph = graph
         self.entity_type = entity_type
-        self.scheme = scheme_for(settings, entity_type)
+        self.strategy = strategy_for(settings, entity_type)
         self._profiles: pl.DataFrame | None = None
         self._comparer: Comparer | None = None
         self._has_all = model is None
         if model is None:
             profiles = self._make(None)
-            model = first_model(self.scheme, profiles.lazy())
-            self._profiles = with_counts(profiles, self.scheme, model)
+            model = first_model(self.strategy, profiles.lazy())
+            self._profiles = with_counts(profiles, self.strategy, model)
         self.model = model
 
     def profiles(self, records: pl.DataFrame | None, columns: Sequence[str] | None = None) -> pl.DataFrame:
@@ -67,40 +67,42 @@ class Matcher:
     def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """One row for each pair, in order. Both records must exist."""
         if pairs.is_empty():
-            schema = dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(self.scheme.comparisons)
+            schema = (
+                dict.fromkeys(PAIR, pl.Int64) | {"doubted": pl.Boolean} | compared_schema(self.strategy.comparisons)
+            )
             return pl.DataFrame(schema=schema)
         records = None if self._has_all else records_in(pairs.select(PAIR))
         profiles = self._stored(records, None) if self._stored else self._known(records)
         comparer = self._comparer
         if comparer is None or comparer.profiles is not profiles:
-            comparer = self._comparer = Comparer(profiles, self.scheme, self.model)
+            comparer = self._comparer = Comparer(profiles, self.strategy, self.model)
         return comparer.compare(pairs)
 
     def weigh(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return weigh(self.compare(pairs), self.scheme, self.model)
+        return weigh(self.compare(pairs), self.strategy, self.model)
 
     def _known(self, records: pl.DataFrame | None) -> pl.DataFrame:
         if self._profiles is None or records is None and not self._has_all:
-            self._profiles = with_counts(self._make(records), self.scheme, self.model)
+            self._profiles = with_counts(self._make(records), self.strategy, self.model)
             self._has_all = records is None
         elif records is not None and not self._has_all:
             missing = records.join(self._profiles, on="record", how="anti")
             if len(missing):
-                added = with_counts(self._make(missing), self.scheme, self.model)
+                added = with_counts(self._make(missing), self.strategy, self.model)
                 self._profiles = pl.concat([self._profiles, added], rechunk=True)
         return self._profiles
 
     def _make(self, records: pl.DataFrame | None) -> pl.DataFrame:
-        return make_profiles(self.graph, self.scheme, records)
+        return make_profiles(self.graph, self.strategy, records)
 
 
-def make_profiles(graph: Graph, scheme: Scheme, records: pl.DataFrame | None) -> pl.DataFrame:
+def make_profiles(graph: Graph, strategy: Strategy, records: pl.DataFrame | None) -> pl.DataFrame:
     """As yet without counts. They are in the order of the records, in which pairs are compared."""
-    attributes = scheme.settings.entities[scheme.entity_type].attributes
+    attributes = strategy.settings.entities[strategy.entity_type].attributes
     columns = ["record", "entity_type", "source", "ids", "work_domain", "more_values", *attributes]
-    where = pl.DataFrame({"entity_type": [scheme.entity_type]}) if records is None else records
-    rows = graph.rows("lookup", where, columns).filter(entity_type=scheme.entity_type)
-    profiles = pl.concat(in_threads(partial(scheme.profiles, graph), batches_of(rows)))
+    where = pl.DataFrame({"entity_type": [strategy.entity_type]}) if records is None else records
+    rows = graph.rows("lookup", where, columns).filter(entity_type=strategy.entity_type)
+    profiles = pl.concat(in_threads(partial(strategy.profiles, graph), batches_of(rows)))
     order = profiles["record"].arg_sort()
     if len(profiles) < FEW_ROWS:
         return profiles[order]
@@ -108,14 +110,14 @@ def make_profiles(graph: Graph, scheme: Scheme, records: pl.DataFrame | None) ->
     return pl.DataFrame([gathered(profiles.drop_in_place(name).to_frame(), order)[name] for name in profiles.columns])
 
 
-def with_counts(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
-    batches = in_threads(lambda batch: scheme.counts(batch, model), batches_of(profiles))
+def with_counts(profiles: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:
+    batches = in_threads(lambda batch: strategy.counts(batch, model), batches_of(profiles))
     return profiles.hstack(pl.concat(batches, rechunk=True))
 
 
-def first_model(scheme: Scheme, profiles: pl.LazyFrame) -> Model:
+def first_model(strategy: Strategy, profiles: pl.LazyFrame) -> Model:
     """What all of a type's profiles count up to, with the shipped weights."""
-    frequencies = pl.concat([FREQUENCIES.to_frame(), *scheme.frequencies(profiles)])
+    frequencies = pl.concat([FREQUENCIES.to_frame(), *strategy.frequencies(profiles)])
     return Model(Weights(records=profiles.select(pl.len()).collect().item()), frequencies)
 
 

@@ -77,7 +77,7 @@ def edit_distance(one: pl.Series, other: pl.Series) -> pl.Series:
 
 
 def edits(pairs: pl.DataFrame, column: str, wanted: pl.Expr | None = None) -> pl.Series:
-    """Slips of the keyboard between two texts: 0, 1, 2, or FAR (also where one is missing, or not wanted)."""
+    """Typos of the keyboard between two texts: 0, 1, 2, or FAR (also where one is missing, or not wanted)."""
     if not (pairs[f"left_{column}"].count() and pairs[f"right_{column}"].count()):
         return pl.repeat(FAR, len(pairs), dtype=pl.Int8, eager=True)
     lengths = [side(column).str.len_chars().cast(pl.Int32) for side in (left, right)]

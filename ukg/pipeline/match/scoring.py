@@ -12,7 +12,7 @@ from ukg.system.positions import Positions
 
 from .comparison import by_level, compare, levels_of
 from .model import Model
-from .scheme import Scheme
+from .strategy import Strategy
 
 BATCH = 100_000
 SIDES = ("left", "right")
@@ -23,8 +23,8 @@ HIGHEST_SCORE = 0.999999  # 1 is for links
 class Comparer:
     """Compares any two of some profiles."""
 
-    def __init__(self, profiles: pl.DataFrame, scheme: Scheme, model: Model) -> None:
-        self.profiles, self._scheme, self._model = profiles, scheme, model
+    def __init__(self, profiles: pl.DataFrame, strategy: Strategy, model: Model) -> None:
+        self.profiles, self._strategy, self._model = profiles, strategy, model
         self._positions = Positions(profiles["record"])
         values = profiles.drop("source", "ids").rechunk()
         self._sides = {side: values.rename({name: f"{side}_{name}" for name in values.columns}) for side in SIDES}
@@ -36,28 +36,28 @@ class Comparer:
     def _compare_batch(self, pairs: pl.DataFrame) -> pl.DataFrame:
         one, other = (gathered(rows, self._positions.of(pairs[f"{side}_record"])) for side, rows in self._sides.items())
         batch = one.hstack(other).with_columns(population=pl.lit(self._model.population, pl.Float32))
-        described = self._scheme.describe(batch, self._model)
-        doubts = described.select(*PAIR, doubted=self._scheme.doubted.fill_null(False))
-        return doubts.hstack(compare(described, self._scheme.comparisons))
+        described = self._strategy.describe(batch, self._model)
+        doubts = described.select(*PAIR, doubted=self._strategy.doubted.fill_null(False))
+        return doubts.hstack(compare(described, self._strategy.comparisons))
 
 
-def priors(scheme: Scheme, model: Model) -> dict[str, float]:
+def priors(strategy: Strategy, model: Model) -> dict[str, float]:
     """The log-odds, against each rival, of two records of which nothing is known."""
     duplicates = model.weights.duplicates
     return {
         "stranger": math.log(duplicates / model.population),
-        "related": math.log(duplicates / (scheme.related_share * (duplicates + 1))),
+        "related": math.log(duplicates / (strategy.related_share * (duplicates + 1))),
     }
 
 
-def weigh(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+def weigh(compared: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:
     """`compared` with weights in place of chances, and each rival's sum under its name."""
     learned = model.weights
     gains = [
         math.log(learned.same.get(level.label, level.same or 1)) + learned.shifts.get(level.label, 0)
-        for level in levels_of(scheme.comparisons)
+        for level in levels_of(strategy.comparisons)
     ]
-    names = [comparison.name for comparison in scheme.comparisons]
+    names = [comparison.name for comparison in strategy.comparisons]
     return compared.with_columns(
         (by_level(pl.col(name), gains) - pl.col(f"{name}:{rival}")).alias(f"{name}:{rival}")
         for name in names
@@ -65,7 +65,7 @@ def weigh(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
     ).with_columns(
         # One by one: `sum_horizontal` adds in an order that depends on the threads, which moves the last digit.
         sum((pl.col(f"{name}:{rival}").fill_null(0) for name in names), pl.lit(prior, pl.Float32)).alias(rival)
-        for rival, prior in priors(scheme, model).items()
+        for rival, prior in priors(strategy, model).items()
     )
 
 
@@ -73,27 +73,27 @@ LOG_ODDS = pl.min_horizontal(RIVALS).cast(pl.Float64)
 SCORE = (1 / (1 + (-LOG_ODDS).exp())).round(6).clip(upper_bound=HIGHEST_SCORE)
 
 
-def evidence_labels(scheme: Scheme) -> list[str]:
+def evidence_labels(strategy: Strategy) -> list[str]:
     """By the numbers that `packed_evidence` uses: the levels, then the two priors."""
-    levels = [level.label for level in levels_of(scheme.comparisons)]
-    return [*levels, "any two records are seldom one", scheme.related_label]
+    levels = [level.label for level in levels_of(strategy.comparisons)]
+    return [*levels, "any two records are seldom one", strategy.related_label]
 
 
-def packed_evidence(scheme: Scheme, model: Model) -> pl.Expr:
+def packed_evidence(strategy: Strategy, model: Model) -> pl.Expr:
     """Of a weighed pair: the `evidence` column of state.pairs, against the rival that fits better."""
 
     def pack(level: pl.Expr, weight: pl.Expr) -> pl.Expr:
         return level.cast(pl.Int32) * 1000 + 500 + (weight * 10).round().clip(-499, 499).cast(pl.Int32)
 
     is_related = pl.col("related") < pl.col("stranger")
-    prior = priors(scheme, model)
+    prior = priors(strategy, model)
     pieces = [
         pack(
-            len(levels_of(scheme.comparisons)) + is_related.cast(pl.Int32),
+            len(levels_of(strategy.comparisons)) + is_related.cast(pl.Int32),
             pl.when(is_related).then(prior["related"]).otherwise(prior["stranger"]),
         )
     ]
-    for name in (comparison.name for comparison in scheme.comparisons):
+    for name in (comparison.name for comparison in strategy.comparisons):
         weight = pl.when(is_related).then(f"{name}:related").otherwise(f"{name}:stranger")
         pieces.append(pl.when(weight.abs() >= 0.05).then(pack(pl.col(name), weight)))
     return pl.struct(piece.alias(str(place)) for place, piece in enumerate(pieces)).map_batches(

@@ -13,10 +13,10 @@ from ukg.system.batches import BATCH_ROWS, batches_of, in_threads
 
 from .candidates import candidate_pairs, distinct_keys, reshaped
 from .company.lending import links_of
-from .matcher import Matcher, scheme_for
+from .matcher import Matcher, strategy_for
 from .model import Model
-from .scheme import Scheme
 from .scoring import BATCH, SCORE, evidence_labels, packed_evidence, weigh
+from .strategy import Strategy
 
 LOWEST_KEPT = 0.05
 TRAINING_PAIRS = 150_000
@@ -38,17 +38,17 @@ def match(
         share = training_share(len(pairs))
         sample, pairs = compare(pairs.filter(in_sample(share)), matcher), pairs.filter(~in_sample(share))
         train_on(sample, share, matcher)
-        kept.append(kept_pairs(sample, matcher.scheme, matcher.model))
+        kept.append(kept_pairs(sample, matcher.strategy, matcher.model))
 
     def keep(batch: pl.DataFrame) -> pl.DataFrame:
-        return kept_pairs(compare(batch, matcher), matcher.scheme, matcher.model)
+        return kept_pairs(compare(batch, matcher), matcher.strategy, matcher.model)
 
     return pl.concat([*kept, *in_threads(keep, batches_of(pairs, BATCH))]), dirty
 
 
-def keys_of(profiles: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
-    is_fuzzy = scheme.settings.entities[scheme.entity_type].fuzzy
-    keys = partial(distinct_keys, make=lambda ranked: scheme.keys(ranked, model) if is_fuzzy else [])
+def keys_of(profiles: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:
+    is_fuzzy = strategy.settings.entities[strategy.entity_type].fuzzy
+    keys = partial(distinct_keys, make=lambda ranked: strategy.keys(ranked, model) if is_fuzzy else [])
     return pl.concat(in_threads(keys, batches_of(profiles, BATCH_ROWS)), rechunk=True)
 
 
@@ -65,17 +65,17 @@ def compare(pairs: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:
     return matcher.compare(pairs).with_columns(pairs["method"])
 
 
-def kept_pairs(compared: pl.DataFrame, scheme: Scheme, model: Model) -> pl.DataFrame:
+def kept_pairs(compared: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:
     """Rows of state.pairs."""
-    floor = min(LOWEST_KEPT, scheme.settings.entities[scheme.entity_type].thresholds.review)
+    floor = min(LOWEST_KEPT, strategy.settings.entities[strategy.entity_type].thresholds.review)
     is_link = pl.col("method").is_not_null()
-    kept = weigh(compared, scheme, model).filter(is_link | (SCORE >= floor))
+    kept = weigh(compared, strategy, model).filter(is_link | (SCORE >= floor))
     return kept.select(
         *PAIR,
         method=pl.lit(pl.Series(METHODS)).gather(pl.col("method")).fill_null("score"),
         score=pl.when(is_link).then(1.0).otherwise(SCORE),
         doubted=pl.col("doubted") & (pl.col("method") > METHODS.index("successor")).fill_null(False),
-        evidence=packed_evidence(scheme, model),
+        evidence=packed_evidence(strategy, model),
     )
 
 
@@ -88,7 +88,7 @@ def _candidates(
     run: Run, matcher: Matcher, profiles: pl.DataFrame, dirty: pl.DataFrame | None
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     graph, table = run.graph, f"state.{matcher.entity_type}_keys"
-    keys = keys_of(profiles, matcher.scheme, matcher.model)
+    keys = keys_of(profiles, matcher.strategy, matcher.model)
     if dirty is None:
         graph.replace(table, keys)
         graph.release(table)
@@ -131,12 +131,12 @@ def train_on(sample: pl.DataFrame, share: float, matcher: Matcher) -> None:
     decided = matcher.compare(verdicts).with_columns(known=(verdicts["verdict"] == "same").cast(pl.Float64))
     is_sure = pl.col("method").is_not_null() & ~pl.col("doubted")
     sample = sample.with_columns(known=pl.when(is_sure).then(1.0))
-    matcher.model = matcher.model.with_weights(learn(sample, share, decided, matcher.scheme, matcher.model))
+    matcher.model = matcher.model.with_weights(learn(sample, share, decided, matcher.strategy, matcher.model))
 
 
 def publish_matches(run: Run) -> None:
     """Make the `matches` view, which spells out the evidence."""
-    labels = {name: evidence_labels(scheme_for(run.settings, name)) for name in run.settings.entities}
+    labels = {name: evidence_labels(strategy_for(run.settings, name)) for name in run.settings.entities}
     rows = {
         "entity_type": list(labels),
         "labels": [[json.dumps(label) for label in names] for names in labels.values()],

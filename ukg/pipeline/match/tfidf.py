@@ -78,7 +78,7 @@ class TfIdf:
 
     @cached_property
     def _ranks(self) -> NDArray[np.int32]:
-        """By rarity. A trigram that was hardly seen is more likely a slip than something that a neighbour has."""
+        """By rarity. A trigram that was hardly seen is more likely a typo than something that a neighbour has."""
         rarity = np.where(self.idf == self.idf[-1], 0, self.idf * 64).astype(np.int32) << BITS
         return rarity | np.arange(FEATURES + 1, dtype=np.int32) % FEATURES
 

@@ -12,8 +12,8 @@ from scipy.special import expit
 
 from .comparison import levels_of
 from .model import IMAGINED_RECORDS, Model, Weights
-from .scheme import SOURCE, Scheme
 from .scoring import LOG_ODDS, weigh
+from .strategy import SOURCE, Strategy
 
 ROUNDS = 8
 SETTLED = 0.02  # a round that moves nothing by more than this share is the last
@@ -21,29 +21,31 @@ IMAGINED_PAIRS = 60
 IMAGINED_CASES = 2  # even of a rare level, or one doubtful pair would teach that it is common
 IMAGINED_DUPLICATES = 10
 RAREST_DUPLICATES = 0.07
-LEAST = 0.2  # of its shipped chance: clean data still holds the odd slip
+LEAST = 0.2  # of its shipped chance: clean data still holds the odd typo
 # Decisions shift a level only once they contradict its scores by this many whole pairs.
 SURPRISE = 10
 SHIFT_STIFFNESS = 10
 
 
-def learn(sample: pl.DataFrame, share: float, decided: pl.DataFrame, scheme: Scheme, model: Model) -> Weights:
+def learn(sample: pl.DataFrame, share: float, decided: pl.DataFrame, strategy: Strategy, model: Model) -> Weights:
     """`sample` is that `share` of the compared candidates, and `decided` the decided pairs.
 
     Both have `known`: 1 or 0 where the answer is.
     """
     weights = model.weights
     for _ in range(ROUNDS):
-        weighed = weigh(sample, scheme, model.with_weights(weights))
+        weighed = weigh(sample, strategy, model.with_weights(weights))
         chance = weighed.select(pl.coalesce("known", 1 / (1 + (-LOG_ODDS).exp()))).to_series().to_numpy()
         duplicates = (2 * chance.sum() / share + IMAGINED_RECORDS) / model.population
-        same = _same(sample, chance, scheme) | _within_sources(sample, chance, scheme, model)
+        same = _same(sample, chance, strategy) | _within_sources(sample, chance, strategy, model)
         before, weights = weights, Weights(records=weights.records, duplicates=_steady(duplicates), same=same)
         if _is_settled(before, weights):
             break
     if len(decided) <= SURPRISE:
         return weights
-    return weights.model_copy(update={"shifts": _shifts(weigh(decided, scheme, model.with_weights(weights)), scheme)})
+    return weights.model_copy(
+        update={"shifts": _shifts(weigh(decided, strategy, model.with_weights(weights)), strategy)}
+    )
 
 
 def _is_settled(before: Weights, after: Weights) -> bool:
@@ -56,10 +58,10 @@ def _steady(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def _same(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme) -> dict[str, float]:
-    levels = levels_of(scheme.comparisons)
+def _same(sample: pl.DataFrame, chance: np.ndarray, strategy: Strategy) -> dict[str, float]:
+    levels = levels_of(strategy.comparisons)
     same = {}
-    for comparison in scheme.comparisons:
+    for comparison in strategy.comparisons:
         outcomes = sample[comparison.name].fill_null(len(levels)).to_numpy()
         seen = np.bincount(outcomes, chance, minlength=len(levels) + 1)[:-1]
         for level, count in zip(levels, seen, strict=True):
@@ -70,23 +72,23 @@ def _same(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme) -> dict[str,
     return same
 
 
-def _within_sources(sample: pl.DataFrame, chance: np.ndarray, scheme: Scheme, model: Model) -> dict[str, float]:
+def _within_sources(sample: pl.DataFrame, chance: np.ndarray, strategy: Strategy, model: Model) -> dict[str, float]:
     """The matches found within each source, against those that its size alone would give it."""
-    levels = levels_of(scheme.comparisons)
+    levels = levels_of(strategy.comparisons)
     found = np.bincount(sample[SOURCE].fill_null(len(levels)).to_numpy(), chance, minlength=len(levels) + 1)
-    sizes = model.counts("source", pl.Series(list(scheme.settings.sources)), 0).to_numpy()
+    sizes = model.counts("source", pl.Series(list(strategy.settings.sources)), 0).to_numpy()
     expected = chance.sum() * (sizes / max(sizes.sum(), 1)) ** 2
     rates = (found[-1 - len(sizes) : -1] + IMAGINED_DUPLICATES) / (expected + IMAGINED_DUPLICATES)
     return {
         level.label: _steady(np.clip(rate, RAREST_DUPLICATES, 1))
-        for level, rate in zip(scheme.within_source.levels, rates, strict=True)
+        for level, rate in zip(strategy.within_source.levels, rates, strict=True)
     }
 
 
-def _shifts(decided: pl.DataFrame, scheme: Scheme) -> dict[str, float]:
+def _shifts(decided: pl.DataFrame, strategy: Strategy) -> dict[str, float]:
     """Logistic regression of the decisions on their levels, starting from the scores, with an elastic net."""
-    levels = levels_of(scheme.comparisons)
-    outcomes = decided.select(comparison.name for comparison in scheme.comparisons).fill_null(-1).to_numpy()
+    levels = levels_of(strategy.comparisons)
+    outcomes = decided.select(comparison.name for comparison in strategy.comparisons).fill_null(-1).to_numpy()
     rows, pieces = np.nonzero(outcomes >= 0)
     holds = csr_matrix((np.ones(len(rows)), (rows, outcomes[rows, pieces])), (len(decided), len(levels)))
     start, known = decided.select(LOG_ODDS).to_series().to_numpy(), decided["known"].to_numpy()

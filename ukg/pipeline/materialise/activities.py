@@ -54,14 +54,14 @@ def attach_activities(
     """Store activities with their entities. Gives the activities that a delta touched, and the entities."""
     graph = run.graph
     if run.is_full:
-        graph.replace("state.activities", membership.attach(pl.concat(changes.arrived), **ENTITIES))
+        graph.replace("state.activities", membership.with_entities(pl.concat(changes.arrived), **ENTITIES))
         return pl.DataFrame(schema={"activity": pl.Int64}), pl.DataFrame(schema={"entity": pl.Int64})
 
     stale = _naming(run, "state.activities", moved)
     before = pl.concat([stale.select("activity", *ENTITIES), *changes.outdated])
     for outdated in changes.outdated:
         stale = stale.join(outdated, on="activity", how="anti")
-    after = membership.attach(pl.concat([stale.drop(*ENTITIES), *changes.arrived]), **ENTITIES)
+    after = membership.with_entities(pl.concat([stale.drop(*ENTITIES), *changes.arrived]), **ENTITIES)
     graph.delete("state.activities", before.select("activity").unique())
     graph.append("state.activities", after)
 

@@ -55,8 +55,8 @@ def _edges(run: Run, where: pl.DataFrame | None, membership: Membership) -> pl.D
     sources = [*run.settings.sources, INFERRED]
     records = run.graph.rows("lookup", where, ["record", "source", "source_id", "updated_at", "work_domain"])
     records = records.select(pl.exclude("source"), rank=source_rank(run.settings.sources))
-    records = membership.attach(records, from_entity="record").drop_nulls("from_entity")
-    stated = membership.attach(run.graph.rows("state.affiliations", where), to_entity="target")
+    records = membership.with_entities(records, from_entity="record").drop_nulls("from_entity")
+    stated = membership.with_entities(run.graph.rows("state.affiliations", where), to_entity="target")
     stated = (
         left_join(stated, records.drop("work_domain"))
         .filter(pl.col("to_entity") != pl.col("from_entity"))

@@ -26,7 +26,7 @@ class Membership:
         """Record and entity, for every member of the entities."""
         return self._find(distinct("entity", *entities))
 
-    def attach(self, frame: pl.DataFrame, **record_columns: str) -> pl.DataFrame:
+    def with_entities(self, frame: pl.DataFrame, **record_columns: str) -> pl.DataFrame:
         """Add a column under each keyword, with the entity of the record in the column that it names."""
         members = self._held if self._is_full else self.of_records(*frame.select(record_columns.values()))
         positions = self._positions if self._is_full else Positions(members["record"])

@@ -50,7 +50,7 @@ def list_questions(run: Run, records: pl.DataFrame | None, membership: Membershi
 def _subjects(run: Run, records: pl.DataFrame, membership: Membership) -> pl.DataFrame:
     """Each record's key, entity, rox_id and roll-ups."""
     keys = run.graph.rows("lookup", records, ["record", "entity_type", "source", "source_id"])
-    subjects = membership.attach(keys.rename({"source_id": "id"}), entity="record")
+    subjects = membership.with_entities(keys.rename({"source_id": "id"}), entity="record")
     ids = run.graph.rows("state.identities", distinct("entity", subjects["entity"]), ["entity", "rox_id"])
     worth = pl.concat(
         roll_up(run, side, membership.of_entities(subjects.filter(entity_type=side)["entity"]), membership)

@@ -85,7 +85,7 @@ def roll_up(run: Run, side: str, members: pl.DataFrame, membership: Membership) 
     age = pl.lit(date.fromisoformat(newest) if newest else None, pl.Date) - pl.col("day")
     user = pl.coalesce("person_entity", "person_record")
     usage = (
-        membership.attach(usage.join(members, on=reference), person_entity="person_record")
+        membership.with_entities(usage.join(members, on=reference), person_entity="person_record")
         .with_columns(user=user, window=age.dt.total_days() // WINDOW.days)
         .with_columns(
             user=pl.when((pl.col("window") == 0) | pl.col("day").is_null()).then("user"),

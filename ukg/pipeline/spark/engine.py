@@ -32,7 +32,7 @@ from .normalising import Normalising
 from .session import UNCHANGED, spark_context
 
 PARTITION_RECORDS = 250_000
-# What `Scheme.profiles` reads besides `lookup`, and the links; each with the column that it is asked by.
+# What `Strategy.profiles` reads besides `lookup`, and the links; each with the column that it is asked by.
 SHARED_TABLES = {
     "state.affiliations": "record",
     "state.company_domains": "record",

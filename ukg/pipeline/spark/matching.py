@@ -11,10 +11,10 @@ import polars as pl
 from ukg.model.frames import PAIR
 from ukg.pipeline.match import Matcher, Model
 from ukg.pipeline.match.candidates import candidate_pairs
-from ukg.pipeline.match.matcher import first_model, make_profiles, scheme_for, with_counts
+from ukg.pipeline.match.matcher import first_model, make_profiles, strategy_for, with_counts
 from ukg.pipeline.match.model import Weights
-from ukg.pipeline.match.scheme import Scheme
 from ukg.pipeline.match.step import compare, in_sample, kept_pairs, keys_of, pairs_to_compare
+from ukg.pipeline.match.strategy import Strategy
 from ukg.settings import Settings
 
 from .executors import TO
@@ -31,19 +31,19 @@ class Tasks:
     entity_type: str
 
     @property
-    def scheme(self) -> Scheme:
-        return scheme_for(self.settings, self.entity_type)
+    def strategy(self) -> Strategy:
+        return strategy_for(self.settings, self.entity_type)
 
 
 class Profiling(Tasks):
     def make(self, partition: int) -> None:
         graph = SharedGraph(self.folder, partition)
         records = graph.rows("lookup", pl.DataFrame({"entity_type": [self.entity_type]}), ["record"])
-        self.folder.write("uncounted", partition, make_profiles(graph, self.scheme, records))
+        self.folder.write("uncounted", partition, make_profiles(graph, self.strategy, records))
 
     def count(self, _: int) -> Model:
         """The one task that reads every partition, a few columns at a time."""
-        return first_model(self.scheme, self.folder.scan("uncounted"))
+        return first_model(self.strategy, self.folder.scan("uncounted"))
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,10 @@ class Matching(Tasks):
 
     def keys(self, partition: int) -> pl.DataFrame:
         """Sent on by key, so that every block is whole in one partition."""
-        scheme, model = self.scheme, self.model.value
-        profiles = with_counts(self.folder.scan("uncounted", partition).collect(), scheme, model)
+        strategy, model = self.strategy, self.model.value
+        profiles = with_counts(self.folder.scan("uncounted", partition).collect(), strategy, model)
         self.folder.write("profiles", partition, profiles)
-        keys = keys_of(profiles, scheme, model)
+        keys = keys_of(profiles, strategy, model)
         self.folder.write("keys", partition, keys)
         # The lowest bits are the key's strength, which is far from even.
         return keys.with_columns((pl.col("key") // 4 % self.folder.partitions).alias(TO))
@@ -97,4 +97,6 @@ class Matching(Tasks):
 
     def keep(self, weights: Weights, partition: int) -> None:
         compared = self.folder.scan("compared", partition).collect()
-        self.folder.write("kept", partition, kept_pairs(compared, self.scheme, self.model.value.with_weights(weights)))
+        self.folder.write(
+            "kept", partition, kept_pairs(compared, self.strategy, self.model.value.with_weights(weights))
+        )

@@ -1,4 +1,4 @@
-"""Names that are a slip or two of the keyboard apart."""
+"""Names that are a typo or two of the keyboard apart."""
 
 import re
 
@@ -16,7 +16,7 @@ def allowed_edits(form: str) -> int:
 
 
 def edits_between(one: str, other: str, allowed: int) -> int | None:
-    """None if they are further apart than allowed. A different number is never a slip."""
+    """None if they are further apart than allowed. A different number is never a typo."""
     edits = OSA.distance(one, other, score_cutoff=allowed)
     return edits if edits <= allowed and re.findall(r"\d+", one) == re.findall(r"\d+", other) else None
 

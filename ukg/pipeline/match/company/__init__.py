@@ -1,6 +1,6 @@
 """Matching companies, by their own values and by what their people lend them."""
 
 from .lending import lend
-from .scheme import CompanyScheme
+from .strategy import CompanyStrategy
 
-__all__ = ["CompanyScheme", "lend"]
+__all__ = ["CompanyStrategy", "lend"]

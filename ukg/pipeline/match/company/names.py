@@ -19,7 +19,7 @@ NO_WORD = 3  # as many as are alike in their letters alone
 class Names(IntEnum):
     EQUAL = 0
     BUT_FOR_FILLERS = 1
-    SLIP = 2
+    TYPO = 2
     ABBREVIATED = 3
     BRANCH = 4
     SHORTENED = 5
@@ -83,7 +83,7 @@ def _relation() -> pl.Expr:
     is_branch |= (short != long) & (short.str.strip_chars_end("0123456789") == long.str.strip_chars_end("0123456789"))
     # `Fund A` and `Fund B`, or `AB Labs` and `AC Labs`, are one letter apart on purpose.
     in_short_word = (only_long.str.len_chars() <= 3) & (only_short.str.len_chars() <= 3)
-    is_slip = (pl.col("edits") == 1) & (length >= 5) & ~in_short_word & ~is_branch
+    is_typo = (pl.col("edits") == 1) & (length >= 5) & ~in_short_word & ~is_branch
     drops_letters = (pl.col("indels") == long.str.len_chars() - length) & (
         only_short.str.head(1) == only_long.str.head(1)
     )
@@ -93,7 +93,7 @@ def _relation() -> pl.Expr:
     is_handle = (pl.col("shared_words") == 0) & long.str.starts_with(short) & (length >= 8)
     levels = [
         ((short == long) | is_within & (only_long == ""), Names.BUT_FOR_FILLERS),
-        (is_slip, Names.SLIP),
+        (is_typo, Names.TYPO),
         (is_branch & (is_within | pl.col("same_start") | (pl.col("edits") == 1)), Names.BRANCH),
         (is_abbreviated | by_initials, Names.ABBREVIATED),
         (is_within | is_handle, Names.SHORTENED),

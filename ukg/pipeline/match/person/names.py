@@ -15,13 +15,13 @@ from ..comparison import both, differ, equal, larger, left, on_rows, right, smal
 from ..measures import edit_distance
 
 UNSPACED_SCRIPTS = r"^[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana} ]+$"
-COMMON = 25  # a spelling in this many records is a name, not a slip
+COMMON = 25  # a spelling in this many records is a name, not a typo
 
 
 class Part(IntEnum):
     EQUAL = 0
     NICKNAME = 1
-    SLIP = 2
+    TYPO = 2
     INITIAL = 3
     SIMILAR = 4
     DIFFERENT = 5
@@ -163,7 +163,7 @@ def _standing(pairs: pl.DataFrame, part: str) -> pl.Series:
     return pairs.select(
         pl.when(equal(part))
         .then(Part.EQUAL.value)
-        .when((relation == Part.SLIP) & (is_common | is_confirmed))
+        .when((relation == Part.TYPO) & (is_common | is_confirmed))
         .then(Part.SIMILAR.value)
         .when((relation > Part.INITIAL) & is_middle)
         .then(Part.NICKNAME.value)
@@ -194,7 +194,7 @@ def _relate(ones: pl.Series, others: pl.Series, is_given: bool) -> pl.Series:
         .when(pl.col("is_nickname") | is_start & (shorter >= 3) & (longer - shorter >= 3) & is_given)
         .then(Part.NICKNAME.value)
         .when(is_near & ~(one.is_in(known) & other.is_in(known)))
-        .then(Part.SLIP.value)
+        .then(Part.TYPO.value)
         .when(is_near | (pl.lit(likeness(names["one"], names["other"], JaroWinkler.similarity)) >= 0.8))
         .then(Part.SIMILAR.value)
         .otherwise(Part.DIFFERENT.value)

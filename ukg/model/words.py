@@ -14,7 +14,7 @@ PLAIN_LETTERS = {"ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ":
 
 @cache
 def _lists() -> dict[str, str]:
-    text = files(__name__).joinpath("lists.yaml").read_text(encoding="utf-8")
+    text = files(__package__).joinpath("data/words.yaml").read_text(encoding="utf-8")
     lists: dict[str, str] = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     return lists
 

@@ -11,9 +11,9 @@ from ukg.settings import Settings
 from ukg.store import Graph
 
 from ..address import address_counts, address_frequencies, address_profile, describe_addresses
-from ..candidates import Strength, keyed, keyed_each, slip_keys, trigram_keys
+from ..candidates import Strength, keyed, keyed_each, trigram_keys, typo_keys
 from ..comparison import both, differ, equal, larger, left, on_rows, right
-from ..custom import CustomScheme
+from ..custom import CustomStrategy
 from ..measures import edits, hash_of, overlap, usable, with_identifier, with_values
 from ..model import Model, column_of, counted, tally, trigram_weights
 from .evidence import COMPARISONS, DOUBTED
@@ -24,7 +24,7 @@ IMAGINED_NAMES = 100
 RARE_WORD = 6  # a word in no more names than this is a key
 
 
-class CompanyScheme(CustomScheme):
+class CompanyStrategy(CustomStrategy):
     related_label = "they might be two companies of one group"
     doubted = DOUBTED
 
@@ -125,8 +125,8 @@ class CompanyScheme(CustomScheme):
         yield keyed(profiles.filter(pl.col("word_count") <= RARE_WORD), "word", "rarest_word")
         yield keyed(profiles.filter(pl.col("first_word_count") <= RARE_WORD), "word", "first_word")
         spelled = profiles.select("record", text=pl.coalesce("letters", "brand")).drop_nulls()
-        yield from slip_keys(spelled, "name", "text")
-        yield from slip_keys(profiles.filter(pl.col("domain_is_odd")), "name", "brand")
+        yield from typo_keys(spelled, "name", "text")
+        yield from typo_keys(profiles.filter(pl.col("domain_is_odd")), "name", "brand")
         yield trigram_keys(profiles, "words", model.tfidf("name"))
 
     def describe(self, pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
@@ -140,10 +140,10 @@ class CompanyScheme(CustomScheme):
         apart = differ("domain") & ~pl.col("same_domain")
         is_near = apart & (pl.col("names").fill_null(0) <= Names.SIMILAR)
         return pairs.with_columns(
-            domain_slip=(edits(pairs, "domain_text", apart) == 1)
+            domain_typo=(edits(pairs, "domain_text", apart) == 1)
             & ~equal("brand")
-            # The same slip in the name and in the domain is no slip.
-            & pl.col("names").ne_missing(Names.SLIP)
+            # The same typo in the name and in the domain is no typo.
+            & pl.col("names").ne_missing(Names.TYPO)
             & (left("brand").str.len_chars() >= pl.when(equal("name")).then(4).otherwise(7)),
             same_brand=equal("brand"),
             abroad=left("is_national") | right("is_national"),

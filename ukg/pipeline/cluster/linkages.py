@@ -12,12 +12,12 @@ from ukg.model.frames import PAIR
 from ukg.pipeline.link import METHODS
 from ukg.pipeline.match import Matcher
 from ukg.pipeline.match.comparison import by_level, levels_of
-from ukg.pipeline.match.scheme import SOURCE
 from ukg.pipeline.match.scoring import LOG_ODDS, RIVALS, SCORE, priors
+from ukg.pipeline.match.strategy import SOURCE
 from ukg.settings import Thresholds
 
-# The pairs between two groups, as positions in `Ties.pairs`. The first is the best.
-Tie = list[int]
+# The pairs between two groups, as positions in `Linkages.pairs`. The first is the best.
+Linkage = list[int]
 
 SCORED = METHODS.index("score")
 PLAIN_DISAGREEMENT = -5
@@ -47,11 +47,11 @@ def disagreement(matcher: Matcher) -> pl.Expr:
 
 
 def _pieces(matcher: Matcher) -> list[str]:
-    return [comparison.name for comparison in matcher.scheme.comparisons if comparison.name != SOURCE]
+    return [comparison.name for comparison in matcher.strategy.comparisons if comparison.name != SOURCE]
 
 
-class Ties:
-    """Most ties are never looked at, so their evidence is summed only when it is asked for."""
+class Linkages:
+    """Most linkages are never looked at, so their evidence is summed only when it is asked for."""
 
     def __init__(self, weighed: pl.DataFrame, edges: pl.DataFrame, matcher: Matcher, thresholds: Thresholds) -> None:
         methods = edges.filter(pl.col("method") > METHODS.index("decision")).select(*PAIR, "method")
@@ -67,7 +67,7 @@ class Ties:
         self.scores: list[float] = self.pairs["score"].to_list()
 
         order = self.pairs["row"].to_numpy()
-        offsets = [OFFSET * level.is_vague for level in levels_of(matcher.scheme.comparisons)]
+        offsets = [OFFSET * level.is_vague for level in levels_of(matcher.strategy.comparisons)]
         names = [name for name in _pieces(matcher) if weighed[name].count()]
         weights = weighed.select(
             # Negated, so that `max` finds the lowest: joining makes that pair a duplicate in its source.
@@ -79,24 +79,28 @@ class Ties:
             ),
         )
         self._weights = weights.to_numpy(order="c").take(order, axis=0)
-        self._priors = list(priors(matcher.scheme, matcher.model).values())
+        self._priors = list(priors(matcher.strategy, matcher.model).values())
         opposes = (LOG_ODDS < -1) & (disagreement(matcher) < PLAIN_DISAGREEMENT)
         self._supports, self._opposes = (
             weighed.select(holds).to_series().gather(order).to_list() for holds in (SCORE >= thresholds.review, opposes)
         )
         self._known: dict[tuple[int, int], Evidence] = {}
 
-    def evidence(self, tie: Tie) -> Evidence:
-        key = tie[0], len(tie)  # a tie only grows
+    def evidence(self, linkage: Linkage) -> Evidence:
+        key = linkage[0], len(linkage)  # a linkage only grows
         if (known := self._known.get(key)) is None:
-            best = self._weights[tie[0]] if len(tie) == 1 else np.maximum.reduce(self._weights.take(tie, axis=0))
-            counts = sum(map(self._supports.__getitem__, tie)), sum(map(self._opposes.__getitem__, tie))
+            best = (
+                self._weights[linkage[0]]
+                if len(linkage) == 1
+                else np.maximum.reduce(self._weights.take(linkage, axis=0))
+            )
+            counts = sum(map(self._supports.__getitem__, linkage)), sum(map(self._opposes.__getitem__, linkage))
             known = self._known[key] = self._summed(best, *counts)
         return known
 
-    def together(self, tie: Tie, added: Tie) -> Evidence:
+    def together(self, linkage: Linkage, added: Linkage) -> Evidence:
         """What the two would say if they became one."""
-        one, other = self.evidence(tie), self.evidence(added)
+        one, other = self.evidence(linkage), self.evidence(added)
         best = np.maximum(one.weights, other.weights)
         return self._summed(best, one.supporting + other.supporting, one.opposing + other.opposing)
 

@@ -14,7 +14,7 @@ from .model import Model
 SOURCE = "their source"  # the name of the comparison that every type has
 
 
-class Scheme(ABC):
+class Strategy(ABC):
     """A *profile* is a record as it is compared. It has `record`, `source`, `rank`, `ids`, `series` and `born`."""
 
     comparisons: Sequence[Comparison]

@@ -13,7 +13,7 @@ from ukg.store import Graph
 from ..address import address_counts, address_frequencies, address_profile, describe_addresses
 from ..candidates import Strength, keyed, keyed_each, trigram_keys
 from ..comparison import both, differ, equal, larger, left, on_rows, right
-from ..custom import CustomScheme
+from ..custom import CustomStrategy
 from ..measures import edits, hash_of, overlap, with_identifier
 from ..model import Model, column_of, tally, trigram_weights
 from .employers import name_hashes, with_workplaces
@@ -25,8 +25,7 @@ PLACES = ("account", "domain", "company")
 FEW_NAMESAKES = 3  # a name alone is a key while no more strangers than this are expected to bear it
 
 
-class PersonScheme(CustomScheme):
-    related_share = 0.08
+class PersonStrategy(CustomStrategy):
     related_label = "they might be relatives"
     doubted = DOUBTED
 
@@ -134,7 +133,7 @@ class PersonScheme(CustomScheme):
         )
         days = [side("born").str.to_date("%Y-%m-%d", strict=False).cast(pl.Int32) for side in (left, right)]
         return _describe_emails(_describe_workplaces(pairs), model).with_columns(
-            phone_slip=edits(pairs, "phone_text", ~pl.col("same_phone")) == 1,
+            phone_typo=edits(pairs, "phone_text", ~pl.col("same_phone")) == 1,
             born_edits=edits(pairs, "born"),
             days_apart=(days[0] - days[1]).abs(),
         )
@@ -203,14 +202,14 @@ def _describe_emails(pairs: pl.DataFrame, model: Model) -> pl.DataFrame:
         & ~(differ("employer") & both("employer_domain"))
         & (pl.col("left_email_text").str.len_bytes() - left("handle").str.len_bytes() > 9)
     )
-    is_slip = ((email_edits == 1) & (in_mailbox | in_host) | (email_edits == 2) & in_host).fill_null(False)
+    is_typo = ((email_edits == 1) & (in_mailbox | in_host) | (email_edits == 2) & in_host).fill_null(False)
     spell = [
         side("handle").str.contains(side("last"), literal=True)
         | side("handle").str.contains(side("first"), literal=True)
         for side in (left, right)
     ]
-    unexplained = plausible & ~is_slip & ~differ("employer") & ~(pl.col("same_workplace") & pl.col("spell_names"))
+    unexplained = plausible & ~is_typo & ~differ("employer") & ~(pl.col("same_workplace") & pl.col("spell_names"))
     pairs = pairs.with_columns(spell_names=(spell[0] | spell[1]) & names_allow)
     return pairs.with_columns(
-        email_slip=is_slip, email_cosine=on_rows(pairs, unexplained, texts, model.tfidf("email").cosine)
+        email_typo=is_typo, email_cosine=on_rows(pairs, unexplained, texts, model.tfidf("email").cosine)
     )

@@ -1,0 +1,34 @@
+"""The shipped match weights. `data/weights.yaml` says what each number means."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+
+@dataclass(frozen=True)
+class Chances:
+    related: float
+    others: float = 0
+    each: float = 0
+    chance: float = 0
+    floor: float = 0
+    same: float | None = None
+    most: float = 1
+    vague: bool = False
+
+
+@cache
+def _shipped() -> dict[str, dict[str, Any]]:
+    text = files(__package__).joinpath("data/weights.yaml").read_bytes()
+    return dict(yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+
+
+def chances_of(section: str, label: str) -> Chances:
+    return Chances(**_shipped()[section][label])
+
+
+def shipped_number(section: str, name: str) -> float:
+    return float(_shipped()[section][name])
