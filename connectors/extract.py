@@ -29,7 +29,7 @@ SUCCESSORS = pl.Schema(
 )
 ACTIVITIES = pl.Schema(
     {
-        "activity_type": pl.String(),  # ticket or opportunity
+        "activity_type": pl.String(),  # one of ACTIVITY_TYPES
         "object": pl.String(),
         "source_id": pl.String(),
         "name": pl.String(),

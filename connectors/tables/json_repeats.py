@@ -54,7 +54,9 @@ def _with_repeats(lines: pl.DataFrame, objects: set[Path]) -> pl.DataFrame:
     plain = ", ".join(literal(path) for path in objects if not has_wildcard(path))
     calls = (f"json_keys(json, {paths})" for paths in [f"[{plain}]", *map(literal, filter(has_wildcard, objects))])
     counts = (f"list_max([len(keys) - list_unique(keys) for keys in {call}])" for call in calls)
-    return lines.filter(select(f"select greatest({', '.join(counts)}) > 0 from rows", lines.select("json")).to_series())
+    return lines.filter(
+        select(f"select greatest({', '.join(counts)}) > 0 from rows", rows=lines.select("json")).to_series()
+    )
 
 
 def _repeated(value: Any, path: Path, read: set[Path]) -> Iterator[Path]:

@@ -202,7 +202,7 @@ def _at_paths(function: str, paths: list[Path], lines: pl.DataFrame) -> pl.DataF
         f"{function}(json, {literal(path)})" if has_wildcard(path) else f"{together}[{single.index(path) + 1}]"
         for path in paths
     )
-    return select(f"select {', '.join(f'{sql} as v{at}' for at, sql in enumerate(selected))} from rows", lines)
+    return select(f"select {', '.join(f'{sql} as v{at}' for at, sql in enumerate(selected))} from rows", rows=lines)
 
 
 def _nulls(lines: pl.DataFrame, types: dict[Path, set[str]], wanted: Wanted) -> dict[str, pl.Series]:

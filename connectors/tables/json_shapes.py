@@ -40,7 +40,9 @@ def _parsed_shapes(lines: pl.DataFrame, file: str) -> tuple[list[Any], pl.DataFr
     """The most frequent first. A shape has each key once, so only a line with more keys can repeat one."""
     _check_nesting(lines, file)
     counted = lines.select("json", keys=_count_keys(pl.col("json")))
-    shapes = select("select json_structure(json) as shape, keys from rows group by all order by count(*) desc", counted)
+    shapes = select(
+        "select json_structure(json) as shape, keys from rows group by all order by count(*) desc", rows=counted
+    )
     doubtful = shapes.filter(pl.col("keys") != _count_keys(pl.col("shape")))["keys"]
     suspects = lines.filter(counted["keys"].is_in(doubtful.implode()))
     return [json.loads(shape) for shape in shapes["shape"].unique(maintain_order=True)], suspects

@@ -105,7 +105,7 @@ def _keys(events: pl.DataFrame, unnamed: Keys) -> tuple[Keys, Keys]:
     )
     is_unnamed = events["message_id"].is_null()
     texts = events.select(text=pl.coalesce("message_id", content) if is_unnamed.any() else "message_id")
-    keys = select("select md5_number_lower(text) from rows", texts).to_series().to_numpy(writable=True)
+    keys = select("select md5_number_lower(text) from rows", rows=texts).to_series().to_numpy(writable=True)
     if is_unnamed.any():
         order = is_unnamed.arg_true().to_numpy()
         order = order[np.argsort(keys[order])]

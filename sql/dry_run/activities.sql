@@ -1,4 +1,4 @@
--- One row per column of a ticket or opportunity that would have another value.
+-- One row per column of an activity that would have another value.
 with old as (
     unpivot (select columns(*)::text from before.activities) on columns(* exclude activity_id)
     into name attribute value value

@@ -1,4 +1,4 @@
--- One row per ticket or opportunity of an entity.
+-- One row per activity of an entity.
 -- A pattern, since a graph of an earlier release has no currency.
 select columns('^(activity_type|source|object|source_id|name|status|is_open|amount|currency|updated_at)$')
 from state.activities

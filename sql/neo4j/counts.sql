@@ -15,6 +15,6 @@ select 'FEEDBACK_REQUIRED', count(*) from review
 union all
 select type, count(*) from state.edges group by type
 union all
-select 'CONCERNS', count(company_entity) from state.activities
+select 'CONCERNS', count(company_entity) from state.activities where activity_type in {CONCERNS}
 union all
-select 'RAISED_BY', count(person_entity) from state.activities where activity_type = 'ticket'
+select 'RAISED_BY', count(person_entity) from state.activities where activity_type in {RAISED_BY}

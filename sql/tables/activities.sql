@@ -1,4 +1,4 @@
--- One row per ticket or opportunity.
+-- One row per activity.
 create table state.activities (
     activity bigint,  -- made like a record's number, from activity_type, source and source_id
     activity_type text,
@@ -17,5 +17,5 @@ create table state.activities (
     person_record bigint,
     digest ubigint,  -- of the columns above
     company_entity bigint,  -- CONCERNS
-    person_entity bigint  -- RAISED_BY, for a ticket
+    person_entity bigint  -- RAISED_BY
 )

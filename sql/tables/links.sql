@@ -3,5 +3,5 @@ create table state.links (
     value bigint,  -- as in state.holdings
     left_record bigint,  -- the smaller number
     right_record bigint,
-    method utinyint  -- a position in ukg.link.METHODS
+    method utinyint  -- a position in the link step's METHODS
 )

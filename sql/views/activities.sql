@@ -1,4 +1,4 @@
--- One row per ticket or opportunity.
+-- One row per activity.
 select
     activity_type || ':' || source || ':' || source_id as activity_id,
     activity_type, source, object, source_id, name, status, is_open, amount, updated_at,

@@ -22,7 +22,7 @@ Columns = TypeVar("Columns", pl.Series, pl.DataFrame)
 
 def in_duckdb(expression: str, values: pl.Series) -> pl.Series:
     """An SQL expression of `value`, for what Polars has no function for."""
-    return select(f"select {expression} from rows", values.to_frame("value")).to_series()
+    return select(f"select {expression} from rows", rows=values.to_frame("value")).to_series()
 
 
 def numbers_of(texts: pl.Series) -> pl.Series:
@@ -130,7 +130,3 @@ def pairs_within(members: pl.DataFrame, block: str) -> pl.DataFrame:
     left = members.lazy().select(block, left_record="record")
     right = members.lazy().select(block, right_record="record")
     return left.join(right, on=block).filter(pl.col("left_record") < pl.col("right_record")).collect()
-
-
-def ordered_pair(one: str, other: str) -> list[pl.Expr]:
-    return [pl.min_horizontal(one, other).alias("left_record"), pl.max_horizontal(one, other).alias("right_record")]

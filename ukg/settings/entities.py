@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from .activities import ACTIVITY_TYPES
 from .base import NAME, Name, Section, nearest
 
 # Listed, not imported: commands that only read settings must start quickly.
@@ -101,8 +102,7 @@ RESERVED_TYPES = frozenset(
         "shared",
         "record",
         "entity",
-        "ticket",
-        "opportunity",
+        *ACTIVITY_TYPES,
     ]
 )
 

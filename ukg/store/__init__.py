@@ -3,7 +3,7 @@
 from .calendar import frame_in_calendar
 from .draft import Draft, draft_graph
 from .faults import damaged, explaining_full_disk, too_new
-from .graph import FORMAT_VERSION, Graph, read_graph, sql_text
+from .graph import FORMAT_VERSION, Graph, read_graph, run_step, sql_text
 from .lock import ProjectBusy, current_user, hold_project
 from .memory import Memory, is_loaded, keep_tables, memory_of, read_remembered, recall_graph, stamp_of
 
@@ -25,6 +25,7 @@ __all__ = [
     "read_graph",
     "read_remembered",
     "recall_graph",
+    "run_step",
     "sql_text",
     "stamp_of",
     "too_new",

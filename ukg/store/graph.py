@@ -14,7 +14,7 @@ import duckdb
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.settings import Settings
-from ukg.system.database import as_arrow, attach, connect, identifier
+from ukg.system.database import attach, bind, connect, identifier, select
 
 from .calendar import frame_in_calendar, table_in_calendar, value_in_calendar
 from .faults import damaged, explaining_damage, too_new
@@ -35,6 +35,11 @@ def sql_text(name: str) -> str:
     return SQL.joinpath(f"{name}.sql").read_text(encoding="utf-8")
 
 
+def run_step(name: str, /, **bindings: Any) -> pl.DataFrame:
+    """The relation of `sql/steps/NAME.sql`, whose first lines list the frames that it takes."""
+    return select(sql_text(f"steps/{name}"), **bindings)
+
+
 def connect_for_drafts(project: Project) -> duckdb.DuckDBPyConnection:
     connection = connect()
     # What does not fit in memory would otherwise go to the current folder, which is not private.
@@ -53,13 +58,7 @@ class Graph:
     def _cursor(self, bindings: dict[str, Any]) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, Any]]]:
         with self._connection.cursor() as cursor:
             cursor.execute("use graph").complete()
-            parameters = {}
-            for name, value in bindings.items():
-                if hasattr(value, "to_arrow"):
-                    cursor.register(name, as_arrow(value))
-                else:
-                    parameters[name] = value
-            yield cursor, parameters
+            yield cursor, bind(cursor, bindings)
 
     def _select(self, sql: str, bindings: dict[str, Any]) -> pl.DataFrame:
         with self._cursor(bindings) as (cursor, parameters):

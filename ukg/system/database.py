@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 if TYPE_CHECKING:
     import polars as pl
     import pyarrow as pa
-from collections.abc import Iterable
 
 
 def identifier(name: str) -> str:
@@ -29,15 +29,22 @@ def connect() -> duckdb.DuckDBPyConnection:
 _computing = cache(connect)
 
 
-def select(sql: str, rows: pl.DataFrame) -> pl.DataFrame:
-    """DuckDB's answer, where the frame is the relation `rows`. It needs no graph."""
+def select(sql: str, /, **bindings: Any) -> pl.DataFrame:
+    """DuckDB's answer, which needs no graph."""
     with _computing().cursor() as cursor:
-        cursor.register("rows", as_arrow(rows))
-        answer: pl.DataFrame = cursor.sql(sql).pl()
+        answer: pl.DataFrame = cursor.sql(sql, params=bind(cursor, bindings) or None).pl()
     return answer
 
 
-def as_arrow(rows: pl.DataFrame) -> pa.Table:
+def bind(cursor: duckdb.DuckDBPyConnection, bindings: dict[str, Any]) -> dict[str, Any]:
+    """Make each frame a relation of its name. Gives the other values, which SQL calls `$name`."""
+    frames = {name for name, value in bindings.items() if hasattr(value, "to_arrow")}
+    for name in frames:
+        cursor.register(name, _as_arrow(bindings[name]))
+    return {name: value for name, value in bindings.items() if name not in frames}
+
+
+def _as_arrow(rows: pl.DataFrame) -> pa.Table:
     """The newest layout is Polars' own, so no text is copied."""
     import polars as pl
 

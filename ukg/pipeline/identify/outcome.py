@@ -5,14 +5,11 @@ from collections import Counter
 import polars as pl
 
 from ukg.settings import Settings
+from ukg.store import run_step
 
 
 def find_moves(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    return (
-        before.select("record", old_entity="entity")
-        .join(after.select("record", "entity"), on="record", how="full", coalesce=True)
-        .filter(pl.col("old_entity").ne_missing(pl.col("entity")))
-    )
+    return run_step("moves", previous=before["record", "entity"], present=after["record", "entity"])
 
 
 def find_changes(before: pl.DataFrame, after: pl.DataFrame, moves: pl.DataFrame) -> pl.DataFrame:

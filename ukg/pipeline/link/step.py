@@ -2,20 +2,10 @@ from functools import partial
 
 import polars as pl
 
-from ukg.model.frames import (
-    NO_RECORDS,
-    PAIR,
-    distinct,
-    left_join,
-    ordered_pair,
-    pairs_within,
-    record_numbers,
-    records_in,
-    semi_join,
-)
+from ukg.model.frames import NO_RECORDS, PAIR, distinct, left_join, record_numbers, records_in, semi_join
 from ukg.pipeline.context import Run
 from ukg.pipeline.normalise import follow
-from ukg.store import Graph
+from ukg.store import Graph, run_step
 from ukg.store.updates import refresh, update
 from ukg.system.batches import in_threads
 
@@ -98,23 +88,8 @@ def _borrowers(graph: Graph, values: pl.Series) -> pl.DataFrame:
 
 
 def _links(graph: Graph, linking: pl.DataFrame) -> pl.DataFrame:
-    names_a_record = pl.col("method") <= METHODS.index("external_id")
-    named = distinct("record", linking.filter(names_a_record)["value"])
-    found = graph.rows("lookup", named, ["record"]).rename({"record": "value"})
-    direct = linking.join(found, on="value", how="semi").select("value", "record", "method", hub="value")
-
-    # Records that name the same missing record are still one entity, as with a shared ID.
-    fellows = linking.join(found, on="value", how="anti").unique(["record", "value"])
-    methods = fellows.group_by("value").agg(pl.col("method").max())
-    is_large = pl.len().over("value") > MAX_BLOCK
-    spokes = fellows.filter(is_large).select("value", "record", "method", hub=pl.col("record").min().over("value"))
-    starred = pl.concat([direct, spokes]).filter(pl.col("record") != pl.col("hub"))
-    return pl.concat(
-        [
-            starred.select("value", *ordered_pair("record", "hub"), "method"),
-            pairs_within(fellows.filter(~is_large), "value").join(methods, on="value"),
-        ]
-    )
+    named = distinct("record", linking.filter(pl.col("method") <= METHODS.index("external_id"))["value"])
+    return run_step("links", linking=linking, existing=graph.rows("lookup", named, ["record"]), largest_block=MAX_BLOCK)
 
 
 def _affiliations(graph: Graph, records: pl.DataFrame | None, successors: pl.DataFrame) -> pl.DataFrame:

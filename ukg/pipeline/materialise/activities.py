@@ -1,4 +1,4 @@
-"""Tickets, opportunities and usage: never matched, only attached to entities."""
+"""Activities and usage: never matched, only attached to entities."""
 
 from dataclasses import dataclass, field
 

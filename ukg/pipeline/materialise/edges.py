@@ -2,18 +2,15 @@
 
 import polars as pl
 
-from ukg.model.frames import distinct, left_join
+from ukg.model.frames import distinct
 from ukg.model.trust import source_rank
 from ukg.pipeline.context import Run
 from ukg.pipeline.identify import Identified
+from ukg.store import run_step
 from ukg.store.updates import update
 
 from .domains import held_domains
 from .membership import Membership
-from .order import in_trust_order
-
-EDGE = ["type", "from_entity", "to_entity", "source"]
-INFERRED = "inferred"
 
 
 def relate(
@@ -52,45 +49,21 @@ def _dependants(run: Run, identified: Identified, changed_domains: pl.DataFrame)
 
 def _edges(run: Run, where: pl.DataFrame | None, membership: Membership) -> pl.DataFrame:
     """Every edge that starts at the entity of one of some records, which are whole entities."""
-    sources = [*run.settings.sources, INFERRED]
     records = run.graph.rows("lookup", where, ["record", "source", "source_id", "updated_at", "work_domain"])
-    records = records.select(pl.exclude("source"), rank=source_rank(run.settings.sources))
-    records = membership.with_entities(records, from_entity="record").drop_nulls("from_entity")
-    stated = membership.with_entities(run.graph.rows("state.affiliations", where), to_entity="target")
-    stated = (
-        left_join(stated, records.drop("work_domain"))
-        .filter(pl.col("to_entity") != pl.col("from_entity"))
-        .with_columns(source="rank")
-    )
-    unplaced = records.filter(~pl.col("from_entity").is_in(stated["from_entity"].implode())).drop_nulls("work_domain")
-    inferred = unplaced.join(_sole_holders(run, unplaced["work_domain"], membership), on="work_domain")
-    inferred = inferred.with_columns(type=pl.lit("WORKS_AT"), source=pl.lit(len(sources) - 1, pl.Int32))
-    edges = pl.concat([stated, inferred], how="diagonal").drop("record", "target", "work_domain")
-    # A person has only employers and a company only parents, so one entity's edges are all of one type.
-    return (
-        in_trust_order(edges, "from_entity", "position")
-        .select(EDGE)
-        .lazy()
-        .unique(["from_entity", "to_entity", "source"], keep="first", maintain_order=True)
-        .collect()
-        .with_columns(
-            source=pl.lit(pl.Series(sources)).gather("source"),
-            is_primary=pl.col("from_entity").ne_missing(pl.col("from_entity").shift()),
-        )
+    records = membership.with_entities(records, entity="record").drop_nulls("entity")
+    affiliations = membership.with_entities(run.graph.rows("state.affiliations", where), to_entity="target")
+    placed = affiliations.drop_nulls("to_entity")["record"].implode()
+    return run_step(
+        "relationships",
+        records=records.with_columns(rank=source_rank(run.settings.sources)),
+        affiliations=affiliations,
+        domain_holders=_domain_holders(run, records.filter(~pl.col("record").is_in(placed))["work_domain"], membership),
     )
 
 
-def _sole_holders(run: Run, work_domains: pl.Series, membership: Membership) -> pl.DataFrame:
-    """work_domain and to_entity, where exactly one company holds the domain. Its own beats one that is lent."""
+def _domain_holders(run: Run, work_domains: pl.Series, membership: Membership) -> pl.DataFrame:
     wanted = distinct("domain", work_domains)
     holders = run.graph.rows("state.company_domains", wanted, ["record"])["record"]
     members = membership.of_entities(membership.of_records(holders)["entity"])
-    is_own = pl.col("standing") == "own"
-    return (
-        held_domains(members, run.graph.rows("state.company_domains", members.select("record")))
-        .join(wanted, on="domain", how="semi")
-        .filter(is_own | ~is_own.any().over("domain"))
-        .select(work_domain="domain", to_entity="entity")
-        .unique()
-        .filter(pl.col("work_domain").is_unique())
-    )
+    held = held_domains(members, run.graph.rows("state.company_domains", members.select("record")))
+    return run_step("domain_holders", held=held.join(wanted, on="domain", how="semi"))

@@ -1,4 +1,4 @@
-"""What an entity's tickets, opportunities and usage add up to."""
+"""What an entity's activities and usage add up to."""
 
 from datetime import date, timedelta
 
@@ -6,11 +6,13 @@ import polars as pl
 
 from ukg.pipeline.context import Run
 from ukg.settings import Settings
+from ukg.settings.activities import ACTIVITY_TYPES
+from ukg.store import run_step
 from ukg.system.clock import now
 
 from .membership import Membership
 
-WINDOW = timedelta(days=30)
+WINDOW_DAYS = 30
 FIRST_DAY = date(1970, 1, 2)  # a clock that was never set gives an earlier one
 USAGE_COUNTS = ["active_users", "events", "recent_events", "earlier_events"]
 ROLL_UPS = ["open_tickets", "open_pipeline", *USAGE_COUNTS, "last_seen", "pipeline_currency"]
@@ -53,66 +55,27 @@ def with_worth(activities: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     )
 
 
-def _open_activities(activities: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """By entity. A figure is null if it would depend on a status that is not classed, or add unlike currencies."""
-    is_ticket, is_unclassed = pl.col("activity_type") == "ticket", pl.col("is_open").is_null()
-    is_money = ~is_ticket & (pl.col("worth") != 0)
-    currencies = pl.col("worth_currency").filter(is_money)
-    is_addable = (currencies == settings.currency).all() if settings.currency else currencies.n_unique() <= 1
-    is_known = is_addable & ~is_unclassed.filter(is_money).any()
-    return (
-        with_worth(activities.filter(pl.col("is_open").fill_null(True)), settings)
-        .group_by("entity")
-        .agg(
-            open_tickets=pl.when(~is_unclassed.filter(is_ticket).any()).then(is_ticket.sum().cast(pl.Int64)),
-            # Rounded, since a sum of floats depends on their order.
-            open_pipeline=pl.when(is_known).then(pl.col("worth").filter(is_money).sum().round(2)),
-            pipeline_currency=pl.when(is_known).then(currencies.first()),
-            is_active=pl.lit(True),
-        )
-    )
-
-
 def roll_up(run: Run, side: str, members: pl.DataFrame, membership: Membership) -> pl.DataFrame:
     """One row for each entity of `members` (record, entity), which are companies or people."""
     graph, reference = run.graph, f"{side}_record"
-    members = members.select(pl.col("record").alias(reference), "entity")
-    records = members.select(reference)
+    records = members.select(pl.col("record").alias(reference))
     activities = graph.rows("state.activities", records, [reference, "activity_type", "is_open", *MONEY])
-    activities = _open_activities(activities.join(members, on=reference), run.settings)
     usage = graph.rows("state.usage", records, ["company_record", "person_record", "day", "events", "last_seen"])
-    newest = graph.fact("newest_event_day") if len(usage) else None
-    age = pl.lit(date.fromisoformat(newest) if newest else None, pl.Date) - pl.col("day")
-    user = pl.coalesce("person_entity", "person_record")
-    usage = (
-        membership.with_entities(usage.join(members, on=reference), person_entity="person_record")
-        .with_columns(user=user, window=age.dt.total_days() // WINDOW.days)
-        .with_columns(
-            user=pl.when((pl.col("window") == 0) | pl.col("day").is_null()).then("user"),
-            last_seen=pl.when(pl.col("window") >= 0, pl.col("day") >= FIRST_DAY).then("last_seen"),
-            recent_events=pl.when(window=0).then("events"),
-            earlier_events=pl.when(window=1).then("events"),
-        )
-        .group_by("entity")
-        .agg(
-            pl.col("events", "recent_events", "earlier_events").sum(),
-            pl.col("last_seen").max(),
-            active_users=pl.col("user").drop_nulls().n_unique().cast(pl.Int64),
-        )
+    usage = membership.with_entities(usage, person="person_record")
+    return run_step(
+        "roll_ups",
+        members=members,
+        activities=with_worth(activities, run.settings).with_columns(
+            record=reference, is_counted=_adds_to("open_tickets"), is_summed=_adds_to("open_pipeline")
+        ),
+        usage=usage.with_columns(record=reference, person=pl.coalesce("person", "person_record")),
+        currency=run.settings.currency,
+        newest_day=graph.fact("newest_event_day") or None,
+        window_days=WINDOW_DAYS,
+        first_day=FIRST_DAY,
     )
-    return (
-        members.select("entity")
-        .unique()
-        .join(activities, on="entity", how="left")
-        .join(usage, on="entity", how="left")
-        .with_columns(
-            *(pl.when("is_active").then(name).otherwise(0) for name in ("open_tickets", "open_pipeline")),
-            pl.col(USAGE_COUNTS).fill_null(0),
-        )
-        .with_columns(
-            pl.col("pipeline_currency").fill_null(
-                pl.when(open_pipeline=0).then(pl.lit(run.settings.currency, pl.String))
-            )
-        )
-        .select("entity", *ROLL_UPS)
-    )
+
+
+def _adds_to(roll_up: str) -> pl.Expr:
+    names = [name for name, declared in ACTIVITY_TYPES.items() if declared.roll_up == roll_up]
+    return pl.col("activity_type").is_in(names)

@@ -92,7 +92,7 @@ def _address(
 def _in_default_order(settings: Settings, lookup: pl.DataFrame, members: pl.DataFrame) -> pl.DataFrame:
     """The members' rows. They are wide, so the order is found first and they are moved once."""
     keys = lookup.select("record", "updated_at", "source_id", rank=source_rank(settings.sources))
-    order = in_trust_order(left_join(keys.with_row_index("row"), members.select("record", "entity")), "entity")
+    order = in_trust_order(left_join(keys.with_row_index("row"), members.select("record", "entity")))
     return gathered(lookup.drop("source"), order["row"]).with_columns(
         order["entity"], order["rank"].alias("ukg:rank"), order["entity"].rle_id().alias("ukg:slot")
     )

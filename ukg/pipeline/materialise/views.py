@@ -5,6 +5,7 @@ import json
 from ukg.model.kinds import TRANSFORMS
 from ukg.pipeline.context import Run
 from ukg.settings import Settings
+from ukg.settings.activities import TYPES_WITH
 from ukg.store import Graph, sql_text
 from ukg.system.database import identifier
 
@@ -26,7 +27,8 @@ def create_views(run: Run) -> None:
             f"drop table if exists {identifier(f'state.{gone}_keys')}",
         )
     ]
-    views = {name: sql_text(f"views/{name}") for name in FIXED_VIEWS} | {"lineage": _lineage(settings)}
+    views = {name: sql_text(f"views/{name}").format(**TYPES_WITH) for name in FIXED_VIEWS}
+    views["lineage"] = _lineage(settings)
     for entity_type in settings.entities:
         views[entity_type] = _entities(settings, entity_type)
         views[f"{entity_type}_ids"] = _ids(settings, entity_type)

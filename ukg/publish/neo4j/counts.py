@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ukg.settings.activities import TYPES_WITH
 from ukg.store import Graph, sql_text
 from ukg.system.database import identifier
 
@@ -45,7 +46,7 @@ def _stored(graph: Graph) -> dict[str, int]:
         f"union all select '{name}', count(*) from {identifier(f'state.{name}_values')}\n"
         for name in graph.settings.entities
     )
-    return {row["name"]: row["count"] for row in graph.fetch(sql_text("neo4j/counts") + entities)}
+    return {row["name"]: row["count"] for row in graph.fetch(sql_text("neo4j/counts").format(**TYPES_WITH) + entities)}
 
 
 def _count(writer: Writer, patterns: dict[str, str]) -> dict[str, int]:

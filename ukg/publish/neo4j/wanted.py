@@ -7,6 +7,7 @@ import polars as pl
 from ukg.model.frames import distinct, records_in
 from ukg.pipeline.materialise import roll_ups_of
 from ukg.settings import Settings
+from ukg.settings.activities import ACTIVITY_RELATIONSHIPS, ACTIVITY_TYPES
 from ukg.store import Graph
 
 from .compare import Wanted
@@ -15,15 +16,13 @@ from .names import label_of
 from .scope import Scope, identities
 
 ACTIVITY_PROPERTIES = ["source", "source_id", "name", "status", "is_open", "amount", "currency", "updated_at"]
-ACTIVITY_EDGES = {"ticket": {"RAISED_BY": "person", "CONCERNS": "company"}, "opportunity": {"CONCERNS": "company"}}
 ENTITY_EDGES = [("person", "WORKS_AT", "company"), ("company", "SUBSIDIARY_OF", "company")]
 RELATIONSHIP_TYPES = {
     "RESOLVES_TO": ["method", "score"],
     "FEEDBACK_REQUIRED": ["score", "reason"],
     "WORKS_AT": ["source", "is_primary"],
     "SUBSIDIARY_OF": ["source", "is_primary"],
-    "RAISED_BY": [],
-    "CONCERNS": [],
+    **{name: [] for name in ACTIVITY_RELATIONSHIPS},
 }
 
 
@@ -35,7 +34,7 @@ def node_types(settings: Settings) -> dict[str, list[str]]:
     }
     attributes = dict.fromkeys(name for entity_type in settings.entities.values() for name in entity_type.attributes)
     records = {"record": ["entity_type", "source", "object", "source_id", *attributes]}
-    return entities | records | dict.fromkeys(ACTIVITY_EDGES, ACTIVITY_PROPERTIES)
+    return entities | records | dict.fromkeys(ACTIVITY_TYPES, ACTIVITY_PROPERTIES)
 
 
 def _stored(properties: list[str], rows: pl.DataFrame) -> list[str]:
@@ -72,11 +71,12 @@ class WantedGraph:
             if edge[0] in entity_types:
                 yield self._to_entities(edge, edges.filter(type=edge[1]), "to_entity")
 
-        for activity_type in filter(self._is_in_scope, ACTIVITY_EDGES):
+        for activity_type in filter(self._is_in_scope, ACTIVITY_TYPES):
             rows = self._activities.filter(activity_type=activity_type)
             nodes = rows.select("ukg_key", *_stored(ACTIVITY_PROPERTIES, rows))
             yield Wanted(Nodes(label_of(activity_type)), nodes, self._keys(activity_type))
-            for relationship, end in ACTIVITY_EDGES[activity_type].items():
+            for relationship in ACTIVITY_TYPES[activity_type].relationships:
+                end = ACTIVITY_RELATIONSHIPS[relationship]
                 yield self._to_entities((activity_type, relationship, end), rows, f"{end}_entity")
 
     def _is_in_scope(self, node_type: str) -> bool:
@@ -96,7 +96,7 @@ class WantedGraph:
             return None
         if node_type == "record":
             return self._scope.records["record"]
-        if node_type in ACTIVITY_EDGES:
+        if node_type in ACTIVITY_TYPES:
             return self._scope.activities["activity"]
         return self._scope.entities.filter(entity_type=node_type)["ukg_key"]
 

@@ -1,0 +1,32 @@
+-- One row per relationship between two entities, and source that states it.
+--   records         record, entity, source, rank (0 for the most trusted source), source_id, updated_at, work_domain
+--   affiliations    record, type, to_entity and position: the employers and parents that the records name
+--   domain_holders  domain and entity
+with stated as (
+    select type, entity as from_entity, to_entity, source, rank, position, updated_at, source_id
+    from affiliations
+    join records using (record)
+    where to_entity <> entity
+),
+
+-- A person for whom no source names an employer works at the company that holds their e-mail's domain.
+inferred as (
+    select 'WORKS_AT', records.entity, domain_holders.entity, 'inferred', null, null, updated_at, source_id
+    from records
+    join domain_holders on domain = work_domain
+    anti join stated on from_entity = records.entity
+),
+
+-- A person has only employers and a company only parents, so one entity's edges are all of one type.
+ranked as (
+    select *, row_number() over (
+        partition by from_entity
+        order by rank, position, updated_at desc nulls last, source_id, to_entity
+    ) as place
+    from (from stated union all from inferred)
+)
+
+select type, from_entity, to_entity, source, min(place) = 1 as is_primary
+from ranked
+group by type, from_entity, to_entity, source
+order by from_entity, min(place)
