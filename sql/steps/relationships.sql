@@ -1,12 +1,20 @@
 -- One row per relationship between two entities, and source that states it.
 --   records         record, entity, source, rank (0 for the most trusted source), source_id, updated_at, work_domain
 --   affiliations    record, type, to_entity and position: the employers and parents that the records name
---   domain_holders  domain and entity
+--   held            entity, domain and standing: each company's own domains, or the one that its people lend it
 with stated as (
     select type, entity as from_entity, to_entity, source, rank, position, updated_at, source_id
     from affiliations
     join records using (record)
     where to_entity <> entity
+),
+
+-- The domains that exactly one company holds. Its own beats one that is lent.
+domain_holders as (
+    select domain, min(entity) as entity
+    from (from held qualify standing = 'own' or not bool_or(standing = 'own') over (partition by domain))
+    group by domain
+    having count(distinct entity) = 1
 ),
 
 -- A person for whom no source names an employer works at the company that holds their e-mail's domain.

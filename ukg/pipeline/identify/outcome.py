@@ -5,11 +5,15 @@ from collections import Counter
 import polars as pl
 
 from ukg.settings import Settings
-from ukg.store import run_step
 
 
 def find_moves(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    return run_step("moves", previous=before["record", "entity"], present=after["record", "entity"])
+    """The outer join to the previous graph. As SQL, planning it would cost each streamed batch 7 ms."""
+    return (
+        before.select("record", old_entity="entity")
+        .join(after.select("record", "entity"), on="record", how="full", coalesce=True)
+        .filter(pl.col("old_entity").ne_missing(pl.col("entity")))
+    )
 
 
 def find_changes(before: pl.DataFrame, after: pl.DataFrame, moves: pl.DataFrame) -> pl.DataFrame:

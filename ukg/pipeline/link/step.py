@@ -88,6 +88,8 @@ def _borrowers(graph: Graph, values: pl.Series) -> pl.DataFrame:
 
 
 def _links(graph: Graph, linking: pl.DataFrame) -> pl.DataFrame:
+    if linking.is_empty():
+        return graph.rows("state.links", linking.select("value"))
     named = distinct("record", linking.filter(pl.col("method") <= METHODS.index("external_id"))["value"])
     return run_step("links", linking=linking, existing=graph.rows("lookup", named, ["record"]), largest_block=MAX_BLOCK)
 

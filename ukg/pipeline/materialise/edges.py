@@ -57,13 +57,13 @@ def _edges(run: Run, where: pl.DataFrame | None, membership: Membership) -> pl.D
         "relationships",
         records=records.with_columns(rank=source_rank(run.settings.sources)),
         affiliations=affiliations,
-        domain_holders=_domain_holders(run, records.filter(~pl.col("record").is_in(placed))["work_domain"], membership),
+        held=_held(run, records.filter(~pl.col("record").is_in(placed))["work_domain"], membership),
     )
 
 
-def _domain_holders(run: Run, work_domains: pl.Series, membership: Membership) -> pl.DataFrame:
+def _held(run: Run, work_domains: pl.Series, membership: Membership) -> pl.DataFrame:
     wanted = distinct("domain", work_domains)
     holders = run.graph.rows("state.company_domains", wanted, ["record"])["record"]
     members = membership.of_entities(membership.of_records(holders)["entity"])
     held = held_domains(members, run.graph.rows("state.company_domains", members.select("record")))
-    return run_step("domain_holders", held=held.join(wanted, on="domain", how="semi"))
+    return held.join(wanted, on="domain", how="semi")
