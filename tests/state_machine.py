@@ -30,11 +30,21 @@ SOURCES = ("crm", "desk", "app")
 MOVES = {"decide": 12, "change": 4, "rebuild": 1, "rollback": 1, "backup": 1, "restore": 1, "erase": 1}
 
 
+@dataclass(eq=False)
+class Pin:
+    number: int
+    record: str
+    title: str
+    rox_id: str
+    follows_record: bool = False
+
+
 @dataclass
 class Act:
     number: int
     apart: list = field(default_factory=list)  # pairs of records
-    pin: tuple = ()  # rox_id and title
+    joined: set = field(default_factory=set)  # the records of the two entities that it made one
+    pin: Pin | None = None
     covered: list = field(default_factory=list)  # the pins that it replaced
     before: dict | None = None  # what undoing it must give back, while nothing else has happened
 
@@ -99,6 +109,7 @@ class Team:
             self.acts[-1].apart, self.joined = [(one, other)], []
         else:
             self.joined.append(both)
+            self.acts[-1].joined = both if replaced or other not in self.entity(one) else set()
         return anything
 
     def _detach(self, session, record):
@@ -108,13 +119,15 @@ class Team:
             return None
         self.acts.append(Act(made[0].act, [(record, other) for other in rest], before=self.held))
         self.joined = []
+        for pin in self.pins:
+            pin.follows_record &= pin.rox_id != rox_id
         return lambda leads_to: leads_to[rox_id] in {self.held[other][1] for other in rest}
 
     def _pin(self, session, record, leads_to):
         rox_id, title = self.held[record][1], f"Chief {word(self.dice)}"
-        covered = [pin for pin in self.pins if leads_to[pin[1]] == rox_id]
+        covered = [pin for pin in self.pins if leads_to[pin.rox_id] == rox_id and pin.record == record]
         made = session.pin(key(record), "title", title)
-        pin = (made.decided_at, rox_id, title)
+        pin = Pin(made.act, record, title, rox_id)
         self.pins = [*(each for each in self.pins if each not in covered), pin]
         self.acts.append(Act(made.act, pin=pin, covered=covered, before=self.held))
         return lambda _: self.held[record][2] == title
@@ -125,7 +138,7 @@ class Team:
         # A decision that was brought back has another number.
         standing = [each for each in session.log.select("undone_at is null") if each.act == act.number]
         if act.pin in self.pins:
-            standing = session.log.select("undone_at is null and value = ?", act.pin[2])
+            standing = session.log.select("undone_at is null and value = ?", act.pin.title)
             self.pins = [*(pin for pin in self.pins if pin != act.pin), *act.covered]
         self.acts.remove(act)
         if not standing:
@@ -133,6 +146,8 @@ class Team:
             return None
         self.story.append(f"undo {standing[0].statement}")
         session.undo(standing[0].act)
+        for pin in (*self.pins, *(pin for later in self.acts for pin in later.covered)):
+            pin.follows_record |= pin.number > act.number and pin.record in act.joined
         self.joined = []
         return lambda _: act.before in (None, self.held)
 
@@ -140,7 +155,10 @@ class Team:
         for act in self.acts:
             assert not any(one in self.held and other in self.entity(one) for one, other in act.apart), "apart"
         assert all(records <= self.entity(min(records)) for records in self.joined), "joined"
-        titles = {leads_to[rox_id]: title for _, rox_id, title in sorted(self.pins)}
+        for pin in (*self.pins, *(pin for act in self.acts for pin in act.covered)):
+            if pin.follows_record:
+                pin.rox_id = self.held[pin.record][1] if pin.record in self.held else leads_to[pin.rox_id]
+        titles = {leads_to[pin.rox_id]: pin.title for pin in sorted(self.pins, key=lambda pin: pin.number)}
         assert all(title == titles.get(rox_id) for _, rox_id, title in self.held.values()), "pinned"
 
 

@@ -14,7 +14,6 @@ from ukg.model.project import Project
 from ukg.model.runs import Options, Report, Result, Runner, Summary, call_directly
 from ukg.pipeline.build import build
 from ukg.pipeline.context import Plan
-from ukg.pipeline.decisions import has_unapplied_decisions
 from ukg.pipeline.extract import finish_loads
 from ukg.pipeline.fingerprint import needs_rebuild
 from ukg.pipeline.pruning import prune
@@ -25,6 +24,7 @@ from ukg.publish.step import publish
 from ukg.settings import Settings, load_settings
 from ukg.store import Draft, read_graph
 from ukg.store.attempts import attempting
+from ukg.store.decisions import has_unapplied_decisions
 from ukg.store.runs import stored_versions
 from ukg.system.terminal import say_waiting
 

@@ -105,7 +105,7 @@ class Trials:
         """The faults that one kill left."""
         from inspection import tables
 
-        from ukg.pipeline.decisions import open_log
+        from ukg.store.decisions import open_log
 
         scenario = SCENARIOS[name]
         if name not in self.expected:

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from state_machine import Machine
 from workspace import Workspace
 
-TEAMS, ROUNDS = 60, 25
+TEAMS, ROUNDS = 200, 25
 
 failures = 0
 for seed in range(int(sys.argv[1]), int(sys.argv[2]) + 1):

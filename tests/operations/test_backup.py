@@ -7,10 +7,10 @@ import zipfile
 
 import pytest
 from inspection import contents, holders, members_of, tables
-from small_business import ACCOUNTS, ndjson
+from small_business import ACCOUNTS, FILES, ndjson
 from workspace import Workspace
 
-from ukg.pipeline.decisions import Decision, open_log
+from ukg.store.decisions import Decision, open_log
 from ukg.system.clock import now
 
 HOOLI = {"salesforce/Account.csv": ACCOUNTS + "A4,Hooli,hooli.com,,,\n"}
@@ -159,6 +159,22 @@ def test_a_damaged_log_loses_no_decision_that_the_graph_holds(business, command)
     assert business.rox_id("salesforce:A3") == business.rox_id("zendesk:2")
     business.ukg("review undo zendesk:2 --pin industry")
     assert business.entity("zendesk:2")["industry"] == "Ships"
+
+
+@pytest.mark.parametrize("lost", [["graph.duckdb"], ["graph.duckdb", "decisions.sqlite"]])
+def test_decisions_outlive_a_lost_graph_and_hold_at_once(business, lost):
+    business.ukg("backup")
+    business.ukg("review same salesforce:A3 zendesk:2")
+    business.run(HOOLI)
+    business.write({f".ukg/{name}": None for name in lost}).ukg("restore")
+    assert business.rox_id("salesforce:A3") == business.rox_id("zendesk:2")
+
+
+def test_another_projects_backup_is_said_to_be_one(business, workspace):
+    workspace.run(FILES)
+    workspace.ukg("backup other.zip")
+    assert "another project's" in business.ukg(f"restore {workspace.folder / 'other.zip'} --replace")
+    assert business.rox_ids() == workspace.rox_ids()
 
 
 @pytest.mark.parametrize("point", ["_put", "flush", "prune"])

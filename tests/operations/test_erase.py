@@ -6,7 +6,7 @@ import pytest
 from inspection import contents, holders
 from small_business import ACCOUNTS, CONTACTS, TICKETS, USERS, ndjson, track
 
-from ukg.pipeline.decisions import log_file
+from ukg.store.decisions import log_file
 
 HERS = ("okafor", "maria", "anon-7f3")
 HER_RECORDS = ("salesforce:C1", "zendesk:11", "usage:u1", "app:p1", "live:v1")

@@ -57,6 +57,33 @@ def test_a_lost_register_comes_back_from_the_graph(workspace, content):
         assert holders(workspace.project.state, "vpark", "Aide to") == []
 
 
+def test_a_register_that_is_lost_with_the_graph_comes_back_from_the_graph_before(workspace):
+    workspace.run(FILES)
+    workspace.ukg("backup old.zip")
+    workspace.run({"c.csv": FILES["c.csv"] + "3,Hooli,\n"})
+    workspace.ukg("erase crm:1 --yes")
+    workspace.write({".ukg/erasures.json": None, ".ukg/graph.duckdb": None}).ukg("restore old.zip")
+    assert holders(workspace.project.state, "vpark") == []
+
+
+def test_a_pinned_name_and_address_are_theirs_too(workspace):
+    workspace.run(FILES | {"p.csv": FILES["p.csv"] + "4,Li Wei,,Aide to Victoria Adeyemi\n"})
+    workspace.ukg("review pin crm:1 name 'Victoria Adeyemi'")
+    workspace.ukg("review pin crm:1 email adeyemi@home.org")
+    workspace.ukg("erase crm:1 --yes")
+    workspace.ukg("stream forms", ndjson({"id": "f", "name": "Victoria Adeyemi", "email": "adeyemi@home.org"}))
+    assert holders(workspace.project.state, "adeyemi") == []
+
+
+def test_somebody_whose_events_a_rollback_set_aside_is_known_by_name(business):
+    traits = {"name": "Ida Brandt", "email": "ida@brandt.org"}
+    call = {"type": "identify", "messageId": "x", "userId": "u9", "traits": traits, "timestamp": "2026-06-02T10:00:00Z"}
+    business.run({"usage/later.ndjson": ndjson(call)})
+    business.ukg("rollback")
+    assert "Ida Brandt" in business.ukg("erase usage:u9 --yes")
+    assert holders(business.project.state, "brandt") == []
+
+
 def test_backups_are_rewritten_and_still_restore(workspace, tmp_path):
     workspace.run(FILES)
     workspace.ukg("review pin crm:3 title Buyer")

@@ -153,6 +153,12 @@ def test_a_damaged_graph_is_a_problem_for_a_program_too(workspace):
     assert len(attempts(workspace)) == 1
 
 
+def test_a_damaged_decision_log_is_a_problem(workspace):
+    workspace.run(PEOPLE)
+    workspace.ukg("review pin crm:1 title Chief")
+    assert "damaged" in problems(workspace.write({".ukg/decisions.sqlite": "not a database"}))[0]
+
+
 def test_an_entity_type_keeps_the_name_attempts(workspace):
     entities = "entities:\n  attempts:\n    attributes: {name: text}\n"
     workspace.run(PEOPLE | {"ukg.yaml": SETTINGS.replace("person", "attempts") + entities})

@@ -6,9 +6,10 @@ import networkx
 import pytest
 
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Contradiction, open_log
+from ukg.pipeline.decisions import Contradiction
 from ukg.review.deciding import Answer, deciding
 from ukg.store import read_graph
+from ukg.store.decisions import open_log
 
 
 def is_consistent(verdicts):

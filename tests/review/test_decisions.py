@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from ukg.pipeline.decisions import has_unapplied_decisions, log_file
 from ukg.store import hold_project, read_graph
+from ukg.store.decisions import has_unapplied_decisions, log_file
 
 
 def together(workspace, *records):
@@ -76,8 +76,9 @@ def test_decisions_made_during_a_run_wait_and_count_towards_a_detach(business):
 def test_a_pin_is_cleaned_replaced_and_withdrawn(business):
     business.ukg("review pin zendesk:3 domain https://www.Larkfen.co.uk/about")
     assert business.entity("salesforce:c")["domain"] == "larkfen.co.uk"
-    business.ukg("review pin salesforce:c domain larkfen.de")
-    assert in_force(business) == [("pin", "c", "larkfen.de")]
+    business.ukg("review pin zendesk:3 domain larkfen.de")
+    assert in_force(business) == [("pin", "3", "larkfen.de")]
+    business.ukg("review pin salesforce:c domain larkfen.fr")
     business.ukg("review unpin zendesk:4 domain")
     assert business.entity("salesforce:c")["domain"] == "larkfen.com"
 

@@ -122,6 +122,16 @@ def test_a_pin_goes_back_to_its_own_entity_when_a_merge_is_undone(two):
     assert (two.entity("crm:g")["industry"], two.entity("crm:o")["industry"]) == (None, "Baking")
 
 
+@pytest.mark.parametrize(("first", "second"), ["go", "og"])
+def test_pins_from_before_and_during_a_merge_part_with_their_records(two, first, second):
+    two.ukg(f"review pin app:{first} industry Before")
+    two.ukg("review same desk:g app:o")
+    two.ukg(f"review pin app:{second} industry During")
+    assert two.entity("crm:g")["industry"] == "During"
+    two.ukg("review undo desk:g app:o")
+    assert [two.entity(f"crm:{id}")["industry"] for id in (first, second)] == ["Before", "During"]
+
+
 def test_a_renamed_source_keeps_its_members_in_a_merge(two):
     two.ukg("review same desk:g app:o")
     two.ukg("source rename crm sales")

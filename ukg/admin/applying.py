@@ -7,10 +7,10 @@ from ukg.model.project import Project
 from ukg.model.runs import Report, call_directly
 from ukg.pipeline.build import build
 from ukg.pipeline.context import Plan
-from ukg.pipeline.decisions import has_unapplied_decisions
 from ukg.pipeline.streamed import logged_versions
 from ukg.publish.step import sync_neo4j
 from ukg.store import ProjectBusy, read_graph
+from ukg.store.decisions import has_unapplied_decisions
 from ukg.store.runs import stored_versions
 
 from .pending import take_project

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from ukg.errors import UkgError
 from ukg.model.project import Project
-from ukg.pipeline import decisions
 from ukg.pipeline import streamed as stream
 from ukg.pipeline.erasures import Erasures, erasures_file, require_erasures
-from ukg.store import Graph, attempts, explaining_full_disk, read_graph
+from ukg.store import Graph, attempts, decisions, explaining_full_disk, read_graph
 from ukg.store.sqlite import copy_database
 from ukg.system.database import identifier
 from ukg.system.local import flush

@@ -14,6 +14,7 @@ from ukg.settings import Settings, load_settings
 from ukg.store import Graph
 from ukg.store.attempts import Attempt, read_attempts
 from ukg.store.causes import cause_of
+from ukg.store.decisions import has_unapplied_decisions, require_log
 from ukg.system.clock import ago, now
 
 STARTING_TIME = timedelta(minutes=5)  # for a scheduled run to begin
@@ -50,6 +51,8 @@ def check_health(project: Project, graph: Graph | None) -> Health:
     _check_attempts(project, health)
     if graph is None:
         health.problems.append(Problem("graph", "There is no graph yet. Run `ukg run`."))
+    else:
+        _check_decisions(project, graph, health)
     try:
         settings = load_settings(project.settings_file)
     except UkgError as error:
@@ -78,6 +81,14 @@ def _check_attempts(project: Project, health: Health) -> None:
         cause = f"The last run {verb}{f' at `{last.step}`' if last.step else ''}. {last.cause or ''}".strip()
         message = noted["outcome"] if noted_at == last.finished_at and noted["outcome"] != last.cause else ""
         health.problems.append(Problem("attempt", cause, message))
+
+
+def _check_decisions(project: Project, graph: Graph, health: Health) -> None:
+    try:
+        require_log(project, graph)
+        has_unapplied_decisions(project, graph)
+    except UkgError as error:
+        health.problems.append(Problem("graph", cause_of(error, project), str(error)))
 
 
 def _check_schedule(project: Project, settings: Settings, health: Health) -> None:

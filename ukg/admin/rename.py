@@ -13,7 +13,6 @@ from ukg.errors import UkgError
 from ukg.model.frames import record_numbers
 from ukg.model.project import Project
 from ukg.model.runs import Report, Runner
-from ukg.pipeline import decisions
 from ukg.pipeline import streamed as stream
 from ukg.pipeline.build import derive
 from ukg.pipeline.context import Plan
@@ -24,7 +23,7 @@ from ukg.pipeline.pruning import prune
 from ukg.publish.step import publish
 from ukg.settings import Settings, load_settings
 from ukg.settings.base import Name, nearest
-from ukg.store import Draft, draft_graph, read_graph
+from ukg.store import Draft, decisions, draft_graph, read_graph
 from ukg.system.local import write_private
 
 from .settings_text import renamed_settings, renamed_text, write_settings

@@ -13,12 +13,11 @@ from pydantic import BaseModel
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.model.runs import Report, Runner
-from ukg.pipeline import decisions
 from ukg.pipeline import streamed as stream
-from ukg.pipeline.erasures import Erasures, editing_erasures
+from ukg.pipeline.erasures import Erasures, editing_erasures, erasures_file
 from ukg.pipeline.materialise import LEAST_CURSOR, add_changes
 from ukg.pipeline.pruning import prune
-from ukg.store import draft_graph, read_graph
+from ukg.store import decisions, draft_graph, read_graph
 from ukg.store.attempts import add_attempts, read_attempts
 from ukg.store.runs import last_run
 from ukg.system.local import flush
@@ -43,6 +42,7 @@ class Restoring(BaseModel):
     kind: Literal["restore"] = "restore"
     kept: list[str]  # the logs that are newer than the backup's
     reverts: bool = False  # the graph has runs that the backup lacks, so it stays, and a new run reverses them
+    is_foreign: bool = False  # the backup is another project's, so nothing of this one's stays
 
     @classmethod
     def plan(cls, project: Project, backup: Project, runner: Runner) -> "Restoring":
@@ -65,10 +65,10 @@ class Restoring(BaseModel):
                 Renaming(old=old, new=new).change_state(backup, runner)
         _erase_again(project, backup, runner, must=erased_since)
         if not is_feed_known:
-            move_feed_on(backup, announce=is_ours)
+            move_feed_on(backup, announce=True)
         newer = {decisions.log_file(project): _has_more_decisions, stream.log_file(project): _has_more_streamed}
         kept = [file.name for file, has_more in newer.items() if is_ours and has_more(project, backup)]
-        return cls(kept=kept, reverts=reverts)
+        return cls(kept=kept, reverts=reverts, is_foreign=not is_ours)
 
     def carry_out(self, project: Project, runner: Runner) -> Report:
         backup, replaced, report = staged(project), project.state / REPLACED, Report()
@@ -93,6 +93,8 @@ class Restoring(BaseModel):
         project.attempt_file.unlink(missing_ok=True)
         prune(project)
         report.notes[:0] = [KEPT[name] for name in self.kept if name in KEPT]
+        if self.is_foreign:
+            report.notes.append("It is another project's, so this one's IDs and decisions no longer apply.")
         return report
 
 
@@ -110,7 +112,7 @@ def _erase_again(project: Project, backup: Project, runner: Runner, *, must: boo
     try:
         ours = Erasures.load(project)
     except UkgError:
-        if must:
+        if must or (erasures_file(project).exists() and not erasures_file(backup).exists()):
             raise
         return
     if not ours.marks:

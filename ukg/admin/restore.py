@@ -9,12 +9,13 @@ from pathlib import Path
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.model.runs import Report, Runner
-from ukg.pipeline.decisions import recover_log
 from ukg.publish import neo4j
 from ukg.store import explaining_full_disk, hold_project, read_graph
+from ukg.store.decisions import recover_log
 from ukg.store.runs import last_run
 from ukg.system.local import flush
 
+from .applying import apply_decisions_made_meanwhile
 from .backup import USUAL_FOLDER, require_whole
 from .pending import begin, finish_unless_busy, is_restoring
 from .replacing import Restoring, move_feed_on
@@ -47,6 +48,7 @@ def restore_backup(
     finally:
         if not is_restoring(project):
             shutil.rmtree(backup.folder, ignore_errors=True)
+    apply_decisions_made_meanwhile(project)
     with read_graph(project) as graph:
         report.notes[:0] = [f"Restored {file}. The graph is at run {last_run(graph)}.", *recovered]
     if neo4j.is_configured(project) and not report.summary.run:
@@ -55,11 +57,16 @@ def restore_backup(
 
 
 def _recover_decisions(project: Project, on_wait: Callable[[str], None]) -> list[str]:
-    """The graph holds a copy of the log, which is newer than any backup's."""
-    with suppress(UkgError), read_graph(project) as graph, hold_project(project, "a restore", on_wait):
-        if (count := recover_log(project, graph)) is not None:
+    """The graph holds a copy of the log. Should it be lost too, the one before the last run holds an older copy."""
+    for file in project.graph_file, project.previous_graph_file:
+        with suppress(UkgError), read_graph(project, file) as graph, hold_project(project, "a restore", on_wait):
+            if (count := recover_log(project, graph)) is None:
+                break
             return [
-                f"The decision log was made again from the graph's {count:,} decisions. Check the latest: `ukg review log`."
+                (
+                    f"The decision log was made again from the {count:,} decisions in {file.name}, and any later ones "
+                    "are lost. Check the latest with `ukg review log`."
+                )
             ]
     return []
 

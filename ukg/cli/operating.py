@@ -24,8 +24,8 @@ def operating(project: Project, purpose: str) -> Iterator[None]:
 
 def apply_now(project: Project) -> None:
     from ukg.admin.applying import apply_decisions
-    from ukg.pipeline.decisions import has_unapplied_decisions
     from ukg.store import read_graph
+    from ukg.store.decisions import has_unapplied_decisions
 
     try:
         report = apply_decisions(project)

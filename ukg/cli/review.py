@@ -18,9 +18,9 @@ from .operating import apply_now
 
 if TYPE_CHECKING:
     from ukg.model.records import RecordKey
-    from ukg.pipeline.decisions import Decision, Verdict
     from ukg.review.deciding import Answer, DecisionSession
     from ukg.store import Graph
+    from ukg.store.decisions import Decision, Verdict
 
 review = typer.Typer()
 app.add_typer(review, name="review")
@@ -100,7 +100,7 @@ def list_questions(
 @review.command()
 def log(context: typer.Context, limit: Limit = 50) -> None:
     """Show the latest decisions, with who made them and when."""
-    from ukg.pipeline.decisions import open_log
+    from ukg.store.decisions import open_log
 
     with open_log(current_project(context)) as decisions:
         acts = decisions.acts(limit)
@@ -120,10 +120,10 @@ def _answer(
     by: str | None,
     note: str | None,
 ) -> None:
-    from ukg.pipeline.decisions import sides_of
     from ukg.review import Queue, find_pair
     from ukg.review.deciding import Answer
     from ukg.store import read_graph
+    from ukg.store.decisions import sides_of
 
     with read_graph(current_project(context)) as graph:
         left, right = find_pair(graph, *pair, entity_type)

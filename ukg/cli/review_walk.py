@@ -16,9 +16,9 @@ from .operating import apply_now
 
 if TYPE_CHECKING:
     from ukg.model.records import RecordKey
-    from ukg.pipeline.decisions import Mark
     from ukg.review import Comparison, Filters, Question
     from ukg.store import Graph
+    from ukg.store.decisions import Mark
 
 
 # A key or some numbers, then a note.
@@ -43,8 +43,8 @@ class Walk:
 
     def _ask(self, graph: Graph) -> bool:
         """Whether to go on."""
-        from ukg.pipeline.decisions import open_log, unapplied_decisions
         from ukg.review import Queue, clashes_among, compare
+        from ukg.store.decisions import open_log, unapplied_decisions
 
         with open_log(self._project) as log:
             seen, queue = log.mark(), Queue(graph, unapplied_decisions(log, graph), self._filters)

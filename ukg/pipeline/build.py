@@ -11,11 +11,11 @@ import polars as pl
 from ukg.model.project import Project
 from ukg.model.runs import Report, Runner
 from ukg.store import Draft, current_user, draft_graph
+from ukg.store.decisions import is_taught_undone
 from ukg.store.runs import last_run
 from ukg.system.clock import now
 
 from .context import Plan, Run
-from .decisions import is_taught_undone
 from .erasures import copy_erasures
 from .fingerprint import fingerprint, needs_rebuild
 from .steps import DRIFT, Drifted, run_steps

@@ -17,6 +17,7 @@ RULES = {
     "ukg.model": ["data", "kinds", "words.py", "weights.py", "frames.py", "records.py", "trust.py"],
     "ukg.pipeline": ["normalise", "link", "match", "decisions", "cluster", "materialise", "grouping.py"],
     "ukg.settings": ["activities.py"],
+    "ukg.store": ["decisions/sides.py"],
     "ukg.sql": ["tables", "steps", "views"],
 }
 # Settings that change nothing in the graph.

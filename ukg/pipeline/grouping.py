@@ -7,10 +7,10 @@ import polars as pl
 
 from ukg.model.frames import NO_RECORDS, PAIR, records_in
 from ukg.model.runs import Runner
+from ukg.store.decisions import note_taught
 
 from .cluster import QUESTIONS, Clustered, cluster, pairs_of
 from .context import Run
-from .decisions import note_taught
 from .engine import Engine
 from .link import link
 from .match import (

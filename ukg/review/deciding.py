@@ -12,17 +12,17 @@ from ukg.errors import UkgError
 from ukg.model.kinds import clean
 from ukg.model.project import Project
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions.applied import require_log, unapplied_decisions
 from ukg.pipeline.decisions.chains import Chains
 from ukg.pipeline.decisions.entering import Contradiction, enter
-from ukg.pipeline.decisions.log import Log, open_log
-from ukg.pipeline.decisions.model import Decision, Verdict
 from ukg.pipeline.decisions.pins import pins_of
 from ukg.pipeline.decisions.reach import entity_of, members_of
-from ukg.pipeline.decisions.sides import sides_of, standing_sides
 from ukg.pipeline.decisions.successors import Successors, lines_of, records_of
 from ukg.settings.base import nearest
 from ukg.store import Graph
+from ukg.store.decisions.applied import require_log, unapplied_decisions
+from ukg.store.decisions.log import Log, open_log
+from ukg.store.decisions.model import Decision, Verdict
+from ukg.store.decisions.sides import keys_in, sides_of, standing_sides
 from ukg.system.clock import now
 
 from .members import Entities
@@ -110,7 +110,7 @@ class DecisionSession:
         return False
 
     def _keep_pins(self, leaving: RecordKey) -> None:
-        """A pin that was stored without a rox_id would go with its record."""
+        """A pin without a rox_id would go with its record."""
         entity, rox_id = entity_of(self.graph, leaving)
         loose = (pin for pin in pins_of(self.log, self.graph, entity) if not pin.rox_id)
         self.log.connection.executemany(
@@ -130,7 +130,8 @@ class DecisionSession:
         if rox_id is None:
             raise UkgError(f"{record} is a reference record that is in no entity, so there is nothing to pin on.")
         pin = self.log.append(self._signed("pin", record, attribute=attribute, value=cleaned, rox_id=rox_id))
-        for decision in earlier:
+        # One that was made on another record is only covered, since the two may part again.
+        for decision in (each for each in earlier if each.records == pin.records):
             self.log.end(decision, self.by, self._at, None, pin.act)
         return pin
 
@@ -157,7 +158,17 @@ class DecisionSession:
     def withdraw(self, decisions: list[Decision]) -> list[Decision]:
         for decision in decisions:
             self.log.end(decision, self.by, self._at, self._note, None)
+            self._release_pins(decision)
         return decisions
+
+    def _release_pins(self, same: Decision) -> None:
+        """A pin that was made while two entities were joined goes with the part that has its record."""
+        if sides := sides_of(same):
+            for pin in self.log.about(keys_in(sides.left | sides.right, same.entity_type)):
+                if pin.verdict == "pin" and pin.decided_at >= sides.seen_at:
+                    self.log.connection.execute(
+                        "update decisions set rox_id = null where decision = ?", (pin.decision,)
+                    )
 
     def undo(self, act: int) -> list[Decision]:
         """End what is in force of an act. Undoing a detach or a pin brings back the decisions that it superseded."""

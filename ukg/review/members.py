@@ -7,11 +7,11 @@ from datetime import datetime
 import polars as pl
 
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions.model import Decision
 from ukg.pipeline.decisions.reach import entities_holding
-from ukg.pipeline.decisions.sides import UNSURE, Side, Sides, after_undoing, keys_in, without
 from ukg.pipeline.normalise import digests_of
 from ukg.store import Graph
+from ukg.store.decisions.model import Decision
+from ukg.store.decisions.sides import UNSURE, Side, Sides, after_undoing, keys_in, without
 
 
 class Entities:

@@ -6,9 +6,9 @@ from typing import Any
 
 from ukg.errors import UkgError
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Decision
 from ukg.search.entities import find_record
 from ukg.store import Graph
+from ukg.store.decisions import Decision
 from ukg.system.database import identifier, is_among
 
 from .deciding import DecisionSession

@@ -10,9 +10,9 @@ from typing import Any
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Decision, open_log, unapplied_decisions
 from ukg.settings.base import nearest
 from ukg.store import Graph, sql_text
+from ukg.store.decisions import Decision, open_log, unapplied_decisions
 from ukg.system.database import is_among
 
 CONDITIONS = {

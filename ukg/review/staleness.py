@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from ukg.errors import UkgError
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Decision, Mark, entity_of, entity_records, pins_of
+from ukg.pipeline.decisions import entity_of, entity_records, pins_of
 from ukg.store import Graph, sql_text
+from ukg.store.decisions import Decision, Mark
 from ukg.system.database import is_among
 
 from .deciding import DecisionSession

@@ -14,7 +14,6 @@ from ukg.model.project import Project
 from ukg.model.runs import Report, call_directly
 from ukg.pipeline.build import build
 from ukg.pipeline.context import Plan
-from ukg.pipeline.decisions import has_unapplied_decisions
 from ukg.pipeline.erasures import editing_erasures, erasures_file, has_erased
 from ukg.pipeline.fingerprint import fingerprint, needs_rebuild
 from ukg.pipeline.match import keep_profiles
@@ -24,6 +23,7 @@ from ukg.pipeline.streamed.log import Log, open_log
 from ukg.settings import Settings, load_settings
 from ukg.settings.base import nearest
 from ukg.store import Graph, ProjectBusy, is_loaded, memory_of, read_graph, recall_graph, stamp_of
+from ukg.store.decisions import has_unapplied_decisions
 from ukg.store.runs import last_run, stored_versions
 
 from .answers import answer_lines, moved_lines

@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Decision, Verdict
 from ukg.review import SEEN_PATTERN, Queue, Seen, Stale, find_pair, require_unchanged
 from ukg.review.deciding import Answer, DecisionSession, deciding
 from ukg.search.entities import find_record
+from ukg.store.decisions import Decision, Verdict
 
 from .site import Visit
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.security import HTTPBearer
 
-from ukg.pipeline.decisions import Decision, open_log
 from ukg.review import Filters, Listed, find_pair
 from ukg.review.explain import contradictions
 from ukg.search.changes import Change, read_changes
 from ukg.search.entities import Summary, describe_entity, find_entities, find_id
 from ukg.search.entities.model import Activity, Event, Member, Neighbour, Value
+from ukg.store.decisions import Decision, open_log
 
 from . import actions
 from .actions import Number, Text

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from ukg.admin.applying import apply_decisions
 from ukg.errors import UkgError
 from ukg.model.project import Project
-from ukg.pipeline.decisions import has_unapplied_decisions
 from ukg.store import Graph
+from ukg.store.decisions import has_unapplied_decisions
 
 # The reviewer's next page gets the processor first, and quick answers are applied together.
 HEAD_START_SECONDS = 0.25

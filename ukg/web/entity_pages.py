@@ -7,11 +7,12 @@ from fastapi import APIRouter, Form, HTTPException
 from fastapi.responses import Response
 
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import as_acts, entity_records, open_log, pins_of
+from ukg.pipeline.decisions import entity_records, pins_of
 from ukg.pipeline.extract import record_url
 from ukg.publish.neo4j import browser_link
 from ukg.review import entities_of
 from ukg.search.entities import describe_entity, find_entities, find_record, summarise
+from ukg.store.decisions import Decision, as_acts, open_log
 from ukg.system.database import is_among
 
 from . import actions
@@ -46,7 +47,10 @@ def entity(visit: Visiting, rox_id: str, was: Text = "") -> Response:
     with open_log(visit.project) as log:
         pins = pins_of(log, graph, found.entity)
         decisions = [*(decision for decision in log.about(records) if decision.verdict != "pin"), *pins]
-        standing = {pin.attribute: (pin, log.replaced_pins(pin)) for pin in pins if not pin.undone_at}
+        standing: dict[str | None, tuple[Decision, list[Decision]]] = {}
+        for pin in (pin for pin in pins if not pin.undone_at):
+            covered = [standing[pin.attribute][0]] if pin.attribute in standing else []
+            standing[pin.attribute] = pin, sorted([*covered, *log.replaced_pins(pin)], key=lambda each: each.decided_at)
     pending = [decision for decision in visit.unapplied if decision in decisions]
     acts = as_acts(decisions)[:LISTED]
     coming = [decision for decision in pending if not decision.undone_at]

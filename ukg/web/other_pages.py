@@ -6,8 +6,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from ukg.admin.health import check_health
-from ukg.pipeline.decisions import open_log
 from ukg.store.attempts import read_attempts
+from ukg.store.decisions import open_log
 
 from .actions import Number, Text
 from .overview import RUNS_SHOWN, overview_of

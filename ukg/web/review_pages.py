@@ -10,11 +10,12 @@ from pydantic import Field
 
 from ukg.errors import UkgError
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Contradiction, Decision, Verdict, as_acts, keeping_apart, open_log
+from ukg.pipeline.decisions import Contradiction, keeping_apart
 from ukg.review import Filters, Question, Queue, Stale, answers_to, common_reasons, compare, find_pair, names_of
 from ukg.review.explain import contradictions, explain
 from ukg.search.entities import find_record
 from ukg.store import Graph
+from ukg.store.decisions import Decision, Verdict, as_acts, open_log
 from ukg.system.clock import now
 
 from . import actions

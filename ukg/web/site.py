@@ -13,9 +13,9 @@ from fastapi import Depends, Request
 
 from ukg.model.project import Project
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Decision, open_log, unapplied_decisions
 from ukg.review import Filters, Queue, Seen
 from ukg.store import Graph, read_graph, stamp_of
+from ukg.store.decisions import Decision, open_log, unapplied_decisions
 from ukg.stream.follower import Follower
 
 from .applier import Applier

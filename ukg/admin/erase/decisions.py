@@ -6,10 +6,10 @@ import polars as pl
 
 from ukg.model.project import Project
 from ukg.model.records import RecordKey
-from ukg.pipeline import decisions
-from ukg.pipeline.decisions import Log, Sides, keys_in, pinned_entities
+from ukg.pipeline.decisions import pinned_entities
 from ukg.pipeline.erasures import ERASED, ERASED_TEXT, Erasures, holds_address
-from ukg.store import Graph, read_graph
+from ukg.store import Graph, decisions, read_graph
+from ukg.store.decisions import Log, Sides, keys_in
 
 from .person import KEY, Person
 

@@ -25,17 +25,16 @@ from ukg.admin.unpacking import staged
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.model.runs import Report, Runner, call_directly
-from ukg.pipeline import decisions
 from ukg.pipeline import streamed as stream
 from ukg.pipeline.build import derive
 from ukg.pipeline.context import Plan
-from ukg.pipeline.erasures import Erasures, editing_erasures, lost_values, without_erased
+from ukg.pipeline.erasures import Erasures, copy_erasures, editing_erasures, lost_values, without_erased
 from ukg.pipeline.extract import Version
 from ukg.pipeline.pruning import prune
 from ukg.publish.neo4j.connection import LocalServer, address_of
 from ukg.publish.step import export_files, sync_neo4j
 from ukg.settings import Settings, load_settings
-from ukg.store import Draft, draft_graph
+from ukg.store import Draft, decisions, draft_graph
 from ukg.store.sqlite import rewrite_database
 
 from .backups import backups_of, erase_in_backup
@@ -168,6 +167,7 @@ def _clear_previous(project: Project, previous: Stored) -> None:
         keep_only_history(graph)
         _forget(project, graph)
         point_at(graph, "version", {previous.versions[source]: new for source, new in versions.items()})
+        copy_erasures(project, graph)
         graph.publish(compact=True)
 
 

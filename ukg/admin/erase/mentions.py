@@ -3,10 +3,10 @@
 import polars as pl
 
 from ukg.connectors import Snapshot
-from ukg.pipeline.erasures import MEMORY_TYPES, NAMED, PHRASE, Erasures, is_about_people, own_names, phrases_of
+from ukg.pipeline.erasures import NAMED, PHRASE, Erasures, is_about_people, own_names, phrases_of
 from ukg.settings import Settings
 
-from .person import KEY, Person, keys_in
+from .person import KEY, Person, keys_in, records_by_type
 
 # Identifiers that look like a name are still somebody's own.
 FREE_TEXT = ("text", "street", "person_name", "company_name")
@@ -23,15 +23,8 @@ def mark_mentions(erasures: Erasures, person: Person, settings: Settings, source
         left = keys["source_id"].filter(person.has_name_in(values) & ~is_named)
         alike.update(f"{values.name} of {source}:{source_id}" for source_id in left)
 
-    parts = list(snapshot.extract.records.partition_by("entity_type"))
-    if "actors" in snapshot.memory:
-        parts += [
-            snapshot.memory[name].with_columns(entity_type=pl.lit(entity_type), source_id="id")
-            for name, entity_type in MEMORY_TYPES.items()
-            if len(snapshot.memory[name])
-        ]
     namesakes = [pl.Series(dtype=pl.String)]
-    for records in parts:
+    for records in records_by_type(snapshot):
         entity_type = records["entity_type"][0]
         records = records.join(keys_in(person.records, source), on=KEY, how="anti")
         if is_about_people(settings, entity_type):

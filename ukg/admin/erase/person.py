@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from ukg.admin.stored import snapshots
-from ukg.connectors import long_ids
+from ukg.connectors import Snapshot, long_ids
 from ukg.errors import UkgError
 from ukg.model import kinds
 from ukg.model.frames import on_distinct
@@ -16,9 +16,11 @@ from ukg.model.kinds import email, person_name
 from ukg.model.project import Project
 from ukg.model.records import RecordKey
 from ukg.model.words import fold
+from ukg.pipeline.decisions import entity_of, pins_of
 from ukg.pipeline.erasures import (
     ADDRESS,
     ERASED,
+    MEMORY_TYPES,
     SPARED,
     Erasures,
     as_text,
@@ -33,6 +35,7 @@ from ukg.pipeline.erasures import (
 from ukg.pipeline.link import MAX_HOLDERS
 from ukg.search.entities import find_record
 from ukg.store import Graph, read_graph, sql_text
+from ukg.store.decisions import Decision, open_log
 
 KEY = ["entity_type", "source_id"]
 MEMBERS = ("state.members", "state.past_members")
@@ -131,9 +134,9 @@ def describe(
     )
     forgotten = set(records)
     for settings, source, snapshot in snapshots(project):
-        theirs = snapshot.extract.records.join(keys_in(records, source), on=KEY, how="semi")
-        forgotten -= {RecordKey(entity_type, source, id) for entity_type, id in theirs.select(KEY).iter_rows()}
-        for rows in theirs.partition_by("entity_type"):
+        theirs = (rows.join(keys_in(records, source), on=KEY, how="semi") for rows in records_by_type(snapshot))
+        for rows in filter(len, theirs):
+            forgotten -= {RecordKey(entity_type, source, id) for entity_type, id in rows.select(KEY).iter_rows()}
             attributes = settings.entities[entity_type := rows["entity_type"][0]].attributes
             names += own_names(rows, settings, entity_type)
             for column in rows:
@@ -147,6 +150,10 @@ def describe(
         numbers = pl.DataFrame({"record": [record.number for record in records]}, {"record": pl.Int64})
         employers.append(graph.query(sql_text("operations/employer_names"), theirs=numbers).to_series())
         entities = pl.concat(graph.rows(table, numbers, ["entity"]) for table in MEMBERS)["entity"]
+        for pin in _their_pins(project, graph, records):
+            kind = graph.settings.entities[pin.entity_type].attributes.get(pin.attribute or "")
+            if kind == "email" or (kind == "person_name" and pin.attribute not in ("first_name", "last_name")):
+                (addresses if kind == "email" else names).append(pl.Series([pin.value]))
         shared = graph.rows("state.shared_values").filter(pl.col("holders") >= MAX_HOLDERS)["text"]
         cleaned = kinds.clean("email", pl.concat(addresses), graph.settings.region).drop_nulls()
     is_personal = ~email.is_role(cleaned) & ~email.form(cleaned).is_in(email.form(shared).implode())
@@ -160,6 +167,20 @@ def describe(
         addresses=set(cleaned.filter(is_personal)),
         employers=set(fold(pl.concat(employers)).drop_nulls()),
     )
+
+
+def records_by_type(snapshot: Snapshot) -> list[pl.DataFrame]:
+    """With the traits that a usage source remembers, which may be newer than its records."""
+    parts = list(snapshot.extract.records.partition_by("entity_type"))
+    for name, entity_type in MEMORY_TYPES.items() if "actors" in snapshot.memory else ():
+        parts.append(snapshot.memory[name].with_columns(entity_type=pl.lit(entity_type), source_id="id"))
+    return list(filter(len, parts))
+
+
+def _their_pins(project: Project, graph: Graph, records: set[RecordKey]) -> list[Decision]:
+    entities = {entity_of(graph, record)[0] for record in records}
+    with open_log(project) as log:
+        return [pin for entity in entities for pin in pins_of(log, graph, entity) if not pin.undone_at]
 
 
 def _erased_record(project: Project, graph: Graph, text: str, entity_type: str | None) -> set[RecordKey]:

@@ -10,13 +10,13 @@ from pydantic import TypeAdapter, ValidationError
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.store import current_user
+from ukg.store.decisions.log import COLUMNS, open_log
+from ukg.store.decisions.model import Decision
+from ukg.store.decisions.sides import sides_of
 from ukg.system.clock import now
 
 from .chains import Chains
 from .entering import enter
-from .log import COLUMNS, open_log
-from .model import Decision
-from .sides import sides_of
 
 
 def adopt_decisions(project: Project, table: pl.DataFrame) -> int:

@@ -4,8 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 
 from ukg.model.records import RecordKey
-
-from .model import Decision
+from ukg.store.decisions.model import Decision
 
 Neighbours = dict[int, dict[int, list[Decision]]]
 

@@ -1,10 +1,10 @@
 """Adding a decision to the log, unless the others contradict it."""
 
 from ukg.errors import UkgError
+from ukg.store.decisions.log import Log
+from ukg.store.decisions.model import Decision
 
 from .chains import Chains
-from .log import Log
-from .model import Decision
 
 
 class Contradiction(UkgError):

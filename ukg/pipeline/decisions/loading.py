@@ -9,12 +9,12 @@ import polars as pl
 from ukg.model.frames import NO_RECORDS, records_in
 from ukg.model.records import RecordKey
 from ukg.pipeline.context import Run
+from ukg.store.decisions.applied import APPLIED, applied_mark, require_log
+from ukg.store.decisions.log import COLUMNS, open_log
+from ukg.store.decisions.model import Decision
+from ukg.store.decisions.sides import UNSURE, keys_in, sides_of, standing_sides
 
-from .applied import APPLIED, applied_mark, require_log
 from .chains import Chains
-from .log import COLUMNS, open_log
-from .model import Decision
-from .sides import UNSURE, keys_in, sides_of, standing_sides
 from .successors import Successors
 
 Members = dict[RecordKey, str | None]  # each with its digest

@@ -7,9 +7,8 @@ import polars as pl
 from ukg.model.frames import NO_RECORDS, records_in
 from ukg.pipeline.context import Run
 from ukg.store import Graph
-
-from .log import Log
-from .model import Decision
+from ukg.store.decisions.log import Log
+from ukg.store.decisions.model import Decision
 
 
 def pinned_entities(graph: Graph, pins: Sequence[Decision]) -> pl.DataFrame:

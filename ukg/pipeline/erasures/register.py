@@ -47,9 +47,11 @@ class Erasures(BaseModel):
         if erasures := cls._read(file):
             return erasures
         copy, was_written = None, file.exists()
-        if project.graph_file.exists():
-            with read_graph(project) as graph:
+        # The graph before the last run has a copy too, for when the graph itself is lost.
+        for stored in filter(Path.exists, (project.graph_file, project.previous_graph_file)):
+            with suppress(UkgError), read_graph(project, stored) as graph:
                 copy, was_written = graph.fact(COPY), was_written or has_erased(graph)
+                break
         if copy:
             with _lock(project):
                 if not cls._read(file):

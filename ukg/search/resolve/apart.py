@@ -6,7 +6,7 @@ from datetime import date
 from ukg.model.project import Project
 from ukg.pipeline.cluster.contradictions import EXPLANATIONS, Cause
 from ukg.pipeline.cluster.groups import Group
-from ukg.pipeline.decisions import Decision, log_file, open_log
+from ukg.store.decisions import Decision, log_file, open_log
 
 from .index import Index
 from .table import numbers

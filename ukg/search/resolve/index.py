@@ -6,9 +6,9 @@ import polars as pl
 
 from ukg.model.frames import PAIR, hashed
 from ukg.pipeline.cluster.contradictions import marks_of
-from ukg.pipeline.decisions.applied import applied_mark
 from ukg.pipeline.link import MAX_HOLDERS
 from ukg.store import Graph
+from ukg.store.decisions.applied import applied_mark
 from ukg.system.database import identifier
 
 from .records import Records
