@@ -11,14 +11,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from changing_world import word
-from graph.invariants import offenders
 from inspection import holders
+from pipeline.invariants import offenders
 
 from ukg.admin.applying import apply_decisions
 from ukg.model.records import RecordKey
 from ukg.pipeline.decisions import Contradiction
 from ukg.review.deciding import Answer, deciding
 from ukg.store import read_graph
+from ukg.store.decisions import sides_of
 
 SETTINGS = """
     sources:
@@ -43,6 +44,7 @@ class Pin:
 class Act:
     number: int
     apart: list = field(default_factory=list)  # pairs of records
+    since: int = 0  # the act that first joined them
     joined: set = field(default_factory=set)  # the records of the two entities that it made one
     pin: Pin | None = None
     covered: list = field(default_factory=list)  # the pins that it replaced
@@ -109,7 +111,9 @@ class Team:
             self.acts[-1].apart, self.joined = [(one, other)], []
         else:
             self.joined.append(both)
-            self.acts[-1].joined = both if replaced or other not in self.entity(one) else set()
+            restated = [act for act in self.acts if replaced and act.number == replaced[0].act]
+            self.acts[-1].since = restated[0].since if restated and made.sides == replaced[0].sides else made.act
+            self.acts[-1].joined = {*sides_of(made).left, *sides_of(made).right}
         return anything
 
     def _detach(self, session, record):
@@ -147,7 +151,7 @@ class Team:
         self.story.append(f"undo {standing[0].statement}")
         session.undo(standing[0].act)
         for pin in (*self.pins, *(pin for later in self.acts for pin in later.covered)):
-            pin.follows_record |= pin.number > act.number and pin.record in act.joined
+            pin.follows_record |= pin.number > act.since and pin.record in act.joined
         self.joined = []
         return lambda _: act.before in (None, self.held)
 

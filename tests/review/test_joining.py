@@ -132,6 +132,22 @@ def test_pins_from_before_and_during_a_merge_part_with_their_records(two, first,
     assert [two.entity(f"crm:{id}")["industry"] for id in (first, second)] == ["Before", "During"]
 
 
+def test_saying_same_again_changes_nothing_and_undoing_it_parts_them(two):
+    before = two.rox_ids()
+    two.ukg("review same desk:g app:o")
+    two.ukg("review same app:o desk:g")
+    assert len(two.groups()) == 1
+    two.ukg("review undo desk:g app:o")
+    assert two.rox_ids() == before
+
+
+def test_a_different_on_a_deleted_member_still_refuses(two):
+    two.ukg("review same desk:g app:g")
+    two.ukg("review different desk:g crm:o")
+    two.run({"desk.csv": f"{HEAD}o,{OTTER}"})
+    assert "desk:g and crm:o are different" in two.refused("review same crm:g app:o")
+
+
 def test_a_renamed_source_keeps_its_members_in_a_merge(two):
     two.ukg("review same desk:g app:o")
     two.ukg("source rename crm sales")

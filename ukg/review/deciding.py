@@ -27,6 +27,8 @@ from ukg.system.clock import now
 
 from .members import Entities
 
+MEANING = ("left_source", "left_id", "right_source", "right_id", "sides")
+
 
 class Answer(NamedTuple):
     verdict: Verdict
@@ -58,10 +60,12 @@ class DecisionSession:
             on_pair = chains.between(answer.left, answer.right)
             if via == "import" and [each.verdict for each in on_pair] == [answer.verdict]:
                 continue
-            for replaced in (each for each in on_pair if each.verdict == "same"):
-                if answer.verdict != "same" or entities.are_one(answer.left, answer.right):
-                    entities.part(replaced)
-            if answer.verdict == "same":
+            joined_by = next((each for each in on_pair if each.verdict == "same"), None)
+            if joined_by and answer.verdict == "different":
+                entities.part(joined_by)
+            elif joined_by and entities.are_one(answer.left, answer.right):  # Said again, it means what it meant.
+                decision = replace(decision, **{name: getattr(joined_by, name) for name in MEANING})
+            elif answer.verdict == "same":
                 decision = replace(decision, sides=str(entities.sides(answer.left, answer.right, self._at)))
                 apart = chains.apart(entities.members(answer.left), entities.members(answer.right))
                 # A `different` among these very answers is about its record, which then stays out.
@@ -180,14 +184,24 @@ class DecisionSession:
             for earlier in self.log.replaced_pins(undone[0]):
                 self.log.append(replace(earlier, act=0))
         elif undone[0].via == "detach":
-            superseded = self.log.select("replaced_by = ? and verdict = 'same'", act)
-            chains = self._chains([record for decision in superseded for record in decision.records])
-            for decision in superseded:
-                # What people decided since the detach stands.
-                if not chains.between(*decision.records) and not chains.against("same", *decision.records):
-                    again = replace(decision, act=0, decided_by=self.by, decided_at=self._at)
-                    enter(self.log, chains, again)
+            self._bring_back_sames(undone[0])
         return undone
+
+    def _bring_back_sames(self, detach: Decision) -> None:
+        """Those that the detach superseded, or handed on to another member."""
+        ended = [
+            (same, self.log.select("act = ? and verdict = 'same' and undone_at is null", same.replaced_by))
+            for same in self.log.ended_at(detach.decided_at)
+            if same.verdict == "same" and (same.replaced_by == detach.act or detach.records[0] in same.records)
+        ]
+        chains = self._chains([record for same, _ in ended for record in same.records])
+        for same, handed in ended:
+            # What people decided since the detach stands.
+            is_wanted = handed or same.replaced_by == detach.act
+            if is_wanted and not chains.between(*same.records) and not chains.against("same", *same.records):
+                again = enter(self.log, chains, replace(same, act=0, decided_by=self.by, decided_at=self._at))
+                for stand_in in handed:
+                    self.log.end(stand_in, self.by, self._at, None, again.act)
 
     def _decision(self, answer: Answer, via: str, act: int) -> Decision:
         verdict, left, right, score = answer

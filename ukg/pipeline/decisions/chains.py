@@ -63,9 +63,8 @@ class Chains:
         return []
 
     def apart(self, left: Iterable[RecordKey], right: Iterable[RecordKey]) -> list[Decision]:
-        """The `different` decisions between any of these and any of those."""
-        ends = set(map(self.follow, right))
-        starts = sorted(set(map(self.follow, left)))
+        """The `different` decisions between any of these and any of those, or records that are chained to them."""
+        starts, ends = (sorted(set().union(*map(self.chained_to, side))) for side in (left, right))
         return [
             each for start in starts for end, found in self._different[start].items() if end in ends for each in found
         ]

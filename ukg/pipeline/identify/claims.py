@@ -73,16 +73,19 @@ def _award(claims: pl.DataFrame) -> pl.DataFrame:
     ).fill_null(False)
     part = ["entity", "group"]
     is_earliest = pl.col("from_run") == pl.col("from_run").min().over(part)
-    # Where an ID has come back to all the parts at once, it is the own one of the part that had it first.
-    had_it_first = (pl.col("first_held") < pl.col("from_run").min().over("entity")) & (
-        pl.col("first_held") == pl.col("first_held").min().over("entity")
-    )
+    # Where every part came by a merge, the ID is the own one of the part that had it first.
+    had_it_first = pl.col("first_held") == pl.col("first_held").min().over("entity")
     return (
         claims.with_columns(came_by_merge=came_by_merge, is_earliest=is_earliest)
         .with_columns(is_incomer=(pl.col("came_by_merge") & pl.col("is_earliest")).any().over(part))
-        .with_columns(is_owner=had_it_first & pl.col("is_incomer").all().over("entity"))
+        .with_columns(had_it_first=had_it_first)
+        .with_columns(pl.col("had_it_first").any().over(part))
         .with_columns(
-            is_incomer=pl.col("is_incomer") & ~pl.col("is_owner").any().over(part),
+            is_owner=(pl.col("is_incomer").all() & ~pl.col("had_it_first").all()).over("entity")
+            & pl.col("had_it_first")
+        )
+        .with_columns(
+            is_incomer=pl.col("is_incomer") & ~pl.col("is_owner"),
             is_split=pl.col("group").n_unique().over("entity") > 1,
             is_last=pl.col("is_last").any().over(part),
             holders=pl.len().over(part).cast(pl.Int64),

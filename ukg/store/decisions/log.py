@@ -65,6 +65,9 @@ class Log:
                 sql = "update decisions set sides = ? where decision = ?"
                 self.connection.execute(sql, (str(changed), decision.decision))
 
+    def ended_at(self, time: datetime) -> list[Decision]:
+        return self.select("undone_at = ?", _stored(time))
+
     def replaced_pins(self, pin: Decision) -> list[Decision]:
         """Those whose place a pin took. One that was brought back is known by its time."""
         acts = "select act from decisions where (decided_at, left_id, attribute) = (?, ?, ?)"

@@ -71,8 +71,10 @@ def standing_sides(same: Decision, others: Iterable[Decision]) -> Sides | None:
     if not (sides := sides_of(same)):
         return None
     named = [str(record) for record in same.records]
+    others = list(others)
+    restated = {(each.act, each.sides) for each in others if each.verdict == "same"}
     for other in others:
-        if other.replaced_by == same.act:
+        if other.replaced_by == same.act or (other.replaced_by, other.sides) in restated:
             continue
         if other.verdict == "same" and other.undone_at and _seen_at(other) <= sides.seen_at <= other.undone_at:
             left, right = map(after_undoing, (sides.left, sides.right), same.records, (other, other))

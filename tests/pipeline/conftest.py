@@ -2,7 +2,7 @@ from contextlib import ExitStack
 from itertools import count
 
 import pytest
-from graph.stage import Stage
+from pipeline.stage import Stage
 
 from ukg.model.project import Project
 from ukg.store import draft_graph

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from graph.invariants import offenders
 from inspection import holders
+from pipeline.invariants import offenders
 from small_business import ndjson
 from workspace import Workspace, require
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import polars as pl
-from graph.invariants import offenders
-from graph.stage import SOURCES, Record, key
+from pipeline.invariants import offenders
+from pipeline.stage import SOURCES, Record, key
 
 from ukg.connectors import Extract
 

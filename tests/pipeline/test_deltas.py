@@ -1,6 +1,6 @@
 """Any sequence of changes and decisions, applied as deltas, gives what a rebuild under the same model does.
 
-A longer search: UKG_SEEDS=100:120 UKG_ROUNDS=5 pytest tests/properties/test_deltas.py
+A longer search: UKG_SEEDS=100:120 UKG_ROUNDS=5 pytest tests/pipeline/test_deltas.py
 """
 
 import json

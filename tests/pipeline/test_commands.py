@@ -6,7 +6,7 @@ import sys
 
 import polars as pl
 import pytest
-from graph.invariants import offenders
+from pipeline.invariants import offenders
 from workspace import Workspace
 
 from ukg.errors import UkgError

@@ -71,11 +71,10 @@ class Oracle:
 
     def came_by_merge(self, id, group, holders, speaks_for):
         first = {r: min(period.start for period in self.periods[r] if period.id == id) for r in holders[id]}
-        earliest = min(first.values())
-        if earliest < min(period.start for period in holders[id].values()) and all(
-            self.entered_by_merge(id, speaks_for[record], holders, speaks_for) for record in holders[id]
-        ):
-            return not any(first[record] == earliest and speaks_for[record] == group for record in first)
+        parts = {speaks_for[record] for record in first}
+        owners = {speaks_for[record] for record in first if first[record] == min(first.values())}
+        if owners != parts and all(self.entered_by_merge(id, part, holders, speaks_for) for part in parts):
+            return group not in owners
         return self.entered_by_merge(id, group, holders, speaks_for)
 
     def entered_by_merge(self, id, group, holders, speaks_for):

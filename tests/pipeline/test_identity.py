@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import polars as pl
 import pytest
-from graph.identity_oracle import Oracle
-from graph.invariants import offenders
-from graph.stage import SOURCES, Record, key
+from pipeline.identity_oracle import Oracle
+from pipeline.invariants import offenders
+from pipeline.stage import SOURCES, Record, key
 
 from ukg.pipeline.identify.minting import mint_ids
 from ukg.search.changes import read_changes
