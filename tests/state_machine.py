@@ -8,6 +8,7 @@ import random
 import tempfile
 import zipfile
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from changing_world import word
@@ -33,7 +34,7 @@ MOVES = {"decide": 12, "change": 4, "rebuild": 1, "rollback": 1, "backup": 1, "r
 
 @dataclass(eq=False)
 class Pin:
-    number: int
+    made_at: datetime
     record: str
     title: str
     rox_id: str
@@ -44,8 +45,6 @@ class Pin:
 class Act:
     number: int
     apart: list = field(default_factory=list)  # pairs of records
-    since: int = 0  # the act that first joined them
-    joined: set = field(default_factory=set)  # the records of the two entities that it made one
     pin: Pin | None = None
     covered: list = field(default_factory=list)  # the pins that it replaced
     before: dict | None = None  # what undoing it must give back, while nothing else has happened
@@ -111,9 +110,6 @@ class Team:
             self.acts[-1].apart, self.joined = [(one, other)], []
         else:
             self.joined.append(both)
-            restated = [act for act in self.acts if replaced and act.number == replaced[0].act]
-            self.acts[-1].since = restated[0].since if restated and made.sides == replaced[0].sides else made.act
-            self.acts[-1].joined = {*sides_of(made).left, *sides_of(made).right}
         return anything
 
     def _detach(self, session, record):
@@ -131,7 +127,7 @@ class Team:
         rox_id, title = self.held[record][1], f"Chief {word(self.dice)}"
         covered = [pin for pin in self.pins if leads_to[pin.rox_id] == rox_id and pin.record == record]
         made = session.pin(key(record), "title", title)
-        pin = Pin(made.act, record, title, rox_id)
+        pin = Pin(made.decided_at, record, title, rox_id)
         self.pins = [*(each for each in self.pins if each not in covered), pin]
         self.acts.append(Act(made.act, pin=pin, covered=covered, before=self.held))
         return lambda _: self.held[record][2] == title
@@ -150,8 +146,9 @@ class Team:
             return None
         self.story.append(f"undo {standing[0].statement}")
         session.undo(standing[0].act)
-        for pin in (*self.pins, *(pin for later in self.acts for pin in later.covered)):
-            pin.follows_record |= pin.number > act.since and pin.record in act.joined
+        if sides := sides_of(standing[0]):
+            for pin in (*self.pins, *(pin for later in self.acts for pin in later.covered)):
+                pin.follows_record |= pin.made_at >= sides.seen_at and pin.record in sides.left | sides.right
         self.joined = []
         return lambda _: act.before in (None, self.held)
 
@@ -162,7 +159,7 @@ class Team:
         for pin in (*self.pins, *(pin for act in self.acts for pin in act.covered)):
             if pin.follows_record:
                 pin.rox_id = self.held[pin.record][1] if pin.record in self.held else leads_to[pin.rox_id]
-        titles = {leads_to[pin.rox_id]: pin.title for pin in sorted(self.pins, key=lambda pin: pin.number)}
+        titles = {leads_to[pin.rox_id]: pin.title for pin in sorted(self.pins, key=lambda pin: pin.made_at)}
         assert all(title == titles.get(rox_id) for _, rox_id, title in self.held.values()), "pinned"
 
 

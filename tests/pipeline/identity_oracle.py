@@ -109,6 +109,7 @@ class Oracle:
             return any(self.periods[record][-1].id == id for record in part(id))
 
         end = holders[id][part(id)[0]].end
+        ends = {max((each.end for each in self.periods[record] if each.id == id), default=None) for record in group}
         has_own = any(is_whole(other) and not was_last(other) for other in won[group])
         lost_in_source = any(
             self.id_of.get(loser) == id != self.id_of.get(master) and self.id_of.get(master) in won[group]
@@ -116,7 +117,7 @@ class Oracle:
         )
         return (
             not is_whole(id) and has_own and self.came_by_merge(id, group, holders, speaks_for),
-            lost_in_source or not all(id in (period.id for period in self.periods[record]) for record in group),
+            lost_in_source or None in ends or (inf not in ends and len(ends) > 1),
             end != inf,
             -inf if was_last(id) else -len(part(id)),
             -inf if was_last(id) else -end,

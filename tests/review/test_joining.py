@@ -73,6 +73,12 @@ def test_a_member_that_changes_leaves_and_the_rest_stay_joined(two):
     assert two.groups() == expected
 
 
+def test_a_record_that_has_left_a_merge_is_alone_and_cannot_be_detached(two):
+    two.ukg("review same desk:g crm:o")
+    two.run({"crm.csv": f"{HEAD}g,{GRAYWICK}o,Pellucid Labs,pellucid.io,Oslo\n"})
+    assert "alone already" in two.ukg("review detach crm:o")
+
+
 @pytest.mark.parametrize("record", ["desk:g", "crm:g"])
 def test_a_detached_member_leaves_alone_and_without_the_id(two, record):
     two.ukg("review same desk:g app:o")

@@ -79,9 +79,10 @@ class DecisionSession:
 
     def detach(self, record: RecordKey) -> list[Decision]:
         """Take a record out of its entity. It gives no decisions if the record is alone already."""
-        # Decisions that no run has applied yet count towards the entity too.
-        chained = self._chains([record]).chained_to(record) | {record.number}
-        others = sorted(members_of(self.graph, record.entity_type, chained) - {record})
+        entities = Entities(self.graph, [record], unapplied_decisions(self.log, self.graph))
+        others = sorted(set(entities.members(record)) - {record})
+        if not others:
+            return []
         answers = [Answer("different", record, other) for other in others]
         chains = self._chains([record, *others], answers)
         sames = chains.same_decisions(record)

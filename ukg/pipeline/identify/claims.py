@@ -123,11 +123,18 @@ def _keep_one(awarded: pl.DataFrame, groups: pl.DataFrame, history: History) -> 
 
 
 def _once_shared(awarded: pl.DataFrame, groups: pl.DataFrame, history: History) -> pl.DataFrame:
-    """entity and group, where all the group's records have had that ID. Parts that come together again resume it."""
+    """entity and group, where all the group's records have had that ID. Parts that come together again resume it.
+
+    A retired ID counts only if they all had it to its end.
+    """
     members = groups.join(awarded, on="group", how="semi").select("record", "group", size=pl.len().over("group"))
-    periods = pl.concat(each.select("record", "entity") for each in (history.members, history.past_members))
-    held = members.join(periods, on="record").group_by("entity", "group", "size").agg(pl.col("record").n_unique())
-    return held.filter(pl.col("record") == pl.col("size")).select("entity", "group")
+    periods = pl.concat([history.members, history.past_members], how="diagonal").select("record", "entity", "to_run")
+    ends = members.join(periods, on="record").group_by("entity", "group", "size", "record")
+    ends = ends.agg(pl.col("to_run").fill_null(NOW).max())
+    is_whole = (pl.len() == pl.col("size").first()) & (
+        (pl.col("to_run").max() == NOW) | (pl.col("to_run").n_unique() == 1)
+    )
+    return ends.group_by("entity", "group").agg(is_whole=is_whole).filter("is_whole").drop("is_whole")
 
 
 def _losers(awarded: pl.DataFrame, history: History) -> pl.Series:
