@@ -129,8 +129,8 @@ def _once_shared(awarded: pl.DataFrame, groups: pl.DataFrame, history: History) 
     """
     members = groups.join(awarded, on="group", how="semi").select("record", "group", size=pl.len().over("group"))
     periods = pl.concat([history.members, history.past_members], how="diagonal").select("record", "entity", "to_run")
-    ends = members.join(periods, on="record").group_by("entity", "group", "size", "record")
-    ends = ends.agg(pl.col("to_run").fill_null(NOW).max())
+    held = members.join(periods, on="record").group_by("entity", "group", "size", "record")
+    ends = held.agg(pl.col("to_run").fill_null(NOW).max())
     is_whole = (pl.len() == pl.col("size").first()) & (
         (pl.col("to_run").max() == NOW) | (pl.col("to_run").n_unique() == 1)
     )

@@ -1,4 +1,4 @@
--- One row per thing that a person decided. Rows are only ever added, except by erasure and renaming.
+-- One row per thing that a person decided. Only erasure removes rows. Renaming and a pin's `rox_id` change them.
 create table decisions (
     decision integer primary key autoincrement,
     act integer not null,  -- the first of the decisions that were made in one go
