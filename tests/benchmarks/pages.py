@@ -25,7 +25,7 @@ from ukg.model.project import Project
 from ukg.store import read_graph
 from ukg.system.local import LOOPBACK, free_port
 
-SERVER = "import sys, ukg.project as p, ukg.web as w; w.serve_pages(p.Project.at(sys.argv[1]), sys.argv[2], int(sys.argv[3]))"
+SERVER = "import sys, ukg.model.project as p, ukg.web as w; w.serve_pages(p.Project.at(sys.argv[1]), sys.argv[2], int(sys.argv[3]))"
 
 
 def pages(project, samples):

@@ -115,5 +115,5 @@ def test_another_servers_password_is_not_lost(workspace):
 
 
 def test_asking_about_neo4j_or_prefect_loads_nothing_heavy():
-    code = "import sys, ukg.neo4j, ukg.serve; print({'neo4j', 'polars', 'prefect', 'duckdb'} & set(sys.modules))"
+    code = "import sys, ukg.publish.neo4j, ukg.admin.serve; print({'neo4j', 'polars', 'prefect', 'duckdb'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

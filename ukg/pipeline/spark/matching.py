@@ -1,4 +1,4 @@
-"""The tasks that match one entity type, in the order in which they run. The rules are all in ukg.match."""
+"""The tasks that match one entity type, in the order in which they run. The rules are all in `match/`."""
 
 from __future__ import annotations
 
