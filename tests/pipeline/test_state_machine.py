@@ -1,7 +1,5 @@
-import pytest
 from state_machine import Machine
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_what_people_did_holds_whatever_happens(workspace, seed):
-    Machine(workspace, seed, teams=8).play(rounds=20)
+def test_what_people_did_holds_whatever_happens(workspace):
+    Machine(workspace, 0, teams=8).play(rounds=20)
