@@ -6,6 +6,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
 
 import pytest
+from chromium import browser, chromium, open_page  # noqa: F401
 from fastapi.testclient import TestClient
 from neo4j_fixture import neo4j  # noqa: F401
 from workspace import Workspace

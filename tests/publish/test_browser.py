@@ -1,14 +1,14 @@
 """The saved queries, the style and entity links, on a real Neo4j and its Browser."""
 
-import shutil
 import zipfile
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from neo4j.graph import Path as GraphPath
+from playwright.sync_api import expect
 from small_business import CONTACTS, FILES, TICKETS, ndjson
-from workspace import Workspace, require
+from workspace import Workspace
 
 from ukg.publish.neo4j import browser_link
 from ukg.publish.neo4j.browser import saved_queries
@@ -113,10 +113,7 @@ def test_a_link_finds_an_entity_whatever_its_id(neo4j, workspace):
     assert not set("&#") & set(query)
 
 
-def test_browser_opens_styled_with_the_saved_queries(explored, neo4j, monkeypatch):
-    from playwright.sync_api import expect, sync_playwright
-
-    require(shutil.which("chromium"), "Chromium")
+def test_browser_opens_styled_with_the_saved_queries(explored, neo4j, browser, monkeypatch):
     monkeypatch.setenv("NEO4J_BROWSER_URL", neo4j.server.browser_url)
     outside = []
 
@@ -126,8 +123,7 @@ def test_browser_opens_styled_with_the_saved_queries(explored, neo4j, monkeypatc
         outside.append(route.request.url)
         return route.abort()
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with browser.new_page() as page:
         page.set_default_timeout(90_000)
         page.route("**/*", loopback_only)
         page.goto(browser_link(explored.project, "company", explored.rox_id("salesforce:A1")))

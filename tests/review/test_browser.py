@@ -1,78 +1,15 @@
 """The pages in Chromium, against a real server and a real Neo4j."""
 
-import shutil
-import socket
 import threading
-import time
 from contextlib import contextmanager
 
 import pytest
-import uvicorn
-from playwright.sync_api import expect, sync_playwright
-from workspace import require
+from chromium import PATIENCE_SECONDS, eventually, press
+from playwright.sync_api import expect
 
 from ukg.model.runs import Options
 from ukg.run import run_pipeline
-from ukg.web import Tokens, create_app
-
-# Without these, Chromium calls its maker's hosts by itself.
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
-PATIENCE_SECONDS = 60
-expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(chromium := shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
-
-
-@pytest.fixture
-def open_page(browser, business):
-    """Opens a page as a new visitor. Script errors, blocked content and requests to other hosts fail the test."""
-    listener = socket.create_server(("127.0.0.1", 0))
-    address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    server = uvicorn.Server(uvicorn.Config(create_app(business.project, is_listening=True), log_level="warning"))
-    thread = threading.Thread(target=server.run, args=([listener],))
-    thread.start()
-    contexts, faults = [], []
-
-    def open_page(path, **options):
-        contexts.append(browser.new_context(base_url=address, **options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        page.goto(path)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    server.should_exit = True
-    thread.join()
-    assert faults == []
-
-
-def press(page, key):
-    """A key that leads to another page."""
-    with page.expect_navigation():
-        page.keyboard.press(key)
-
-
-def eventually(holds):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
+from ukg.web import Tokens
 
 
 class Graphs:

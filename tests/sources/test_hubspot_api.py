@@ -3,6 +3,7 @@ from inspection import holders
 from sources.fake_hubspot import DAY, FakeHubSpot, error
 from sources.loopback import Reply, cut
 from sources.puller import content
+
 from ukg.connectors.hubspot import reading
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from sources.fake_salesforce import DAY, accounts, aged
+
 from ukg.connectors.salesforce import queries
 
 TIERED = {"entities": {"company": {"attributes": {"seats": "number"}}}}

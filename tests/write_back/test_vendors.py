@@ -2,8 +2,9 @@
 
 import pytest
 from sources.loopback import Reply
-from ukg.connectors.writing import Writer
 from write_back.desks import BILLING, Zendesk
+
+from ukg.connectors.writing import Writer
 
 
 class Killed(BaseException):
