@@ -31,6 +31,8 @@ class Preparer:
     def __init__(self) -> None:
         self._kept = OrderedDict[tuple[Question, ...], Prepared]()
         self._keeping = threading.Lock()
+        # Or quick page loads would all prepare the same questions at once, and hold up every other page.
+        self.looking_ahead = threading.Lock()
 
     def prepare(self, graph: Graph, questions: list[Question]) -> Prepared:
         """The questions are those of one entity, which is on the left of each."""

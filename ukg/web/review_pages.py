@@ -136,11 +136,14 @@ def review(
 def _prepare_next(visit: Visit, queue: Queue, passed_over: list[RecordKey], shown: list[Question]) -> None:
     """What follows if the shown entity is settled, and what follows if its candidates go with it."""
     passed_over = [*passed_over, shown[0].left]
-    for _ in range(2):
-        if not (questions := queue.next(passed_over)):
-            return
-        visit.site.preparer.prepare(visit.graph, questions)
-        passed_over += [questions[0].left, *(question.right for question in shown)]
+    if visit.site.preparer.looking_ahead.locked():
+        return
+    with visit.site.preparer.looking_ahead:
+        for _ in range(2):
+            if not (questions := queue.next(passed_over)):
+                return
+            visit.site.preparer.prepare(visit.graph, questions)
+            passed_over += [questions[0].left, *(question.right for question in shown)]
 
 
 def _existing(graph: Graph, record: str, entity_type: str) -> RecordKey | None:
