@@ -11,6 +11,7 @@ from starlette.requests import Request
 from ukg.model.records import RecordKey
 from ukg.system.clock import ago
 
+from .navigation import SECTIONS, place_of
 from .tokens import COOKIE
 
 LABELS = {"email": "E-mail", "external_id": "External ID", "shared_id": "Shared ID"}
@@ -71,7 +72,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals["link"] = link
+_templates.globals |= {"link": link, "sections": SECTIONS, "place_of": place_of}
 _templates.filters |= {
     each.__name__: each for each in (ago, counted, entity_link, figure, label, number, percent, plural, record_link)
 }

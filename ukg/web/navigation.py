@@ -1,0 +1,15 @@
+"""The pages that the frame links to. A section opens at its first page, and shows its pages as tabs."""
+
+SECTIONS = {
+    "Review": {"/review": "Questions", "/decisions": "Decisions"},
+    "Overview": {"/overview": "Overview"},
+    "API": {"/api": "API"},
+}
+
+
+def place_of(path: str) -> tuple[str | None, str | None]:
+    """The section and the tab that a page is on or under."""
+    tabs = [
+        (len(tab), name, tab) for name, each in SECTIONS.items() for tab in each if f"{path}/".startswith(f"{tab}/")
+    ]
+    return max(tabs)[1:] if tabs else (None, None)
