@@ -3,6 +3,7 @@
 import os
 import shlex
 import textwrap
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -11,6 +12,9 @@ from ukg.cli import app
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.store import read_graph
+
+# Where .ci/run puts nginx and axe-core.
+CHECKS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ukg", "checks")
 
 
 def require(available, what):

@@ -196,3 +196,10 @@ def test_odd_requests_are_answered_or_clearly_refused(client):
         value = dice.choice([b"[", b"localhost:x", b"ukg_token=\xff", b"Bearer \xff", b"multipart/form-data", b""])
         send("POST", "/pin", {header: value}, content=dice.randbytes(20))
     assert {200, 303, 400, 401, 403, 404, 422} <= statuses
+
+
+def test_a_page_is_refused_in_plain_words(client):
+    assert "no page at this address" in client.get("/reveiw", headers=PAGE).text
+    refusal = client.post("/pin", data=PIN | {"value": "x" * 2001}, headers=PAGE).text
+    assert "<h1>Not saved</h1>" in refusal
+    assert "“Value” may hold at most 2,000 characters." in refusal

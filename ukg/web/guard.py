@@ -4,12 +4,12 @@ import socket
 from contextlib import suppress
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import RedirectResponse
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ukg.errors import UkgError
@@ -19,15 +19,18 @@ from ukg.system.local import is_loopback
 
 from .peers import is_own_account
 from .refusals import refuse, wants_page
+from .rendering import render
 from .tokens import COOKIE, Tokens
 
 MAX_BODY_BYTES = 10_000_000
-MAX_SIGN_IN_BYTES = 10_000
+MAX_SIGN_IN_BYTES = 100_000
 SIGN_IN = "/sign-in"
+SIGN_OUT = "/sign-out"
 HEALTHZ = "/healthz"
 METRICS = "/metrics"
 # A read-only token may post only these, which store nothing.
-HARMLESS_POSTS = (SIGN_IN, "/sign-out", "/review/skip", "/review/unskip", "/_zentity/resolution")
+HARMLESS_POSTS = (SIGN_IN, SIGN_OUT, "/review/skip", "/review/unskip", "/_zentity/resolution")
+OPEN_PATHS = (SIGN_IN, SIGN_OUT, HEALTHZ)
 NEEDS_TOKEN = (
     "This needs a token, as `Authorization: Bearer TOKEN`. Whoever runs ukg issues one with `ukg token add NAME`."
 )
@@ -118,7 +121,7 @@ class Guard:
             self._check_origin(request)
             reviewer, is_read_only = self._holder(request) or (self._owner(request), False)
             request.state.reviewer, request.state.is_read_only = reviewer, is_read_only
-            if not reviewer and scope["path"] not in (SIGN_IN, HEALTHZ) and not scope["path"].startswith("/static/"):
+            if not reviewer and scope["path"] not in OPEN_PATHS and not scope["path"].startswith("/static/"):
                 raise HTTPException(401, NEEDS_TOKEN)
             if is_read_only and request.method not in ("GET", "HEAD") and not scope["path"].startswith(HARMLESS_POSTS):
                 raise HTTPException(
@@ -126,10 +129,10 @@ class Guard:
                 )
             receive = await _read_body(request, MAX_BODY_BYTES if reviewer else MAX_SIGN_IN_BYTES)
         except HTTPException as refusal:
-            answer = refuse(request, refusal.status_code, refusal.detail)
             if refusal.status_code == 401 and wants_page(request):
-                then = {"then": scope["path"]} if request.method == "GET" else {}
-                answer = RedirectResponse(f"{SIGN_IN}?{urlencode(then)}", 303)
+                answer = await _ask_to_sign_in(request)
+            else:
+                answer = refuse(request, refusal.status_code, refusal.detail)
         except UkgError as error:
             answer = refuse(request, 503, str(error))
         except ClientDisconnect:
@@ -167,6 +170,20 @@ class Guard:
             return None
         is_owner = not self._access.is_listening or is_own_account(request.client, request.scope["server"])
         return current_user() if is_owner else None
+
+
+async def _ask_to_sign_in(request: Request) -> Response:
+    """And then to return. A form is not sent again for its author, since what it answered may have changed."""
+    if request.method in ("GET", "HEAD"):
+        then = b"?".join(filter(None, [request.scope["raw_path"], request.scope["query_string"]]))
+        return RedirectResponse(f"{SIGN_IN}?{urlencode({'then': then})}", 303)
+    note, page = "", "/"
+    with suppress(HTTPException, ClientDisconnect):
+        sent = await (await _read_body(request, MAX_SIGN_IN_BYTES))()
+        note = parse_qs(sent["body"].decode(errors="replace")).get("note", [""])[0]
+    with suppress(ValueError):
+        page = urlsplit(request.headers.get("referer", "/"))._replace(scheme="", netloc="").geturl()
+    return render(request, "sign_in.html", 401, then=page, fault="not saved", note=note)
 
 
 async def _read_body(request: Request, limit: int) -> Receive:
