@@ -1,43 +1,22 @@
 """A server on loopback that takes JSON posts, and imitations of Slack's webhook and a model's API on it."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from sources.loopback import FakeClock, Loopback, Reply
 
 
-class JsonServer:
+class JsonServer(Loopback):
     """`faults` are given first, in turn: a status, or (status, body, headers), or None to hang up."""
 
-    path = ""
-
     def __init__(self):
-        self.calls, self.faults = [], []
+        super().__init__(FakeClock())
 
-    def __enter__(self):
-        server = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_POST(self):
-                server.calls.append(sent := json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-                reply = server.faults.pop(0) if server.faults else server.answer(self.path, self.headers, sent)
-                if reply is None:
-                    return
-                status, body, headers = (reply, "", {"Retry-After": "0"}) if isinstance(reply, int) else reply
-                body = (body if isinstance(body, str) else json.dumps(body)).encode()
-                self.send_response_only(status)
-                for name, value in (headers | {"Content-Length": len(body)}).items():
-                    self.send_header(name, str(value))
-                self.end_headers()
-                self.wfile.write(body)
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}{self.path}"
-        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
+    def _reply(self, call):
+        self.calls.append(sent := json.loads(call.body))
+        if (reply := self.faults.pop(0) if self.faults else self.answer(call.path, call.headers, sent)) is None:
+            return None
+        status, body, headers = (reply, "", {"Retry-After": "0"}) if isinstance(reply, int) else reply
+        return Reply(body.encode() if isinstance(body, str) else body, status, headers)
 
 
 class Webhook(JsonServer):

@@ -44,7 +44,7 @@ class Reply:
 
 
 class Loopback:
-    secret = "hunter2-client-secret"
+    secret, path = "hunter2-client-secret", ""
 
     def __init__(self, clock):
         self.clock, self.calls, self.faults, self.tokens, self.issued = clock, [], [], set(), []
@@ -91,6 +91,8 @@ class Loopback:
                         self.command, url.path, dict(parse_qsl(url.query)), sent, authorization, self.path, self.headers
                     )
                 )
+                if reply is None:  # it hangs up
+                    return
                 body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
                 self.send_response_only(reply.status)
                 usual = {"Date": formatdate(server.clock.time, usegmt=True), "Content-Length": len(body)}
@@ -102,7 +104,7 @@ class Loopback:
             do_POST = do_PUT = do_PATCH = do_GET
 
         self._server = HTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = f"http://127.0.0.1:{self._server.server_port}{self.path}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from threading import Event, Thread
+from contextlib import ExitStack, contextmanager, nullcontext
+from threading import Event
 
 from filelock import Timeout
 
@@ -11,6 +11,7 @@ from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.system.local import write_private
 
+from .background import in_background
 from .children import child_process
 from .prefect_server import configured_api, local_prefect, password_file, prefect_home, serve_lock, url_file
 from .watching import watching
@@ -32,10 +33,9 @@ def run_schedule(project: Project, cron: str | None, tell: Tell, warn: Tell, *, 
         held = serve_lock(project).acquire(timeout=1)
     except Timeout:
         raise UkgError("`ukg serve` is already running for this project. Stop that one first.") from None
-    stopping = Event()
 
-    def keep_going() -> None:
-        while is_wanted and not stopping.is_set():
+    def keep_going(stopping: Event) -> None:
+        while not stopping.is_set():
             try:
                 _run_once(project, cron, tell, stopping)
             except (UkgError, OSError) as error:
@@ -45,13 +45,8 @@ def run_schedule(project: Project, cron: str | None, tell: Tell, warn: Tell, *, 
 
     with held, watching(project, cron, warn):
         url_file(project).unlink(missing_ok=True)  # left by one that was killed
-        thread = Thread(target=keep_going, daemon=True)
-        thread.start()
-        try:
+        with in_background(keep_going) if is_wanted else nullcontext():
             yield
-        finally:
-            stopping.set()
-            thread.join()
 
 
 def _run_once(project: Project, cron: str | None, tell: Tell, stopping: Event) -> None:

@@ -1,9 +1,9 @@
 """Alerts that no run can send: of a run that was killed or never began, and those that the webhook did not take."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
-from threading import Event, Thread
+from threading import Event
 
 from ukg.admin.health import overdue_since
 from ukg.model.project import Project
@@ -11,27 +11,22 @@ from ukg.publish.alerts import send_alerts
 from ukg.store.attempts import Attempt
 from ukg.system.clock import now
 
+from .background import in_background
+
 LOOK_SECONDS = 60
 
 
-@contextmanager
-def watching(project: Project, cron: str | None, warn: Callable[[str], None]) -> Iterator[None]:
-    stopping, started_at = Event(), now()
+def watching(project: Project, cron: str | None, warn: Callable[[str], None]) -> AbstractContextManager[None]:
+    started_at = now()
 
-    def watch() -> None:
+    def watch(stopping: Event) -> None:
         told = None
         while not stopping.wait(LOOK_SECONDS):
             if (fault := look(project, cron, started_at)) and fault != told:
                 warn(fault)
             told = fault
 
-    thread = Thread(target=watch, name="send alerts", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
+    return in_background(watch)
 
 
 def look(project: Project, cron: str | None, started_at: datetime) -> str | None:
