@@ -1,27 +1,21 @@
--- One row per record with the text in a value: whole values first, then beginnings, then short ones.
-with unstated as (
-    select record, lower(value) as value from state.pins where list_contains($attributes, attribute)
+-- One row per record and value with the text in it: whole values first, then beginnings, then short ones.
+--   stated  record, entity_type and value: those of records' own values, folded as the text is
+with held as (
+    select record, entity_type, value from stated
     union all
-    select record, domain from state.company_domains where standing = 'lent' and list_contains($attributes, 'domain')
-),
-
-found as (
-    select record, entity_type, list_filter([{values}], lambda value: contains(value, $text)) as values
-    from lookup
-    where {holds}
+    select record, 'company', strip_accents(domain)
+    from state.company_domains
+    where list_contains($attributes, 'domain') and standing = 'lent'
     union all
-    select record, entity_type, [value]
-    from unstated
+    select record, entity_type, strip_accents(lower(value))
+    from state.pins
     join state.members using (record)
     join state.identities using (entity)
-    where contains(value, $text)
+    where list_contains($attributes, attribute)
 )
 
 select record
-from found
-where list_contains($types, entity_type)
-order by
-    list_min(list_transform(values, lambda value: (not starts_with(value, $text))::int * 1000 + length(value))),
-    entity_type,
-    record
+from held
+where contains(value, $text) and list_contains($types, entity_type)
+order by not starts_with(value, $text), length(value), entity_type, record
 limit $limit

@@ -1,25 +1,30 @@
 -- One row per record whose name, or the start of it, is a typo or two from the text. The nearest whole names come first.
-with near as (
-    select record, entity_type, strip_accents(left(name, length($text) + 2)) as name
-    from ({names})
-    where (starts_with(name, $start) or contains(name, $rest)) and length(name) >= length($text) - 2
-        and list_contains($types, entity_type)
+--   near  record, entity_type and value: the folded names that hold a half of the text
+with names as (
+    select record, entity_type, value from near
+    union all
+    select record, entity_type, strip_accents(lower(value))
+    from state.pins
+    join state.members using (record)
+    join state.identities using (entity)
+    where list_contains($attributes, attribute)
 ),
 
 -- Measuring edits is slow, so a quicker measure goes first.
 likely as (
-    select *, strip_accents($text) as text
-    from near
-    order by jaro_similarity(name, strip_accents($text)) desc, record
-    limit 2000
+    select record, entity_type, left(value, length($text) + 2) as name
+    from names
+    where length(value) >= length($text) - 2 and list_contains($types, entity_type)
+    order by jaro_similarity(name, $text) desc, record
+    limit $limit * 2 + 400
 ),
 
 measured as (
     select
         record,
         entity_type,
-        damerau_levenshtein(name, text) as whole,
-        list_min([damerau_levenshtein(left(name, length(text) + more), text) for more in [-1, 0, 1]]) as edits
+        damerau_levenshtein(name, $text) as whole,
+        list_min([damerau_levenshtein(left(name, length($text) + more), $text) for more in [-1, 0, 1]]) as edits
     from likely
 )
 

@@ -1,4 +1,4 @@
-"""Finding and describing single entities, for commands and pages. Nothing here needs Polars."""
+"""Finding and describing single entities, for commands and pages. Only a search by text needs Polars."""
 
 from .describing import describe_entity
 from .finding import find_entities, find_id, find_record

@@ -1,11 +1,13 @@
 """From any text to the entities that hold it, or something like it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ukg.store import Graph
-from ukg.system.database import identifier, sql_text
+from ukg.system.database import sql_text
+
+from .folded import fold, joined_values, values_with
 
 NAMES = ("company_name", "person_name")
 MOST_WORDS = 10
@@ -42,14 +44,14 @@ def _attempts(graph: Graph, text: str, types: list[str], limit: int) -> Iterator
         yield in_values("domain")
         yield in_values(*NAMES, "email")
     elif len(text) < 8:  # a short ID may be a name as well, such as "3M"
-        yield with_id() + in_values(*NAMES, "domain") + of_activity(graph, text, types)
+        yield with_id() + of_activity(graph, text, types) + in_values(*NAMES, "domain")
     else:
         yield with_id()
         yield in_values(*NAMES, "domain")
     yield of_activity(graph, text, types) if " " not in text else []
     yield _with_typo(graph, needle, types, limit)
     yield with_id() if re.search("[ .@]", text) else []
-    yield _with_words(graph, needle.split() or [text], types, limit)
+    yield _with_words(graph, needle, types, limit)
 
 
 def _domain_of(graph: Graph, address: str) -> str | None:
@@ -83,68 +85,65 @@ def of_activity(graph: Graph, text: str, types: list[str], source: str | None = 
     return [row["record"] for row in graph.fetch(sql_text("entities/of_activity"), ids=ids, source=source, types=types)]
 
 
-def _columns(graph: Graph, types: list[str], *kinds: str) -> dict[str, str]:
-    """The attributes of these kinds, each as SQL that gives it in lower case."""
-    return {
-        attribute: f"lower({identifier(attribute)})" if kind in NAMES else identifier(attribute)
-        for name in types
-        for attribute, kind in graph.settings.entities[name].attributes.items()
-        if kind in kinds and attribute not in UNSEARCHED.get(name, ())
-    }
+def _attributes(graph: Graph, types: Iterable[str], *kinds: str) -> list[str]:
+    return list(
+        dict.fromkeys(
+            attribute
+            for name in types
+            for attribute, kind in graph.settings.entities[name].attributes.items()
+            if kind in kinds and attribute not in UNSEARCHED.get(name, ())
+        )
+    )
 
 
 def _with_text(graph: Graph, text: str, types: list[str], limit: int, *kinds: str) -> list[int]:
-    if not (columns := _columns(graph, types, *kinds)):
+    if not (attributes := _attributes(graph, types, *kinds)) or not (text := fold(graph, text)):
         return []
-    holds = " or ".join(f"contains({column}, $text)" for column in columns.values())
-    sql = sql_text("entities/with_text").format(holds=holds, values=", ".join(columns.values()))
-    return [row["record"] for row in graph.fetch(sql, text=text, attributes=list(columns), types=types, limit=limit)]
+    stated = values_with(graph, attributes, _literally(text))
+    found = graph.fetch(
+        sql_text("entities/with_text"), stated=stated, text=text, attributes=attributes, types=types, limit=limit
+    )
+    return [row["record"] for row in found]
 
 
 def _with_phone(graph: Graph, number: str, types: list[str], limit: int) -> list[int]:
     """By its last digits, which are the same with and without a prefix."""
     digits = re.sub(r"\D", "", number.replace("(0)", "")).lstrip("0")[-9:]
-    if len(digits) < 7:
-        return []
-    further = graph.fetch(sql_text("entities/with_further_value"), text=digits, types=types, limit=limit)
-    return _with_text(graph, digits, types, limit, "phone") + [row["record"] for row in further]
+    return _with_text(graph, digits, types, limit, "phone") if len(digits) >= 7 else []
 
 
 def _with_typo(graph: Graph, text: str, types: list[str], limit: int) -> list[int]:
     """One typo spoils at most one half of a text, so only the names that hold a half are measured."""
-    if not SHORTEST_WITH_TYPO <= len(text) <= 100 or "@" in text or not (columns := _columns(graph, types, *NAMES)):
+    if not SHORTEST_WITH_TYPO <= len(text) <= 100 or "@" in text or not (names := _attributes(graph, types, *NAMES)):
         return []
+    text = fold(graph, text)
     middle = len(text) // 2
-    names = (f"select record, entity_type, {column} as name from lookup" for column in columns.values())
-    sql = sql_text("entities/with_typo").format(names=" union all ".join(names))
-    found = graph.fetch(sql, text=text, start=text[:middle], rest=text[middle + 1 :], types=types, limit=limit)
+    start, rest = _literally(text[:middle]), _literally(text[middle + 1 :])
+    near = values_with(graph, names, f"^(?:{start}|.{{{max(middle - 1, 0)},{middle + 3}}}{rest})")
+    found = graph.fetch(sql_text("entities/with_typo"), near=near, text=text, attributes=names, types=types, limit=limit)
     return [row["record"] for row in found]
 
 
-def _with_words(graph: Graph, words: list[str], types: list[str], limit: int) -> list[int]:
-    """Slower: it ignores accents and word order, and reads a record's further values too."""
-    rules = [graph.settings.entities[name] for name in types]
-    kinds = {name: each.attributes[name] for each in rules for name in each.telling_attributes}
-    if re.search(r"\d{4}", words[0]):
-        held = (pair for each in rules for pair in each.attributes.items())
-        kinds |= {name: kind for name, kind in held if kind in ("phone", "id")}
-    named = {f"word{place}": word for place, word in enumerate(words[:MOST_WORDS])}
-    sql = sql_text("entities/with_words").format(
-        holds=" and ".join(_holds_word(kinds, f"${word}") for word in named), values=", ".join(map(identifier, kinds))
-    )
-    return [row["record"] for row in graph.fetch(sql, types=types, limit=limit, **named)]
+def _with_words(graph: Graph, text: str, types: list[str], limit: int) -> list[int]:
+    """Each word in any telling value of a record, in any order. The shortest records come first."""
+    import polars as pl
+
+    rules = graph.settings.entities
+    telling = [name for each in rules.values() for name in each.telling_attributes]
+    if not (words := fold(graph, text).split()[:MOST_WORDS]):
+        return []
+    found = joined_values(graph, list(dict.fromkeys([*telling, *_attributes(graph, rules, "phone", "id")])))
+    value = pl.col("value")
+    for word in sorted(words, key=len, reverse=True):  # the longest leaves the fewest
+        found = found.filter(value.str.contains(word, literal=True))
+    found = found.filter(pl.col("entity_type").is_in(types))
+    return found.sort(value.str.len_chars(), "record")["record"].head(limit).to_list()
 
 
-def _holds_word(kinds: dict[str, str], word: str) -> str:
-    """Column by column: joining a record's values first would take several times as long."""
+def _literally(text: str) -> str:
+    import polars as pl
 
-    def holds(value: str, kind: str | None) -> str:
-        if kind == "email":  # in lower case already, and seldom with an accent
-            return f"contains({value}, {word})"
-        return f"contains(strip_accents(lower({value})), strip_accents({word}))"
-
-    further = f"len(list_filter(more_values, lambda more: {holds('more.value', None)})) > 0"
-    return f"({' or '.join(holds(identifier(name), kind) for name, kind in kinds.items())} or {further})"
+    return pl.escape_regex(text)
 
 
 def entities_of(graph: Graph, records: list[int]) -> list[int]:
