@@ -10,6 +10,7 @@ from filelock import Timeout
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.system.local import write_private
+from ukg.system.threads import in_background
 
 from .background import in_background
 from .children import child_process

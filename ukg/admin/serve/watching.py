@@ -10,6 +10,7 @@ from ukg.model.project import Project
 from ukg.publish.alerts import send_alerts
 from ukg.store.attempts import Attempt
 from ukg.system.clock import now
+from ukg.system.threads import in_background
 
 from .background import in_background
 
