@@ -14,11 +14,11 @@ from ukg.errors import UkgError
 from ukg.model.frames import PAIR, record_numbers
 from ukg.model.project import Project
 from ukg.pipeline.cluster.reasons import with_reasons
-from ukg.pipeline.delta.matchers import stored_matcher
 from ukg.publish.files.formats import write_rows
 from ukg.publish.files.places import place_files
 from ukg.review.answers import is_same
 from ukg.review.pairs import pairs_query
+from ukg.review.scoring import matcher_for
 from ukg.search.totals import settled_pairs
 from ukg.settings.base import nearest
 from ukg.store import Graph
@@ -87,7 +87,7 @@ def doubtful_merges(graph: Graph, types: Sequence[str], limit: int) -> list[Merg
     origin = pl.Series([origins.get(pair, "") for pair in weakest.select(PAIR).rows()], dtype=pl.String)
     reasons: dict[tuple[int, int], str] = {}
     for (name,), own in weakest.with_columns(reason=origin, verdict=None).group_by("entity_type"):
-        matcher = stored_matcher(graph, name)
+        matcher = matcher_for(graph, name)
         worded = with_reasons(own, matcher.weigh(own.select(PAIR)), matcher)
         reasons |= {(left, right): reason.strip() for left, right, reason in worded.select(*PAIR, "reason").rows()}
     return [
@@ -121,13 +121,16 @@ def draw_sample(graph: Graph, types: Sequence[str], size: int, seed: int | None)
     return entities.numbered_pairs(np.random.default_rng(seed).choice(total, min(size, total), False)).rows(), total
 
 
+def sample_query(graph: Graph, pairs: Sequence[tuple[int, int]]) -> str:
+    return pairs_query(graph, pairs, f"{last_run(graph)} as sampled_run, entity_type")
+
+
 def write_sample(project: Project, graph: Graph, pairs: Sequence[tuple[int, int]], file: Path) -> None:
     if file.suffix.lower() != ".csv":
         raise UkgError(f"The sample is a CSV file, and {file} was left alone. Give a name that ends in .csv.")
     if file.exists():
         raise UkgError(f"{file} exists, and may hold somebody's work, so it was left alone. Give another name.")
-    query = pairs_query(graph, pairs, f"{last_run(graph)} as sampled_run, entity_type")
-    place_files(project, graph, {file.name: partial(write_rows, graph, query, "csv")}, file.parent)
+    place_files(project, graph, {file.name: partial(write_rows, graph, sample_query(graph, pairs), "csv")}, file.parent)
 
 
 def read_sample(file: Path) -> tuple[list[Judged], str]:

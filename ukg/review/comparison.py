@@ -1,5 +1,6 @@
 """One entity beside its candidates: what agrees, what differs, and what a merge would change."""
 
+import hashlib
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -17,6 +18,7 @@ from .differences import Cell, rows_of
 from .explain import contradictions
 from .naming import name_in
 from .queue import Question, entities_of
+from .scoring import FewRows
 
 RELATED_SHOWN = 4
 
@@ -50,6 +52,12 @@ class Comparison:
     rows: dict[str, list[Cell]]  # by attribute; only those that some side has
     entities: set[int]  # all that it shows
 
+    @property
+    def digest(self) -> str:
+        """Of the sides' values, in whatever order."""
+        held = [sorted((name, sorted(values)) for name, values in side.values.items()) for side in self.sides]
+        return hashlib.sha256(repr(held).encode()).hexdigest()[:16]
+
 
 def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
     """The entity of the first record, beside those of the others. All are of one type."""
@@ -67,7 +75,7 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
     ]
     places = pl.DataFrame(place_of, {"entity": pl.Int64, "record": pl.Int64}, orient="row")
     in_places = is_among("record", places["record"])
-    columns = ", ".join(map(identifier, lookup_columns(graph.settings, entity_type)))
+    columns = ", ".join(map(identifier, dict.fromkeys([*lookup_columns(graph.settings, entity_type), "ids"])))
     lookup = graph.query(f"select {columns} from lookup where {in_places}")
     domains = graph.query(f"from state.company_domains where {in_places}")
     pins = graph.query(f"from state.pins where {in_places}")
@@ -90,7 +98,7 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
                 name=name_in(surviving, graph.settings.entities[entity_type].telling_attributes) or str(record),
                 rox_id=rox_ids.get(entities.get(record)),
                 members=[RecordKey(entity_type, row["source"], row["source_id"]) for row in rows],
-                values={name: _held(name, [surviving, *rows]) for name in attributes},
+                values={name: _held(name, [surviving, *rows]) for name in attributes} | _shared_ids(graph, rows),
                 roll_ups={
                     name: surviving[name]
                     for name in ("open_pipeline", "pipeline_currency", "open_tickets", "active_users")
@@ -106,7 +114,8 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
             (name, before[name], merged[name]) for name in attributes if merged[name] not in (None, before[name])
         ]
     related = {each.entity for side in sides for listed in side.related.values() for each in listed}
-    table = rows_of(entity_type, attributes, [side.values for side in sides])
+    kinds = {name: attributes.get(name, "id") for side in sides for name in side.values}
+    table = rows_of(entity_type, kinds, [{name: side.values.get(name, []) for name in kinds} for side in sides])
     return Comparison(sides, table, {*entities.values(), *related})
 
 
@@ -123,6 +132,15 @@ def _held(attribute: str, rows: list[dict[str, Any]]) -> list[str]:
     for value in filter(None, [*(row[attribute] for row in rows), *more]):
         distinct.setdefault(value.casefold(), value)
     return list(distinct.values())
+
+
+def _shared_ids(graph: Graph, rows: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """Two values of one of these are a contradiction, so they are shown like attributes."""
+    ids: dict[str, list[str]] = {}
+    for held in (held for row in rows for held in row["ids"] or () if held["namespace"] not in graph.settings.sources):
+        if held["value"] not in (values := ids.setdefault(f"{held['namespace']} ID", [])):
+            values.append(held["value"])
+    return ids
 
 
 def _relate(graph: Graph, sides: list[tuple[int, Side]]) -> None:
@@ -157,7 +175,7 @@ def _merged(graph: Graph, entity_type: str, places: pl.DataFrame, *tables: pl.Da
 def _with_places(graph: Graph, trial: pl.DataFrame) -> pl.DataFrame:
     """The copies of one trial's records, each with its place among its source's."""
     members = trial.select("record", "entity", "source")
-    masters = masters_of(graph, graph.settings, members if graph.is_current else members.clear())
+    masters = masters_of(FewRows(graph), graph.settings, members if graph.is_current else members.clear())
     return trial.join(masters.select("record", "place"), on="record", how="left").select(
         "entity", "place", record="copy"
     )

@@ -20,6 +20,7 @@ class Cell:
     standing: str  # missing, same, differs, or alone (nothing to compare it with)
     main: Pieces
     others: list[str]
+    surviving: str | None = None  # where `main` is another of its values, which is the one that agrees
 
 
 def rows_of(entity_type: str, kinds: dict[str, str], sides: list[dict[str, list[str]]]) -> dict[str, list[Cell]]:
@@ -43,25 +44,29 @@ def _cell(kind: str, own: list[str], other: list[str]) -> Cell:
         return Cell("missing", [], [])
     if not other:
         return Cell("alone", [(own[0], False)], own[1:])
-    if _agree(kind, own, other):
-        return Cell("same", [(own[0], False)], own[1:])
+    if agreed := _agreeing(kind, own, other):
+        rest = [value for value in own[1:] if value != agreed]
+        return Cell("same", [(agreed, False)], rest, None if agreed == own[0] else own[0])
     return Cell("differs", differences(own[0], other[0]), own[1:])
 
 
-def _agree(kind: str, own: list[str], other: list[str]) -> bool:
-    if set(map(str.casefold, own)) & set(map(str.casefold, other)):
-        return True
+def _agreeing(kind: str, own: list[str], other: list[str]) -> str | None:
+    """A value that the other side has too. Where there are several, both sides choose the same one."""
+    forms: list[str | None] = [value.casefold() for value in (*own, *other)]
     # The matcher passes over parts of a name, such as Inc or Jr, that a person should see.
-    if kind.endswith("_name"):
-        return False
-    forms = form(kind, pl.Series([*own, *other])).to_list()
-    return any(each in forms[len(own) :] for each in forms[: len(own)] if each)
+    if forms[0] != forms[len(own)] and not kind.endswith("_name"):
+        forms = [each or plain for each, plain in zip(form(kind, pl.Series([*own, *other])), forms, strict=True)]
+    mine, theirs = forms[: len(own)], forms[len(own) :]
+    shared = [(place + theirs.index(each), each, own[place]) for place, each in enumerate(mine) if each in theirs]
+    return min(shared)[2] if shared else None
 
 
 def _address(parts: tuple[Cell, ...]) -> Cell:
     pieces = [piece for part in parts if part.main for piece in ((", ", False), *part.main)]
     standing = min((part.standing for part in parts), key=["differs", "same", "alone", "missing"].index)
-    return Cell(standing, pieces[1:], parts[0].others)
+    surviving = [part.surviving or "".join(text for text, _ in part.main) for part in parts if part.main]
+    is_other = any(part.surviving for part in parts)
+    return Cell(standing, pieces[1:], parts[0].others, ", ".join(surviving) if is_other else None)
 
 
 def differences(text: str, other: str) -> Pieces:

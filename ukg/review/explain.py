@@ -10,7 +10,6 @@ from ukg.errors import UkgError
 from ukg.model.frames import PAIR
 from ukg.model.records import RecordKey
 from ukg.pipeline.cluster import contradictions_between
-from ukg.pipeline.delta.matchers import stored_matcher
 from ukg.pipeline.delta.scope import Scope
 from ukg.pipeline.match import Matcher
 from ukg.pipeline.match.scoring import SCORE, evidence_labels, packed_evidence
@@ -18,6 +17,7 @@ from ukg.search.totals import settled_pairs
 from ukg.store import Graph
 
 from .members import entities_with, numbers_in
+from .scoring import matcher_for
 
 LINKS = {
     "decision": "a person decided so",
@@ -48,7 +48,7 @@ def explain(graph: Graph, left: RecordKey, right: RecordKey) -> Explanation:
         raise UkgError(f"Name two different records, not {left} twice.")
     one, other = sorted((left, right), key=lambda record: record.number)
     pair = pl.DataFrame({"left_record": [one.number], "right_record": [other.number]})
-    matcher = stored_matcher(graph, left.entity_type)
+    matcher = matcher_for(graph, left.entity_type)
     score, packed = (
         matcher.weigh(pair)
         .select(SCORE.alias("score"), packed_evidence(matcher.strategy, matcher.model).alias("evidence"))
@@ -79,7 +79,7 @@ def contradictions(
         if apart := [(left, right) for left, right in own if right not in entities[left]]:
             groups = {members: place for place, members in enumerate(set(entities.values()))}
             places = [(groups[entities[left]], groups[entities[right]]) for left, right in apart]
-            causes = contradictions_between(stored_matcher(graph, entity_type), [*map(numbers_in, groups)], places)
+            causes = contradictions_between(matcher_for(graph, entity_type), [*map(numbers_in, groups)], places)
             found |= {pair: cause for pair, cause in zip(apart, causes, strict=True) if cause}
     return found
 

@@ -1,6 +1,6 @@
 """Between records and what people call them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,6 +12,7 @@ from ukg.store.decisions import Decision
 from ukg.system.database import identifier, is_among
 
 from .deciding import DecisionSession
+from .staleness import Stale
 
 
 def find_pair(graph: Graph, left: str, right: str, entity_type: str | None) -> tuple[RecordKey, RecordKey]:
@@ -24,6 +25,15 @@ def find_pair(graph: Graph, left: str, right: str, entity_type: str | None) -> t
         if len(found) == 1:
             return found[0]
     return find_record(graph, left, entity_type), find_record(graph, right, entity_type)
+
+
+def records_named(graph: Graph, shown: Sequence[tuple[str, str]]) -> list[RecordKey]:
+    """Those that a page showed, each by its entity type and `source:id`. They must all still be there."""
+    records = [RecordKey(entity_type, *text.partition(":")[::2]) for entity_type, text in shown]
+    present = keys_of(graph, [record.number for record in records])
+    if gone := [record for record in dict.fromkeys(records) if present.get(record.number) != record]:
+        raise Stale([], [f"{record} is no longer in the graph." for record in gone])
+    return records
 
 
 def decisions_named(session: DecisionSession, left: str, right: str | None, entity_type: str | None) -> list[Decision]:
@@ -50,6 +60,11 @@ def decisions_named(session: DecisionSession, left: str, right: str | None, enti
     if len(found) > 1:
         raise UkgError("Records of several types have these IDs. Choose one with `--entity TYPE`.")
     return found[0]
+
+
+def keys_of(graph: Graph, numbers: Iterable[int]) -> dict[int, RecordKey]:
+    rows = graph.fetch(f"select record, entity_type, source, source_id from lookup where {is_among('record', numbers)}")
+    return {row["record"]: RecordKey(row["entity_type"], row["source"], row["source_id"]) for row in rows}
 
 
 def name_in(row: dict[str, Any], columns: list[str]) -> str | None:

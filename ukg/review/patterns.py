@@ -62,6 +62,11 @@ def find_pattern(queue: Queue, name: str) -> Pattern:
     return found[0]
 
 
+def questions_of(queue: Queue, pattern: Pattern) -> list[Question]:
+    alike = (each for each in queue.questions(queue.count()) if each.reason == pattern.reason)
+    return [question for question in alike if question.left.entity_type == pattern.entity_type]
+
+
 def is_contested(graph: Graph, question: Question) -> bool:
     """Whether more than a low score stands in its way. A link, too, is at or above the merge threshold."""
     merge = graph.settings.entities[question.left.entity_type].thresholds.merge
@@ -81,12 +86,12 @@ def plan_for(graph: Graph, unapplied: list[Decision], pattern: Pattern, verdict:
     longest = 0
     if verdict == "same":
         causes |= {question: CONTESTED for question in own if is_contested(graph, question)}
-        chained, longest = _bad_chains(graph, [each for each in own if each not in causes], contested, sides)
+        chained, longest = bad_chains(graph, [each for each in own if each not in causes], contested, sides)
         causes |= chained
     return Plan([question for question in own if question not in causes], Counter(causes.values()), longest)
 
 
-def _bad_chains(
+def bad_chains(
     graph: Graph, questions: list[Question], contested: list[Question], sides: dict[RecordKey, int]
 ) -> tuple[dict[Question, str], int]:
     """The questions of each chain that must not be joined, with the cause; and the length of the longest other.

@@ -108,13 +108,26 @@ class Queue:
         rows = self._fetch(f"from wanted order by {ORDER} limit {limit:d} offset {offset:d}")
         return [_question(row) for row in rows]
 
+    def touching(self, records: list[RecordKey]) -> list[Question]:
+        """Those that pass the filters, and are about the entity of any of the records."""
+        rows = self._fetch(f"from wanted where {_touching(self._sides(records).values())} order by {ORDER}")
+        return [_question(row) for row in rows]
+
+    def count_asked(self, records: list[RecordKey]) -> int:
+        """How many of the records' entities have a question that passes the filters."""
+        if not (sides := set(self._sides(records).values())):
+            return 0
+        rows = self._fetch(f"select left_side, right_side from wanted where {_touching(sides)}")
+        return len(sides.intersection(side for row in rows for side in row.values()))
+
+    def changing(self, records: list[RecordKey]) -> set[RecordKey]:
+        """Those whose entities an unapplied decision will change."""
+        sides = self._sides(records) if self._changing else {}
+        return {record for record, side in sides.items() if side in self._changing}
+
     def by_reason(self) -> list[tuple[int, Question]]:
         """For each entity type and reason, how many questions have it, and the least likely. The most come first."""
         return [(row["questions"], _question(row)) for row in self._fetch(sql_text("review/patterns"))]
-
-    def is_changing(self, record: RecordKey) -> bool:
-        """Whether an unapplied decision will change who is in its entity."""
-        return self._sides([record])[record] in self._changing
 
     def must_wait(self, record: RecordKey) -> bool:
         """Whether its entity or one of its candidates is about to change, so that nobody could see the choice."""
@@ -198,6 +211,11 @@ class View:
         with open_log(project) as log:
             self.seen = Seen(last["run"], log.mark())
             self.unapplied = unapplied_decisions(log, graph)
+
+    @property
+    def is_applying(self) -> bool:
+        """Whether the graph has yet to take in a decision that may end questions, or raise new ones."""
+        return any(decision.verdict != "pin" for decision in self.unapplied)
 
     def queue(self, filters: Filters | None = None) -> Queue:
         return Queue(self._graph, self.unapplied, filters)

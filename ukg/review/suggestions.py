@@ -69,6 +69,13 @@ def advised_questions(project: Project, graph: Graph, queue: Queue, limit: int, 
     return [Advised(**vars(question), suggestions=own) for question, own in zip(listed, found, strict=True)]
 
 
+def suggested_questions(project: Project, graph: Graph, queue: Queue) -> dict[Question, list[Suggestion]]:
+    """The open questions that have a suggestion, in the queue's order."""
+    questions = queue.touching([each.left for each in read_suggestions(project) if each.verdict])
+    found = suggestions_on(project, graph, questions)
+    return {question: own for question, own in zip(questions, found, strict=True) if own}
+
+
 def stored_on(stored: Suggestions, graph: Graph, pairs: Sequence[Pair]) -> list[list[Suggestion]]:
     """Those between the entities of each pair, since a later run may ask the same question by other records."""
     if not stored.connection.execute("select 1 from suggestions limit 1").fetchone():

@@ -16,7 +16,19 @@ from ukg.model.project import Project
 from ukg.search.resolve import Indexes
 from ukg.system.local import LOOPBACK
 
-from . import api, entity_pages, monitoring, other_pages, records, review_pages, sign_in, zentity
+from . import (
+    api,
+    audit_pages,
+    entity_pages,
+    monitoring,
+    other_pages,
+    pattern_pages,
+    records,
+    review_pages,
+    sign_in,
+    table_pages,
+    zentity,
+)
 from .guard import Access, Guard
 from .refusals import HANDLERS
 from .site import Site
@@ -27,6 +39,9 @@ ROUTERS = [
     monitoring.router,
     records.router,
     review_pages.router,
+    table_pages.router,
+    pattern_pages.router,
+    audit_pages.router,
     entity_pages.router,
     other_pages.router,
     sign_in.router,

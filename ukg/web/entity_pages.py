@@ -17,8 +17,8 @@ from ukg.system.database import is_among
 from . import actions
 from .actions import Text
 from .api import live_entity
+from .forms import Returning, acting, names_in
 from .rendering import entity_link, go_to, link, render
-from .review_pages import Returning, acting, names_in
 from .site import Visiting
 
 router = APIRouter(include_in_schema=False)

@@ -1,7 +1,14 @@
 """The pages that the frame links to. A section opens at its first page, and shows its pages as tabs."""
 
 SECTIONS = {
-    "Review": {"/review": "Questions", "/decisions": "Decisions"},
+    "Review": {
+        "/review": "Questions",
+        "/review/table": "Table",
+        "/review/patterns": "Patterns",
+        "/review/suggestions": "Suggestions",
+        "/review/audit": "Audit",
+        "/decisions": "Decisions",
+    },
     "Overview": {"/overview": "Overview"},
     "API": {"/api": "API"},
 }

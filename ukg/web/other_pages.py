@@ -10,9 +10,9 @@ from ukg.store.attempts import read_attempts
 from ukg.store.decisions import open_log
 
 from .actions import Number, Text
+from .forms import names_in
 from .overview import RUNS_SHOWN, overview_of
 from .rendering import go_to, render
-from .review_pages import names_in
 from .site import Visiting
 
 router = APIRouter(include_in_schema=False)

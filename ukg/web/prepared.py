@@ -1,13 +1,13 @@
 """Questions are made ready while the one before is being read, since each takes a dozen queries."""
 
-import json
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
 
 from ukg.review.comparison import Comparison, clashes_among, compare
-from ukg.review.explain import Explanation, unpack_evidence
+from ukg.review.evidence import Evidence, evidence_on
 from ukg.review.queue import Question
+from ukg.review.scoring import matcher_for
 from ukg.store import Graph
 from ukg.system.database import is_among, sql_text
 
@@ -17,7 +17,7 @@ KEPT = 64
 @dataclass(frozen=True)
 class Prepared:
     comparison: Comparison
-    candidates: list[Explanation]
+    candidates: list[Evidence]
     clashes: list[tuple[int, int, str]]  # two candidates' numbers, and what stands between them
     run: int
     run_id: str
@@ -41,7 +41,9 @@ class Preparer:
             return prepared
         prepared = Prepared(
             compare(graph, [questions[0].left, *(question.right for question in questions)]),
-            [_explanation(graph, question) for question in questions],
+            evidence_on(
+                matcher_for(graph, questions[0].left.entity_type), [(*each.records, each.score) for each in questions]
+            ),
             clashes_among(graph, questions),
             **graph.fetch("select run, run_id from runs order by run desc limit 1")[0],
         )
@@ -50,15 +52,3 @@ class Preparer:
             if len(self._kept) > KEPT:
                 self._kept.popitem(last=False)
         return prepared
-
-
-def _explanation(graph: Graph, question: Question) -> Explanation:
-    """As the run stored it, which is quicker than `explain`. A link has a score of 1, and may have no evidence."""
-    low, high = sorted(record.number for record in question.records)
-    kept = graph.fetch(
-        "select evidence, labels from state.pairs, state.evidence_labels "
-        f"where left_record = {low} and right_record = {high} and evidence is not null and entity_type = $type",
-        type=question.left.entity_type,
-    )
-    evidence = unpack_evidence(kept[0]["evidence"], [*map(json.loads, kept[0]["labels"])]) if kept else []
-    return Explanation(question.score, evidence, question.reason, [])

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from ukg.model.records import RecordKey
 from ukg.system.clock import ago
 
+from .actions import LONGEST_NOTE
 from .navigation import SECTIONS, place_of
 from .tokens import COOKIE
 
@@ -72,7 +73,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"link": link, "sections": SECTIONS, "place_of": place_of}
+_templates.globals |= {"link": link, "LONGEST_NOTE": LONGEST_NOTE, "sections": SECTIONS, "place_of": place_of}
 _templates.filters |= {
     each.__name__: each for each in (ago, counted, entity_link, figure, label, number, percent, plural, record_link)
 }

@@ -1,7 +1,7 @@
 """The question page, and the forms that decide."""
 
-from collections.abc import Callable
-from datetime import timedelta
+from contextlib import suppress
+from dataclasses import asdict
 from typing import Annotated
 
 from fastapi import APIRouter, BackgroundTasks, Form
@@ -10,126 +10,94 @@ from pydantic import Field
 
 from ukg.errors import UkgError
 from ukg.model.records import RecordKey
-from ukg.pipeline.decisions import Contradiction, keeping_apart
+from ukg.pipeline.decisions import keeping_apart
 from ukg.review.answers import answers_to
 from ukg.review.comparison import compare
+from ukg.review.deciding import Answer
+from ukg.review.evidence import evidence_on
 from ukg.review.explain import contradictions, explain
-from ukg.review.naming import find_pair, names_of
-from ukg.review.queue import Filters, Question, Queue, common_reasons
-from ukg.review.staleness import Stale
+from ukg.review.naming import find_pair, records_named
+from ukg.review.queue import Question, Queue
+from ukg.review.scoring import matcher_for
+from ukg.review.staleness import Seen, Stale
 from ukg.review.suggestions import suggestions_on
 from ukg.search.entities import find_record
 from ukg.store import Graph
-from ukg.store.decisions import Decision, Verdict, as_acts, open_log
-from ukg.system.clock import now
+from ukg.store.decisions import Verdict, as_acts, open_log
 
 from . import actions
 from .actions import Number, Score, Text
-from .rendering import go_to, render
+from .forms import Filtered, Returning, acting, lately, names_in
+from .rendering import go_to, link, render
 from .site import Visit, Visiting
 
 router = APIRouter(include_in_schema=False)
 
 SKIPS_KEPT = 1000
-REASONS_OFFERED = 20
-# Progress counts what was settled in about one working day.
-SITTING = timedelta(hours=12)
-
-
-class Returning(actions.Action):
-    then: Text = "/review"
 
 
 class AnswerForm(actions.OnRecords, Returning):
     left: Text
     right: list[Text] = Field(min_length=1)
     score: list[Score] = Field(default_factory=list)
-    answer: Verdict
+    answer: Verdict | None = None
     chosen: list[Number] = Field(default_factory=list)  # places among `right`
+    rejected: Number | None = None  # in place of an answer: the one candidate that is different
+    digest: Text | None = None  # of the values that were shown
+    back: Text | None = None  # the address of this very question
 
 
 class UndoForm(Returning):
     act: Number
 
 
-def names_in(graph: Graph, acts: list[list[Decision]]) -> dict[RecordKey, str]:
-    return names_of(graph, [record for act in acts for decision in act[:5] for record in decision.records])
-
-
-def acting(visit: Visit, form: Returning, action: Callable[[], object]) -> Response:
-    """Act and return to the page; or say what stood in the way."""
-    try:
-        action()
-    except (Stale, Contradiction) as refusal:
-        is_stale = isinstance(refusal, Stale)
-        acts = as_acts(refusal.decisions)
-        return render(
-            visit.request,
-            "conflict.html",
-            409,
-            is_stale=is_stale,
-            acts=acts,
-            moves=getattr(refusal, "moves", ()),
-            names=names_in(visit.graph, acts),
-            note=form.note,
-            then=go_to(form.then).headers["location"],
-        )
-    return go_to(form.then)
-
-
 @router.get("/review")
 def review(
     visit: Visiting,
     afterwards: BackgroundTasks,
-    type: Text = "",
-    source: Text = "",
-    reason: Text = "",
+    chosen: Filtered,
     entity_type: Text = "",
     record: Text = "",
+    undone: Number = 0,
 ) -> Response:
     """The next question; or, given a record, those of its entity."""
-    graph, site = visit.graph, visit.site
-    queue = visit.view.queue(Filters(type or None, source or None, reason or None))
+    graph, site, queue = visit.graph, visit.site, chosen.queue(visit)
     skipped = site.skipped.get(visit.reviewer, [])
     taken = site.with_others(visit.reviewer)
     questions, is_waiting = [], False
     if record and (key := _existing(graph, record, entity_type)):
         is_waiting = queue.must_wait(key)
         questions = [] if is_waiting else queue.about([key])[0]
+    is_named = bool(questions)
     if not questions and not is_waiting:
         questions = queue.next([*skipped, *taken])
         if taken and not questions:
             questions = queue.next(skipped)
-    if questions:
+    if prepared := site.preparer.prepare(graph, questions) if questions else None:
         if not visit.request.state.is_read_only:  # who cannot answer a question must not keep it from the others
             site.note_looking(visit.reviewer, questions[0].left)
+        site.note_names(
+            visit.reviewer, {each: side.name for side in prepared.comparison.sides for each in side.members}
+        )
         afterwards.add_task(_prepare_next, visit, queue, [*skipped, *taken], questions)
-    prepared = site.preparer.prepare(graph, questions) if questions else None
-    with open_log(visit.project) as log:
-        since = (now() - SITTING).isoformat()
-        recent = "undone_at is null and via = 'review' and verdict <> 'pin' and decided_at > ?"
-        settled, last = (log.count(recent, since), log.acts(1, f"{recent} and decided_by = ?", since, visit.reviewer))
     return render(
         visit.request,
         "review.html",
         comparison=prepared and prepared.comparison,
         candidates=prepared and prepared.candidates,
+        reasons=[question.reason for question in questions],
         suggestions=suggestions_on(visit.project, graph, questions),
         clashes=prepared and prepared.clashes,
         seen=visit.view.seen,
-        filters={"type": type, "source": source, "reason": reason},
-        choices={
-            "type": graph.settings.entities,
-            "source": graph.settings.sources,
-            "reason": common_reasons(graph, REASONS_OFFERED),
-        },
         remaining=queue.count(),
-        settled=settled,
-        skipped=len(skipped),
-        last=last,
-        names=names_in(graph, last),
+        elsewhere=0 if questions else visit.view.queue().count(),
+        skipped=queue.count_asked(skipped),
+        is_gone=bool(record) and not is_named and not is_waiting,
+        is_outside=is_named and any(asdict(chosen).values()) and not queue.count_asked([questions[0].left]),
         is_waiting=is_waiting,
-        is_applying=bool(visit.view.unapplied),
+        is_applying=visit.view.is_applying,
+        **chosen.shown(graph),
+        **lately(visit, undone),
     )
 
 
@@ -147,10 +115,9 @@ def _prepare_next(visit: Visit, queue: Queue, passed_over: list[RecordKey], show
 
 
 def _existing(graph: Graph, record: str, entity_type: str) -> RecordKey | None:
-    try:
+    with suppress(UkgError):
         return find_record(graph, record, entity_type or None)
-    except UkgError:
-        return None
+    return None
 
 
 @router.get("/compare")
@@ -167,27 +134,55 @@ def compare_entities(visit: Visiting, entity_type: Text, left: Text, right: Text
         visit.request,
         "compare.html",
         comparison=compare(graph, list(pair)),
-        candidates=[explanation],
+        candidates=evidence_on(matcher_for(graph, pair[0].entity_type), [(*pair, None)]),
+        reasons=[explanation.verdict],
         suggestions=[[]],
         seen=visit.view.seen,
         apart=apart,
         contradiction=contradictions(graph, [pair]).get(pair),
         names=names_in(graph, apart),
-        is_waiting=any(map(visit.view.queue().is_changing, pair)),
+        is_waiting=bool(visit.view.queue().changing(list(pair))),
     )
 
 
 @router.post("/review/answer")
 def answer(visit: Visiting, form: Annotated[AnswerForm, Form()]) -> Response:
     chosen = (form.chosen if len(form.right) > 1 else [0]) if form.answer == "same" else []
+    if (form.answer is None) == (form.rejected is None):
+        raise UkgError("Nothing was stored. Go back, and give one answer.")
     if form.answer == "same" and not chosen:
         raise UkgError("Nothing was stored. Go back, and tick the candidates that are the same.")
-    if max(chosen, default=0) >= len(form.right):
+    if max([*chosen, form.rejected or 0]) >= len(form.right):
         raise UkgError("The question has no such candidate.")
-    left, *rights = (find_record(visit.graph, record, form.entity_type) for record in (form.left, *form.right))
-    scores = dict(enumerate(form.score))
-    answers = answers_to(left, [(right, scores.get(place)) for place, right in enumerate(rights)], chosen)
-    return acting(visit, form, lambda: actions.answer(visit, form, answers))
+    if form.rejected is not None:
+        form.then = form.back or link("/review", entity_type=form.entity_type, record=form.left)
+
+    def decide() -> None:
+        left, *rights = records = _as_shown(visit.graph, form)
+        scores = dict(enumerate(form.score))
+        candidates = [(right, scores.get(place)) for place, right in enumerate(rights)]
+        if form.rejected is None:
+            answers = answers_to(left, candidates, chosen)
+        else:
+            answers = [Answer("different", left, *candidates[form.rejected])]
+        actions.answer(visit, form, answers, lambda: _require_same_values(visit.graph, form, records))
+
+    return acting(visit, form, decide, form.back)
+
+
+def _as_shown(graph: Graph, form: AnswerForm) -> list[RecordKey]:
+    texts = [form.left, *form.right]
+    if form.seen and form.entity_type:
+        return records_named(graph, [(form.entity_type, text) for text in texts])
+    return [find_record(graph, text, form.entity_type) for text in texts]
+
+
+def _require_same_values(graph: Graph, form: AnswerForm, records: list[RecordKey]) -> None:
+    """The answer was given to values, which a source may have changed while the members stayed."""
+    if form.seen and form.digest:
+        sql = "select 1 from runs where run > $run and kind <> 'decision' limit 1"
+        if graph.fetch(sql, run=Seen.read(form.seen).run) and compare(graph, records).digest != form.digest:
+            raise Stale([], ["A source has changed the values that you were shown."])
 
 
 @router.post("/review/skip")

@@ -21,6 +21,7 @@ from .applier import Applier
 from .prepared import Preparer
 
 LOOKING_SECONDS = 120
+NAMES_KEPT = 200
 
 
 class Site:
@@ -30,6 +31,7 @@ class Site:
         self.follower = Follower(project, logging.getLogger("ukg").warning)
         self.preparer = Preparer()
         self.skipped: dict[str, list[RecordKey]] = {}  # by reviewer
+        self.called: dict[str, dict[RecordKey, str]] = {}  # by reviewer: the names in their latest questions
         self._looking: dict[str, tuple[RecordKey, float]] = {}
         self._opening = threading.Lock()
         self._opened: tuple[object, Graph] | None = None
@@ -48,6 +50,10 @@ class Site:
 
     def note_looking(self, reviewer: str, record: RecordKey) -> None:
         self._looking[reviewer] = record, time.monotonic() + LOOKING_SECONDS
+
+    def note_names(self, reviewer: str, names: dict[RecordKey, str]) -> None:
+        earlier = [each for each in self.called.get(reviewer, {}).items() if each[0] not in names]
+        self.called[reviewer] = dict([*earlier[-NAMES_KEPT:], *names.items()])
 
     def with_others(self, reviewer: str) -> list[RecordKey]:
         """The questions on other reviewers' screens, so that two are not given the same one."""

@@ -3,6 +3,7 @@
 
 const isField = (element) => element.matches("input:not([type=checkbox]), textarea, select");
 let isLeaving = false;
+let begun = ""; // the first of two keys, such as X and then 2
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
@@ -15,11 +16,14 @@ document.addEventListener("keydown", (event) => {
     return;
   }
   if (event.key === "ArrowDown" || event.key === "ArrowUp") return moveAmongResults(event);
-  const target = [...document.querySelectorAll("[data-key]")].find(
-    (element) => element.dataset.key === event.key.toLowerCase(),
-  );
   // A key that is held down must not answer questions that nobody has read.
-  if (!target || event.repeat) return;
+  if (event.repeat || event.key === "Shift") return;
+  const typed = begun + event.key.toLowerCase();
+  const keyed = [...document.querySelectorAll("[data-key]")];
+  const target = keyed.find((element) => element.dataset.key === typed);
+  begun = !target && keyed.some((element) => element.dataset.key.startsWith(typed)) ? typed : "";
+  for (const element of keyed) element.classList.toggle("begun", !!begun && element.dataset.key.startsWith(begun));
+  if (!target) return;
   event.preventDefault();
   if (isField(target)) target.focus();
   else target.click();
@@ -34,7 +38,8 @@ function moveAmongResults(event) {
 }
 
 document.addEventListener("submit", (event) => {
-  if (event.target.method !== "post") return;
+  if (event.target.method !== "post" || event.defaultPrevented) return;
+  if (event.target.matches("[action='/sign-out']")) sessionStorage.clear(); // unsent notes are not the next person's
   if (isLeaving) return event.preventDefault();
   isLeaving = true;
   event.submitter?.classList.add("pressed");
@@ -43,7 +48,21 @@ document.addEventListener("submit", (event) => {
 window.addEventListener("pageshow", () => (isLeaving = false));
 
 for (const form of document.querySelectorAll("[data-submit-on-change]")) {
-  form.addEventListener("change", () => form.submit());
+  // An arrow key changes a closed list at each step, on the way to the choice. Enter ends that.
+  const button = form.querySelector("button");
+  let isStepping = false;
+  if (button) button.hidden = true;
+  form.addEventListener("keydown", (event) => {
+    isStepping = !event.altKey && !["Enter", " ", "Tab"].includes(event.key);
+    if (event.key !== "Enter" || button?.hidden) return;
+    event.preventDefault();
+    form.submit();
+  });
+  for (const end of ["keyup", "pointerdown"]) form.addEventListener(end, () => (isStepping = false));
+  form.addEventListener("change", () => {
+    if (!isStepping) form.submit();
+    else if (button) button.hidden = false;
+  });
 }
 for (const button of document.querySelectorAll("[data-needs-choice]")) {
   const update = () => (button.disabled = !document.querySelector("[name=chosen]:checked"));
@@ -68,7 +87,8 @@ async function reloadWhenApplied() {
   const status = await fetch("/api/status")
     .then((response) => response.json())
     .catch(() => null);
-  const isInUse = isLeaving || isField(document.activeElement) || document.querySelector("details[open] form");
+  const isInUse =
+    isLeaving || isField(document.activeElement) || document.querySelector("details[open] form, [form]:checked");
   if (status && (status.unapplied_decisions === 0 || status.problem) && !isInUse) location.reload();
   else setTimeout(reloadWhenApplied, 500);
 }
