@@ -1,29 +1,16 @@
 // What protects a reviewer's work: no answer to a question unread, no note lost, and marking rows by key.
+// It follows pages.js.
 "use strict";
 
 {
   const READING_MS = 700;
   const find = (selector) => document.querySelector(selector);
   const all = (selector) => [...document.querySelectorAll(selector)];
-  // These last as long as the tab, so through a new sign-in too.
-  const recall = (name) => JSON.parse(sessionStorage.getItem(name));
-  const remember = (name, value) =>
-    value ? sessionStorage.setItem(name, JSON.stringify(value)) : sessionStorage.removeItem(name);
 
   const form = find("#answer");
   const note = find("[name=note][data-longest]");
   const marks = all(".marks input");
   const draftName = form && note ? `draft ${form.dataset.draft}` : null;
-
-  // The server redirects once it has stored a form. Any refusal is a page of its own.
-  const sent = recall("sent");
-  const [arrival] = performance.getEntriesByType("navigation");
-  remember("sent", null);
-  if (sent?.draft) {
-    const isStored = arrival.redirectCount > 0 && arrival.type === "navigate" && document.referrer === sent.from;
-    const draft = recall(sent.draft);
-    remember(sent.draft, isStored || !draft ? null : { ...draft, isUnsaved: true });
-  }
 
   // A key pressed twice lands on the next question. So that takes no answer until the keys have been left alone a moment.
   const guarded = sent ? all("button").filter((button) => isGuarded(button)) : [];
@@ -44,7 +31,7 @@
   document.addEventListener(
     "submit",
     (event) => {
-      if (event.target.method !== "post") return;
+      if (event.target.method !== "post" || isLeaving) return;
       if (event.submitter?.hasAttribute("aria-disabled")) {
         event.preventDefault();
         find("#too-soon")?.removeAttribute("hidden");
@@ -53,8 +40,7 @@
       const isAnswer = event.target === form && !event.submitter?.hasAttribute("formaction");
       if (isAnswer) keepDraft();
       if (!event.target.matches("#answer, [data-once]")) return;
-      const from = location.href.split("#")[0];
-      remember("sent", { draft: isAnswer && draftName, isUndo: event.target !== form, from });
+      remember("sent", { draft: isAnswer && draftName, isUndo: event.target !== form });
     },
     { capture: true },
   );
@@ -64,9 +50,9 @@
     if (!draftName) return;
     const ticked = marks.filter((mark) => mark.checked).map((mark) => mark.name + mark.value);
     const address = form.elements.back?.value ?? location.pathname + location.search;
-    const draft = { note: note.value, ticked, address, about: form.dataset.about };
-    remember(draftName, note.value || ticked.length ? draft : null);
-    remember("latest", draftName);
+    const isWritten = note.value || ticked.length;
+    remember(draftName, isWritten && { note: note.value, ticked, address, about: form.dataset.about });
+    if (isWritten) remember("latest", draftName);
   }
 
   function describeDraft() {

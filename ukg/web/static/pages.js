@@ -5,6 +5,20 @@ const isField = (element) => element.matches("input:not([type=checkbox]), textar
 let isLeaving = false;
 let begun = ""; // the first of two keys, such as X and then 2
 
+// What is remembered lasts as long as the tab, and so through a new sign-in.
+const recall = (name) => JSON.parse(sessionStorage.getItem(name));
+const remember = (name, value) =>
+  value ? sessionStorage.setItem(name, JSON.stringify(value)) : sessionStorage.removeItem(name);
+
+// The answer that led here, if any. The server redirects once it has stored one, and a refusal is a page of its own.
+const sent = recall("sent");
+remember("sent", null);
+if (sent?.draft && recall(sent.draft)) {
+  const [arrival] = performance.getEntriesByType("navigation");
+  const isStored = arrival.type === "navigate" && arrival.redirectCount > 0;
+  remember(sent.draft, isStored ? null : { ...recall(sent.draft), isUnsaved: true });
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (isField(event.target)) {
