@@ -12,7 +12,6 @@ from ukg.model.project import Project
 from ukg.system.local import write_private
 from ukg.system.threads import in_background
 
-from .background import in_background
 from .children import child_process
 from .prefect_server import configured_api, local_prefect, password_file, prefect_home, serve_lock, url_file
 from .watching import watching
