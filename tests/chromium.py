@@ -98,7 +98,9 @@ def open_page(browser, business):
 
 
 def press(page, key):
-    """A key that leads to another page."""
+    """A key that leads to another page. A question takes no answer in its first moment."""
+    page.wait_for_load_state()
+    page.locator("[aria-disabled]").first.wait_for(state="detached")
     with page.expect_navigation():
         page.keyboard.press(key)
 

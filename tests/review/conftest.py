@@ -2,6 +2,7 @@ import shutil
 
 import like_questions
 import pytest
+from crowded import FILES as CROWDED
 from workspace import Workspace
 
 HOSTILE = "<script>document.title='run'</script>\"><img src=x>"
@@ -77,3 +78,16 @@ def hostile_name():
 @pytest.fixture
 def client(business, connect):
     return connect(business)
+
+
+@pytest.fixture(scope="session")
+def built_crowded(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("crowded"))
+    workspace.run(CROWDED)
+    return workspace
+
+
+@pytest.fixture
+def crowded(built_crowded, tmp_path):
+    """A project with one question of each sort that is hard to show."""
+    return Workspace(shutil.copytree(built_crowded.folder, tmp_path / "crowded"))

@@ -144,7 +144,7 @@ def test_reviewing_by_mouse_during_a_run(graphs, business, open_page):
         expect(page.locator(".sides")).to_contain_text("Birchmoor Foods")
         page.get_by_label("Source").select_option("vendor")
         page.get_by_role("button", name="None of these").click()
-        expect(page.get_by_role("heading", level=1)).to_have_text("No open questions of this sort")
+        expect(page.get_by_role("heading", level=1)).to_have_text("One moment")
         page.goto(f"/entities/{business.rox_id('salesforce:c')}")
         page.get_by_role("button", name="Pin Larkfen Limited").click()
         expect(page.locator("#values")).to_contain_text("Pinned")
@@ -188,6 +188,8 @@ def test_a_read_only_reviewer_is_offered_nothing_that_decides(business, open_pag
     for path in (
         "/review",
         "/review?source=vendor",
+        "/review/table",
+        "/review/audit",
         "/decisions",
         "/record?record=salesforce:c",
         "/compare?entity_type=company&left=salesforce:f&right=salesforce:e",

@@ -138,6 +138,9 @@ ODD = [
 ODD_JSON = [*ODD, None, True, 7, 1e308, [], {}, ["salesforce:a"], "\ud800"]
 QUERIES = {
     "/review": {"type": "", "source": "", "reason": "", "entity_type": "company", "record": "salesforce:a"},
+    "/review/table": {"type": "", "source": "", "reason": "", "page": "1", "undone": "1"},
+    "/review/suggestions.csv": {"type": "", "source": ""},
+    "/review/patterns": {"type": "", "undone": "1"},
     "/compare": {"entity_type": "company", "left": "salesforce:a", "right": "vendor:91"},
     "/record": {"entity_type": "company", "record": "salesforce:a"},
     "/search": {"q": "lark", "type": "", "merge": ""},
@@ -153,6 +156,7 @@ PIN = {"record": "salesforce:a", "attribute": "name", "value": "Halden"}
 FORMS = {
     "/review/answer": {"entity_type": "company", "left": "salesforce:a", "right": "zendesk:1", "answer": "same"}
     | {"chosen": "0", "score": "0.5", "note": "", "seen": "1.999.999", "then": "/"},
+    "/review/answers": {"same": '["company", "salesforce:a", "zendesk:1", 1]', "seen": "1.999.999", "then": "/"},
     "/review/skip": {"entity_type": "company", "left": "salesforce:a", "then": "/"},
     "/undo": {"act": "1", "then": "/"},
     "/detach": {"record": "zendesk:3", "entity_type": "company", "then": "/"},

@@ -144,11 +144,16 @@ class Queue:
         top = self._fetch(
             f"select left_side, right_side from wanted where not {_touching(held)} order by {ORDER} limit 1"
         )
-        if not top:
-            return []
-        choices = self._about([*top[0].values()])
+        return self.fullest(self._about([*top[0].values()])) if top else []
+
+    def fullest(self, choices: list[list[Question]]) -> list[Question]:
+        """Of the questions about each of some entities, those that show the most candidates."""
         rank = self._graph.settings.rank
-        return max(choices, key=lambda found: (len(found), bool(found[0].left_rox_id), -rank(found[0].left.source)))
+        return max(
+            filter(None, choices),
+            key=lambda found: (len(found), bool(found[0].left_rox_id), -rank(found[0].left.source)),
+            default=[],
+        )
 
     def with_rivals(self, questions: list[Question]) -> list[Listed]:
         about = iter(self.about([record for question in questions for record in question.records]))

@@ -58,16 +58,17 @@ def review(
     chosen: Filtered,
     entity_type: Text = "",
     record: Text = "",
+    other: Text = "",
     undone: Number = 0,
 ) -> Response:
-    """The next question; or, given a record, those of its entity."""
+    """The next question; or those of a record's entity, or of the other's if that has more."""
     graph, site, queue = visit.graph, visit.site, chosen.queue(visit)
     skipped = site.skipped.get(visit.reviewer, [])
     taken = site.with_others(visit.reviewer)
     questions, is_waiting = [], False
-    if record and (key := _existing(graph, record, entity_type)):
-        is_waiting = queue.must_wait(key)
-        questions = [] if is_waiting else queue.about([key])[0]
+    if keys := [key for text in (record, other) if text and (key := _existing(graph, text, entity_type))]:
+        is_waiting = any(map(queue.must_wait, keys))
+        questions = [] if is_waiting else queue.fullest(queue.about(keys))
     is_named = bool(questions)
     if not questions and not is_waiting:
         questions = queue.next([*skipped, *taken])

@@ -12,7 +12,6 @@ from ukg.store.attempts import Attempt
 from ukg.system.clock import now
 from ukg.system.threads import in_background
 
-
 LOOK_SECONDS = 60
 
 

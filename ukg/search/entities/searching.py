@@ -120,7 +120,9 @@ def _with_typo(graph: Graph, text: str, types: list[str], limit: int) -> list[in
     middle = len(text) // 2
     start, rest = _literally(text[:middle]), _literally(text[middle + 1 :])
     near = values_with(graph, names, f"^(?:{start}|.{{{max(middle - 1, 0)},{middle + 3}}}{rest})")
-    found = graph.fetch(sql_text("entities/with_typo"), near=near, text=text, attributes=names, types=types, limit=limit)
+    found = graph.fetch(
+        sql_text("entities/with_typo"), near=near, text=text, attributes=names, types=types, limit=limit
+    )
     return [row["record"] for row in found]
 
 
