@@ -9,6 +9,8 @@ Community has a single database, so conftest.py gives all the tests that need it
 """
 
 import shutil
+import subprocess
+from contextlib import contextmanager
 from functools import cached_property
 
 import pytest
@@ -16,6 +18,7 @@ from workspace import require
 
 from ukg.errors import UkgError
 from ukg.model.project import Project
+from ukg.system.local import free_port
 
 
 class Neo4j:
@@ -87,8 +90,7 @@ class Neo4j:
             return session.last_bookmarks().raw_values
 
 
-@pytest.fixture(scope="session")
-def neo4j(tmp_path_factory):
+def require_neo4j():
     from ukg.publish.neo4j.jars import find_java, jar_folder
 
     try:
@@ -96,6 +98,38 @@ def neo4j(tmp_path_factory):
     except UkgError:
         require(False, "Java 17, for Neo4j")
     require(jar_folder().exists() or shutil.which("mvn"), "Maven, for Neo4j")
+
+
+@contextmanager
+def plain_neo4j(home, password):
+    """A server as its maker ships it, kept on loopback and silent. Gives its URI and its Browser's address."""
+    from neo4j import GraphDatabase
+
+    from ukg.publish.neo4j.jars import fetch_jars, find_java
+
+    require_neo4j()
+    (home / "web").mkdir(parents=True)  # without it, the server looks for no Browser
+    bolt, http = (f"127.0.0.1:{free_port()}" for _ in range(2))
+    (home / "neo4j.conf").write_text(
+        f"server.bolt.listen_address={bolt}\nserver.bolt.advertised_address={bolt}\nserver.http.listen_address={http}\n"
+        "dbms.usage_report.enabled=false\nclient.allow_telemetry=false\ndb.tx_log.preallocate=false\n"
+    )
+    command = [find_java(), "-Xmx512m", "-cp", fetch_jars() / "*", "org.neo4j.server.CommunityEntryPoint"]
+    command += [f"--home-dir={home}", f"--config-dir={home}", "--console-mode"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert any(" Started." in line for line in process.stdout)
+            with GraphDatabase.driver(f"bolt://{bolt}", auth=("neo4j", "neo4j"), telemetry_disabled=True) as driver:
+                change = "ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO $new"
+                driver.execute_query(change, new=password, database_="system")
+            yield f"neo4j://{bolt}", f"http://{http}/browser/"
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="session")
+def neo4j(tmp_path_factory):
+    require_neo4j()
     database = Neo4j(tmp_path_factory.mktemp("neo4j"))
     database.start()
     yield database

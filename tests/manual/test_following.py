@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 from ukg.cli import app
 from ukg.cli import run as run_command
 from ukg.publish.neo4j import server
+from ukg.publish.neo4j.browser import saved_queries
 
 ROOT = Path(__file__).parents[2]
 INSTALL = "python3 -m venv .venv && . .venv/bin/activate && pip install -q uv && "
@@ -118,9 +119,12 @@ def test_the_readme_leads_from_the_demo_to_neo4j(tmp_path, shared_neo4j, monkeyp
     assert shared_neo4j.values("MATCH (record:Record) RETURN count(record)") == [100]
 
 
-def test_the_five_questions_have_answers_on_the_demo(tmp_path, monkeypatch):
+def test_the_five_questions_and_every_saved_query_have_answers_on_the_demo(tmp_path, shared_neo4j, monkeypatch):
     run = run_command.run_and_report
     monkeypatch.setattr(run_command, "run_and_report", lambda project, options, **_: run(project, options))
     reader = Reader(tmp_path)
     reader.type("ukg demo")
     reader.follow((ROOT / "docs/revenue.md").read_text())
+    reader.follow("```sh\nukg neo4j start && ukg neo4j sync\n```")
+    assert [name for name, query in saved_queries().items() if not shared_neo4j.query(query)] == []
+    assert shared_neo4j.values("MATCH (node:!_UkgSync) WHERE coalesce(node.ukg_caption, '') = '' RETURN node") == []

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ukg.model.project import Project
 from ukg.system.terminal import errors, say
 
 from .app import app, current_project
@@ -60,5 +61,5 @@ def queries(folder: Annotated[Path, typer.Option("--to", metavar="DIR")] = Path(
     """Write the style and the saved queries, for a Browser other than the local one."""
     from ukg.publish.neo4j.browser import write_browser_files
 
-    style, archive = write_browser_files(folder)
+    style, archive = write_browser_files(Project(Path.cwd()), folder)
     say(f"Wrote {style} and {archive}. Drop each on the Neo4j Browser page.")

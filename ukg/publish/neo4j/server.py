@@ -109,7 +109,9 @@ def _launch(project: Project, java: str, jars: Path, last: LocalServer, read_onl
     (home / ".gitignore").write_text("*\n")
     take_rewritten(home)
     server = replace(last, bolt_port=free_port(last.bolt_port), http_port=free_port(last.http_port))
-    settings = SETTINGS | browser_settings(server) | {"server.databases.default_to_read_only": str(read_only).lower()}
+    settings = (
+        SETTINGS | browser_settings(project, server) | {"server.databases.default_to_read_only": str(read_only).lower()}
+    )
     for protocol, port in ("bolt", server.bolt_port), ("http", server.http_port):
         settings[f"server.{protocol}.listen_address"] = f":{port}"
         settings[f"server.{protocol}.advertised_address"] = f":{port}"

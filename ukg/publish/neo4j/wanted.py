@@ -38,7 +38,11 @@ def node_types(settings: Settings) -> dict[str, list[str]]:
     }
     attributes = dict.fromkeys(name for entity_type in settings.entities.values() for name in entity_type.attributes)
     records = {"record": ["entity_type", "source", "object", "source_id", CAPTION, *(attributes | {DUPLICATE: None})]}
-    return entities | records | {name: [*ACTIVITY_PROPERTIES, *own] for name, own in settings.activity_types.items()}
+    return (
+        entities
+        | records
+        | {name: [*ACTIVITY_PROPERTIES, CAPTION, *own] for name, own in settings.activity_types.items()}
+    )
 
 
 def former_jobs(graph: Graph) -> pl.DataFrame:
@@ -90,6 +94,8 @@ class WantedGraph:
             rows = self._activities.filter(activity_type=activity_type)
             own = {column_of(activity_type, name): name for name in attributes}
             nodes = rows.select("ukg_key", *_stored([*ACTIVITY_PROPERTIES, *own], rows)).rename(own, strict=False)
+            unnamed = pl.lit(f"{activity_type} ") + pl.col("source_id")
+            nodes = nodes.with_columns(ukg_caption=pl.coalesce("name", unnamed))
             yield Wanted(Nodes(label_of(activity_type)), nodes, self._keys(activity_type))
             for relationship in relationships_of(activity_type):
                 end = ACTIVITY_RELATIONSHIPS[relationship]

@@ -6,5 +6,5 @@ CALL (wanted) {
   MATCH (record:Record)-[:RESOLVES_TO]->() WHERE wanted = '' RETURN record LIMIT 1
 }
 MATCH (record)-[:RESOLVES_TO]->(entity)
-RETURN record.source AS source, record.source_id AS source_id, labels(entity)[0] AS type, entity.name AS name,
+RETURN record.source AS source, record.source_id AS source_id, labels(entity)[0] AS type, entity.ukg_caption AS name,
   entity.rox_id AS rox_id

@@ -2,6 +2,6 @@
 MATCH (duplicate:Record)-[:RESOLVES_TO]->(entity)<-[:RESOLVES_TO]-(master:Record)
 WHERE duplicate.duplicate_reason IS NOT NULL AND master.duplicate_reason IS NULL
   AND master.source = duplicate.source AND master.object = duplicate.object
-RETURN duplicate.source AS source, entity.name AS name, master.source_id AS master_id,
+RETURN duplicate.source AS source, entity.ukg_caption AS name, master.source_id AS master_id,
   duplicate.source_id AS duplicate_id, duplicate.duplicate_reason AS reason
 ORDER BY source, name

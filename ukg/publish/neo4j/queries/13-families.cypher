@@ -7,5 +7,5 @@ WITH top, collect(DISTINCT member) AS members
 UNWIND members AS member
 WITH top, size(members) AS companies, member.pipeline_currency AS currency, sum(member.open_pipeline) AS known,
   count(*) = count(member.open_pipeline) AS is_known
-RETURN top.name AS name, companies, CASE WHEN is_known THEN known END AS open_pipeline, currency
+RETURN top.ukg_caption AS name, companies, CASE WHEN is_known THEN known END AS open_pipeline, currency
 ORDER BY known DESC
