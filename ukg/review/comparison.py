@@ -17,7 +17,7 @@ from ukg.system.database import identifier, is_among, sql_text
 from .differences import Cell, rows_of
 from .explain import contradictions
 from .naming import name_in
-from .queue import Question, entities_of
+from .queue import entities_of
 from .scoring import FewRows
 
 RELATED_SHOWN = 4
@@ -119,9 +119,9 @@ def compare(graph: Graph, records: list[RecordKey]) -> Comparison:
     return Comparison(sides, table, {*entities.values(), *related})
 
 
-def clashes_among(graph: Graph, questions: list[Question]) -> list[tuple[int, int, str]]:
+def clashes_among(graph: Graph, candidates: list[RecordKey]) -> list[tuple[int, int, str]]:
     """Two of an entity's candidates, numbered from 1, and the contradiction that choosing both would overrule."""
-    numbers = {question.right: number for number, question in enumerate(questions, 1)}
+    numbers = {candidate: number for number, candidate in enumerate(candidates, 1)}
     found = contradictions(graph, list(combinations(numbers, 2)))
     return [(numbers[one], numbers[other], cause) for (one, other), cause in found.items()]
 

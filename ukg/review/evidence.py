@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from ukg.model.records import RecordKey
 from ukg.pipeline.link import METHODS
 from ukg.pipeline.match import Matcher
 from ukg.pipeline.match.comparison import levels_of
-from ukg.pipeline.match.scoring import HIGHEST_SCORE, SCORE, priors
+from ukg.pipeline.match.scoring import HIGHEST_SCORE, LOG_ODDS, SCORE, priors
 
 from .compared import Compared, Row, Value
 from .explain import LINKS
@@ -36,24 +36,35 @@ class Evidence:
     left: RecordKey
     right: RecordKey
     score: float
+    log_odds: float  # a score is rounded, so near its ends it no longer says what these were
     pieces: list[Piece]  # any link first, and then from the most for to the most against
-    allowances: list[Piece]  # which compare nothing. With them, the weights add up to the score, unless that is 1.
+    priors: dict[str, float]
+
+    def scored(self, score: float) -> "Evidence":
+        """For a question, whose score counts more than the two records."""
+        is_plain = score != self.score and 0 < score < HIGHEST_SCORE
+        return replace(self, score=score, log_odds=math.log(score / (1 - score)) if is_plain else self.log_odds)
+
+    @property
+    def allowances(self) -> list[Piece]:
+        """These compare nothing. With them, the weights add up to the score. A link has none."""
+        rest = self.log_odds - sum(self.priors.values()) - sum(piece.weight or 0 for piece in self.pieces)
+        weights = self.priors | {REST: rest} if self.score < 1 else {}
+        return [Piece(label, weight) for label, weight in weights.items() if abs(weight) >= LEAST_WEIGHT]
 
 
-def evidence_on(matcher: Matcher, pairs: Sequence[tuple[RecordKey, RecordKey, float | None]]) -> list[Evidence]:
-    """Each pair comes with the score of its question, if it is one. That counts more than the two records."""
-    numbers = pl.DataFrame([sorted((left.number, right.number)) for left, right, _ in pairs], PAIR, orient="row")
-    weighed = matcher.weigh(numbers).with_columns(score=SCORE).to_dicts()
-    compared = Compared(matcher, [record for left, right, _ in pairs for record in (left, right)])
+def evidence_on(matcher: Matcher, pairs: Sequence[tuple[RecordKey, RecordKey]]) -> list[Evidence]:
+    numbers = pl.DataFrame([sorted((left.number, right.number)) for left, right in pairs], PAIR, orient="row")
+    weighed = matcher.weigh(numbers).with_columns(score=SCORE, log_odds=LOG_ODDS).to_dicts()
+    compared = Compared(matcher, [record for left, right in pairs for record in (left, right)])
     links = matcher.tables.rows("state.links", numbers.select("left_record"), [*PAIR, "method"])
     methods = {(low, high): METHODS[method] for low, high, method in links.sort("method", descending=True).rows()}
     found = []
-    for (left, right, score), row, pair in zip(pairs, weighed, numbers.rows(), strict=True):
+    for (left, right), row, pair in zip(pairs, weighed, numbers.rows(), strict=True):
         pieces = _pieces(matcher, compared, row, left, right)
         if method := methods.get(pair):
             pieces.insert(0, Piece(LINKS[method], None, *compared.link(method, left, right)))
-        score = row["score"] if score is None else score
-        found.append(Evidence(left, right, score, pieces, _allowances(matcher, row, score, pieces)))
+        found.append(Evidence(left, right, row["score"], row["log_odds"], pieces, _priors(matcher, row)))
     return found
 
 
@@ -71,15 +82,8 @@ def _pieces(matcher: Matcher, compared: Compared, row: Row, left: RecordKey, rig
     return [piece for _, piece in sorted(pieces, key=lambda each: -each[0])]
 
 
-def _allowances(matcher: Matcher, row: Row, score: float, pieces: list[Piece]) -> list[Piece]:
-    if score == 1:
-        return []
-    own = min(row["stranger"], row["related"])
-    weights = {
+def _priors(matcher: Matcher, row: Row) -> dict[str, float]:
+    return {
         PRIOR: priors(matcher.strategy, matcher.model)["stranger"],
-        matcher.strategy.related_label: own - row["stranger"],
+        matcher.strategy.related_label: min(row["related"] - row["stranger"], 0),
     }
-    # A score is rounded, so near its ends it no longer says what the odds were.
-    whole = own if score == row["score"] or not 0 < score < HIGHEST_SCORE else math.log(score / (1 - score))
-    weights[REST] = whole - sum(weights.values()) - sum(piece.weight or 0 for piece in pieces)
-    return [Piece(label, weight) for label, weight in weights.items() if abs(weight) >= LEAST_WEIGHT]

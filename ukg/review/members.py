@@ -13,6 +13,8 @@ from ukg.store import Graph
 from ukg.store.decisions.model import Decision
 from ukg.store.decisions.sides import UNSURE, Side, Sides, after_undoing, keys_in, without
 
+from .scoring import FewRows
+
 Members = frozenset[RecordKey]
 
 
@@ -37,7 +39,7 @@ class Entities:
         for entity_type in by_type.keys() & graph.settings.entities.keys():
             entities = set(entities_with(graph, entity_type, by_type[entity_type]).values())
             numbers = numbers_in(member for members in entities for member in members)
-            digests = digests_of(graph, graph.settings, entity_type, numbers)
+            digests = digests_of(FewRows(graph), graph.settings, entity_type, numbers)
             for members in entities:
                 self._put({str(each): digests.get(each.number, UNSURE) for each in sorted(members)}, entity_type)
         for same in sorted(sames, key=lambda same: not same.undone_at):

@@ -15,6 +15,7 @@ from ukg.store import Graph
 from ukg.store.decisions import Decision, open_log, unapplied_decisions
 from ukg.system.database import is_among, sql_text
 
+from .remembering import latest_run, once_a_graph
 from .staleness import Seen
 
 CONDITIONS = {
@@ -22,6 +23,7 @@ CONDITIONS = {
     "source": "$source in (left_source, right_source)",
     "reason": "contains(lower(reason), lower($reason))",
 }
+REASONS_OFFERED = 20
 ORDER = "priority desc, score desc, left_record, right_record"
 
 
@@ -140,11 +142,16 @@ class Queue:
 
     def next(self, passed_over: list[RecordKey]) -> list[Question]:
         """The most valuable question, with all the other candidates of whichever of its sides has more."""
+        return next(iter(self.coming(passed_over, 1)), [])
+
+    def coming(self, passed_over: list[RecordKey], limit: int) -> list[list[Question]]:
+        """What `next` would give for each of the most valuable questions."""
         held = [*self._waiting, *self._sides(passed_over).values()]
         top = self._fetch(
-            f"select left_side, right_side from wanted where not {_touching(held)} order by {ORDER} limit 1"
+            f"select left_side, right_side from wanted where not {_touching(held)} order by {ORDER} limit {limit:d}"
         )
-        return self.fullest(self._about([*top[0].values()])) if top else []
+        about = iter(self._about([side for row in top for side in row.values()]) if top else [])
+        return [self.fullest(list(both)) for both in zip(about, about, strict=True)]
 
     def fullest(self, choices: list[list[Question]]) -> list[Question]:
         """Of the questions about each of some entities, those that show the most candidates."""
@@ -197,14 +204,15 @@ def _touching(sides: Collection[int]) -> str:
     return f"({is_among('left_side', sides)} or {is_among('right_side', sides)})"
 
 
-def common_reasons(graph: Graph, limit: int) -> list[str]:
+@once_a_graph
+def common_reasons(graph: Graph) -> list[str]:
     """The commonest clauses of the questions' reasons, to filter by."""
     clauses = Counter[str]()
     sql = "select reason, count(*) as questions from review group by all order by questions desc, reason limit 100"
     for row in graph.fetch(sql):
         for clause in filter(None, re.split(r"\. ?|, (?!and )(?:but )?", row["reason"])):
             clauses[clause[0].upper() + clause[1:]] += row["questions"]
-    return sorted(clause for clause, _ in clauses.most_common(limit))
+    return sorted(clause for clause, _ in clauses.most_common(REASONS_OFFERED))
 
 
 class View:
@@ -212,9 +220,8 @@ class View:
 
     def __init__(self, project: Project, graph: Graph) -> None:
         self._graph = graph
-        (last,) = graph.fetch("select coalesce(max(run), 0) as run from runs")
         with open_log(project) as log:
-            self.seen = Seen(last["run"], log.mark())
+            self.seen = Seen(latest_run(graph)[0], log.mark())
             self.unapplied = unapplied_decisions(log, graph)
 
     @property

@@ -9,8 +9,10 @@ from ukg.pipeline.match import Matcher, Model
 from ukg.store import Graph
 from ukg.system.database import identifier, is_among
 
+from .remembering import latest_training
+
 MOST_KEYS = 500
-# Only a full run trains, and reading its frequencies takes longer than a question does.
+# Reading a model's frequencies takes longer than a question does.
 _trained: tuple[object, dict[str, Model]] = None, {}
 
 
@@ -33,7 +35,7 @@ class FewRows:
 def matcher_for(graph: Graph, entity_type: str) -> Matcher:
     """It scores any pair as the graph's last run would have."""
     global _trained
-    training = graph.fact("model"), graph.fetch("select run_id from runs where is_full order by run desc limit 1")
+    training = graph.fact("model"), latest_training(graph)
     known, models = _trained
     if known != training or not training[1]:
         _trained = training, (models := load_models(graph))

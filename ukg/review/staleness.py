@@ -10,6 +10,7 @@ from ukg.store.decisions import Decision, Mark
 from ukg.system.database import is_among, sql_text
 
 from .deciding import DecisionSession
+from .remembering import latest_change
 
 SEEN_PATTERN = r"^[0-9]{1,9}\.[0-9]{1,15}\.[0-9]{1,15}$"
 
@@ -62,6 +63,6 @@ def require_unchanged(
     decisions = [decision for decision in decisions if bears(decision)]
     sql = sql_text("review/moves").format(given=is_among("record", (record.number for record in records)))
     # A pin holds whoever the members are.
-    moves = [] if attribute else session.graph.fetch(sql, run=seen.run)
+    moves = [] if attribute or latest_change(session.graph) <= seen.run else session.graph.fetch(sql, run=seen.run)
     if decisions or moves:
         raise Stale(decisions, [f"{row['source']}:{row['source_id']} has {row['move']}." for row in moves])

@@ -51,7 +51,7 @@ class Walk:
         for number, suggestions in enumerate(suggestions_on(self._project, graph, questions), 1):
             for suggestion in suggestions:
                 say(f"{f'[{number}] ' * (len(questions) > 1)}{suggestion}", "cyan")
-        for one, other, cause in clashes_among(graph, questions):
+        for one, other, cause in clashes_among(graph, [question.right for question in questions]):
             say(f"Choosing both {one} and {other} goes against what ukg knows: {cause}.", "yellow")
         keys = ["s"] if len(questions) == 1 else [str(number) for number in range(1, len(questions) + 1)]
         offer = (

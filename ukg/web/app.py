@@ -49,13 +49,14 @@ ROUTERS = [
 ]
 
 
-def create_app(project: Project, host: str = LOOPBACK, *, is_listening: bool = False) -> FastAPI:
+def create_app(project: Project, host: str = LOOPBACK, *, is_listening: bool = False, is_main: bool = False) -> FastAPI:
     """`host` is the address that the server binds. Any but loopback makes every request need a token.
 
     An app that `is_listening` on a socket can be reached by other accounts, so it asks whose each connection is.
+    One that `is_main` in its program may start helper processes.
     """
     access = Access.of(project, host, is_listening)
-    site = Site(project)
+    site = Site(project, may_start_helpers=is_main)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -63,6 +64,7 @@ def create_app(project: Project, host: str = LOOPBACK, *, is_listening: bool = F
         yield
         await run_in_threadpool(site.applier.stop)
         await run_in_threadpool(site.follower.wait)
+        await run_in_threadpool(site.helpers.stop)
 
     # The usual documentation pages load their scripts from other hosts.
     app = FastAPI(
@@ -85,7 +87,7 @@ def create_app(project: Project, host: str = LOOPBACK, *, is_listening: bool = F
 
 def serve_pages(project: Project, host: str, port: int) -> None:
     """Serve until interrupted."""
-    app = create_app(project, host, is_listening=True)
+    app = create_app(project, host, is_listening=True, is_main=True)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:

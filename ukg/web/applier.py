@@ -3,28 +3,35 @@
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import wait
 
 from ukg.admin.applying import apply_decisions
 from ukg.errors import UkgError
 from ukg.model.project import Project
+from ukg.model.runs import Report
 from ukg.store import Graph
 from ukg.store.decisions import has_unapplied_decisions
+
+from .helpers import Helpers
 
 # The reviewer's next page gets the processor first, and quick answers are applied together.
 HEAD_START_SECONDS = 0.25
 LOOK_SECONDS = 2
 RETRY_SECONDS = 30
+WATCH_SECONDS = 0.05
 
 
 class Applier:
-    def __init__(self, project: Project, current_graph: Callable[[], Graph]) -> None:
+    def __init__(self, project: Project, helpers: Helpers, current_graph: Callable[[], Graph]) -> None:
         self._project = project
+        self._helpers = helpers
         self._current_graph = current_graph
         self._woken = threading.Event()
         self._stopping = threading.Event()
         self._applying = threading.Lock()
         self._thread = threading.Thread(target=self._work, name="apply decisions", daemon=True)
         self.problem: str | None = None  # why the last attempt failed
+        self.is_helped = False  # whether a helper is applying now
 
     def start(self) -> None:
         self._thread.start()
@@ -49,7 +56,7 @@ class Applier:
                     return True
                 if self._current_graph().fact("needs_full_run") == "1":
                     raise UkgError("They take effect with the next run, as does an import that is waiting.")
-                report = apply_decisions(self._project)
+                report = self._apply_somewhere()
                 self.problem = None
                 for failure in report.failures if report else ():
                     logging.getLogger("ukg").warning(failure)
@@ -62,6 +69,21 @@ class Applier:
                 self.problem = "Something went wrong inside ukg. The server's log has the details."
             return False
 
+    def _apply_somewhere(self) -> Report | None:
+        # Tables that are cached for streaming stay up to date only through this process's own changes.
+        if not self._helpers.are_wanted or self._current_graph().cached:
+            return apply_decisions(self._project)
+        applying = self._helpers.submit(_apply_as_helper, self._project)
+        self.is_helped = True
+        try:
+            while True:
+                is_done = wait([applying], WATCH_SECONDS).done
+                self._current_graph()
+                if is_done:
+                    return applying.result()
+        finally:
+            self.is_helped = False
+
     def _work(self) -> None:
         while True:
             if self._woken.wait(RETRY_SECONDS if self.problem else LOOK_SECONDS):
@@ -72,3 +94,10 @@ class Applier:
             self.apply()
             if is_last:
                 return
+
+
+def _apply_as_helper(project: Project) -> Report | None:
+    try:
+        return apply_decisions(project)
+    except UkgError as error:  # Some of its kinds cannot be made again from their message, as pickling would.
+        raise UkgError(str(error)) from None

@@ -22,7 +22,6 @@ from .actions import Text
 from .rendering import go_to, render
 from .site import Visit
 
-REASONS_OFFERED = 20
 # Progress counts what was settled in about one working day.
 SITTING = timedelta(hours=12)
 
@@ -40,7 +39,7 @@ class Chosen:
 
     def shown(self, graph: Graph) -> dict[str, Any]:
         """For the macro `filters`."""
-        choices = graph.settings.entities, graph.settings.sources, common_reasons(graph, REASONS_OFFERED)
+        choices = graph.settings.entities, graph.settings.sources, common_reasons(graph)
         return {"filters": asdict(self), "choices": dict(zip(asdict(self), choices, strict=True))}
 
 

@@ -17,7 +17,7 @@ from ukg.review.deciding import Answer
 from ukg.review.evidence import evidence_on
 from ukg.review.explain import contradictions, explain
 from ukg.review.naming import find_pair, records_named
-from ukg.review.queue import Question, Queue
+from ukg.review.remembering import latest_change
 from ukg.review.scoring import matcher_for
 from ukg.review.staleness import Seen, Stale
 from ukg.review.suggestions import suggestions_on
@@ -29,7 +29,7 @@ from . import actions
 from .actions import Number, Score, Text
 from .forms import Filtered, Returning, acting, lately, names_in
 from .rendering import go_to, link, render
-from .site import Visit, Visiting
+from .site import Visiting
 
 router = APIRouter(include_in_schema=False)
 
@@ -80,7 +80,7 @@ def review(
         site.note_names(
             visit.reviewer, {each: side.name for side in prepared.comparison.sides for each in side.members}
         )
-        afterwards.add_task(_prepare_next, visit, queue, [*skipped, *taken], questions)
+        afterwards.add_task(site.preparer.look_ahead, graph, queue, [*skipped, *taken, questions[0].left])
     return render(
         visit.request,
         "review.html",
@@ -100,19 +100,6 @@ def review(
         **chosen.shown(graph),
         **lately(visit, undone),
     )
-
-
-def _prepare_next(visit: Visit, queue: Queue, passed_over: list[RecordKey], shown: list[Question]) -> None:
-    """What follows if the shown entity is settled, and what follows if its candidates go with it."""
-    passed_over = [*passed_over, shown[0].left]
-    if visit.site.preparer.looking_ahead.locked():
-        return
-    with visit.site.preparer.looking_ahead:
-        for _ in range(2):
-            if not (questions := queue.next(passed_over)):
-                return
-            visit.site.preparer.prepare(visit.graph, questions)
-            passed_over += [questions[0].left, *(question.right for question in shown)]
 
 
 def _existing(graph: Graph, record: str, entity_type: str) -> RecordKey | None:
@@ -135,7 +122,7 @@ def compare_entities(visit: Visiting, entity_type: Text, left: Text, right: Text
         visit.request,
         "compare.html",
         comparison=compare(graph, list(pair)),
-        candidates=evidence_on(matcher_for(graph, pair[0].entity_type), [(*pair, None)]),
+        candidates=evidence_on(matcher_for(graph, pair[0].entity_type), [pair]),
         reasons=[explanation.verdict],
         suggestions=[[]],
         seen=visit.view.seen,
@@ -180,10 +167,9 @@ def _as_shown(graph: Graph, form: AnswerForm) -> list[RecordKey]:
 
 def _require_same_values(graph: Graph, form: AnswerForm, records: list[RecordKey]) -> None:
     """The answer was given to values, which a source may have changed while the members stayed."""
-    if form.seen and form.digest:
-        sql = "select 1 from runs where run > $run and kind <> 'decision' limit 1"
-        if graph.fetch(sql, run=Seen.read(form.seen).run) and compare(graph, records).digest != form.digest:
-            raise Stale([], ["A source has changed the values that you were shown."])
+    may_differ = form.seen and form.digest and latest_change(graph) > Seen.read(form.seen).run
+    if may_differ and compare(graph, records).digest != form.digest:
+        raise Stale([], ["A source has changed the values that you were shown."])
 
 
 @router.post("/review/skip")

@@ -13,11 +13,16 @@ from fastapi import Depends, Request
 
 from ukg.model.project import Project
 from ukg.model.records import RecordKey
-from ukg.review.queue import View
+from ukg.pipeline.decisions.successors import lines_of
+from ukg.review.members import Entities
+from ukg.review.naming import keys_of
+from ukg.review.queue import View, common_reasons
+from ukg.review.remembering import latest_change
 from ukg.store import Graph, read_graph, stamp_of
 from ukg.stream.follower import Follower
 
 from .applier import Applier
+from .helpers import Helpers
 from .prepared import Preparer
 
 LOOKING_SECONDS = 120
@@ -25,11 +30,12 @@ NAMES_KEPT = 200
 
 
 class Site:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, may_start_helpers: bool = False) -> None:
         self.project = project
-        self.applier = Applier(project, self.graph)
+        self.helpers = Helpers(project, may_start_helpers)
+        self.applier = Applier(project, self.helpers, self._latest_graph)
         self.follower = Follower(project, logging.getLogger("ukg").warning)
-        self.preparer = Preparer()
+        self.preparer = Preparer(project, self.helpers)
         self.skipped: dict[str, list[RecordKey]] = {}  # by reviewer
         self.called: dict[str, dict[RecordKey, str]] = {}  # by reviewer: the names in their latest questions
         self._looking: dict[str, tuple[RecordKey, float]] = {}
@@ -38,15 +44,31 @@ class Site:
 
     def graph(self) -> Graph:
         """The published graph. It stays open, and so warm, until a newer one is published."""
+        # What a helper publishes, the applier opens and warms first. Until then, the log makes up the difference.
+        opened = self._opened
+        return opened[1] if opened and self.applier.is_helped else self._latest_graph()
+
+    def _latest_graph(self) -> Graph:
         with self._opening:
             version = stamp_of(self.project.graph_file)
             if not self._opened or self._opened[0] != version:
-                self._opened = None
                 closing = ExitStack()
                 graph = copy(closing.enter_context(read_graph(self.project)))  # `closing` holds the original
                 weakref.finalize(graph, closing.close)  # when the last request that reads it has ended
+                if self.applier.is_helped:
+                    self._warm(graph)
                 self._opened = version, graph
             return self._opened[1]
+
+    def _warm(self, graph: Graph) -> None:
+        """Read from the file what the next answers and questions will need."""
+        records = [*(record for record, _ in list(self._looking.values())), *self.preparer.coming]
+        keys_of(graph, [record.number for record in records])
+        lines_of(graph, records)
+        Entities(graph, records, [])
+        View(self.project, graph).queue().next(records)
+        common_reasons(graph)
+        latest_change(graph)
 
     def note_looking(self, reviewer: str, record: RecordKey) -> None:
         self._looking[reviewer] = record, time.monotonic() + LOOKING_SECONDS
