@@ -15,7 +15,9 @@ from ukg.store import Graph
 from ukg.store.decisions import Decision, open_log, unapplied_decisions
 from ukg.system.database import is_among, sql_text
 
+from .members import numbers_in
 from .remembering import latest_run, once_a_graph
+from .scoring import FewRows
 from .staleness import Seen
 
 CONDITIONS = {
@@ -66,8 +68,8 @@ def entities_of(graph: Graph, records: list[RecordKey]) -> dict[RecordKey, int]:
     by_number = {record.number: record for record in records}
     if not by_number:
         return {}
-    rows = graph.fetch(f"select record, entity from state.members where {is_among('record', by_number)}")
-    return {by_number[row["record"]]: row["entity"] for row in rows}
+    rows = FewRows(graph).rows("state.members", numbers_in(by_number.values()), ["record", "entity"])
+    return {by_number[record]: entity for record, entity in rows.iter_rows()}
 
 
 def sides_of_records(graph: Graph, records: list[RecordKey]) -> dict[RecordKey, int]:

@@ -8,6 +8,7 @@ from fastapi.responses import Response
 from ukg.review.naming import keys_of
 from ukg.review.pairs import questions_table, rows_for
 from ukg.review.queue import Question
+from ukg.review.remembering import once_a_graph
 from ukg.store import Graph
 
 from .actions import Number, Text
@@ -23,7 +24,19 @@ MERGES_LISTED = 1000
 SAMPLE = 400
 
 
+@once_a_graph
+def _found(_: Graph) -> dict[tuple[str, int], dict[Question, int]]:
+    """Finding them reads every pair."""
+    return {}
+
+
 def _doubtful(graph: Graph, entity_type: str, limit: int) -> dict[Question, int]:
+    if (entity_type, limit) not in _found(graph):
+        _found(graph)[entity_type, limit] = _find(graph, entity_type, limit)
+    return _found(graph)[entity_type, limit]
+
+
+def _find(graph: Graph, entity_type: str, limit: int) -> dict[Question, int]:
     """Each merge as if it were a question, with the size of its entity."""
     # The audit's libraries are slow to import, and most servers never need them.
     from ukg.evaluate.audit import audited_types, doubtful_merges
