@@ -1,7 +1,7 @@
--- One row per activity of an entity.
--- A pattern, since a graph of an earlier release has no currency.
-select columns('^(activity_type|source|object|source_id|name|status|is_open|amount|currency|updated_at|.*:.*)$')
+-- One row per activity of an entity, of one type or of all.
+-- The columns are a pattern, since a graph of an earlier release has no currency.
+select columns('{columns}')
 from state.activities
-where company_entity = $entity or person_entity = $entity
-order by is_open desc, updated_at desc, source, source_id
-limit $limit
+where (company_entity = $entity or person_entity = $entity) and coalesce(activity_type = $type, true)
+order by is_open desc, updated_at desc, greatest({dates}) desc, source, source_id
+limit $limit offset $offset

@@ -29,7 +29,7 @@ events as (
     select to_run, 3, source || ':' || source_id || ' left', null from periods where to_run is not null
 )
 
-select run, finished_at, text, other_entity
+select run, finished_at, step, text, other_entity
 from events
 left join runs using (run)
 -- "Updated" says nothing more where the run has other events.

@@ -5,7 +5,7 @@ import pytest
 from servers import Lake
 from small_business import CONTACTS, SETTINGS
 
-from ukg.admin.health import check_health, lag_seconds
+from ukg.admin.health import check_health
 from ukg.store import read_graph
 
 RETITLED = {"salesforce/Contact.csv": CONTACTS.replace("Buyer", "Chief")}
@@ -34,7 +34,7 @@ def state(workspace):
 def lag(workspace):
     with read_graph(workspace.project) as graph:
         destination = check_health(workspace.project, graph).destinations[0]
-        return destination.run, lag_seconds(graph, destination)
+        return destination.run, destination.behind_since
 
 
 def test_a_bucket_gets_what_a_folder_does_and_only_the_files_that_differ(workspace, lake):
@@ -56,15 +56,15 @@ def test_a_bucket_gets_what_a_folder_does_and_only_the_files_that_differ(workspa
     lake.answer = lambda method, key: (500, "InternalError") if key == "ukg/lineage.csv" else None
     assert f"Could not write to {lake.url}/ukg." in workspace.write(RETITLED).refused("run")
     assert "lineage.csv" in differing(workspace, lake) and state(workspace) == "behind"
-    run, seconds = lag(workspace)
-    assert run == 2 and seconds > 0
+    run, since = lag(workspace)
+    assert run == 2 and since == workspace.sql("from runs where run = 3")[0]["finished_at"]
     assert list(workspace.project.state.glob("exporting/*")) == []
     lake.answer = lambda method, key: (403, "AccessDenied")
     assert "is unreachable" in workspace.refused("status --check")
 
     lake.answer = lambda method, key: None
     workspace.run({"salesforce/Contact.csv": CONTACTS})  # so the files that were sent are wrong again
-    assert differing(workspace, lake) == [] and lag(workspace) == (4, 0)
+    assert differing(workspace, lake) == [] and lag(workspace) == (4, None)
     assert "ukg/person.csv" in (sent := lake.took("PUT")) and "ukg/company.csv" not in sent
     workspace.ukg("status --check")
 

@@ -125,7 +125,7 @@ def test_activities_are_read_attached_and_added_up(workspace, connect):
     assert set(families) == {workspace.entity(record)["ultimate_parent"] for record in ("sf:d", "sf:e")}
     assert workspace.entity("sf:c")["ultimate_parent"] == workspace.rox_id("sf:c")
     page = connect(workspace).get(f"/entities/{workspace.rox_id('sf:b')}").text
-    assert "2 companies, headed by" in page and "1,410 USD" in page
+    assert "2 companies</a>, headed by" in page and "1,410 USD" in page
     described = connect(workspace).get(f"/api/entities/{workspace.rox_id('sf:b')}").json()
     assert described["family"]["roll_ups"]["billed"] == 1410.5
     assert {"minutes": 20} in [each["attributes"] for each in described["activities"]]

@@ -66,7 +66,7 @@ def test_a_person_who_moves_keeps_their_id_and_their_past(moved, connect):
     assert "neither a run" in moved.refused("show sf:i --as-of yesterday")
     client = connect(moved)
     assert client.get("/api/as-of?entity=sf:i&when=1").json()["values"]["email"] == "iq@larkfen.com"
-    assert "Job changes" in client.get(f"/entities/{moved.rox_id('sf:a')}").text
+    assert "Job change:" in client.get(f"/entities/{moved.rox_id('sf:a')}").text
     assert "for Ossery Marine" in moved.ukg("show sf:a")
 
 

@@ -144,6 +144,8 @@ QUERIES = {
     "/compare": {"entity_type": "company", "left": "salesforce:a", "right": "vendor:91"},
     "/record": {"entity_type": "company", "record": "salesforce:a"},
     "/search": {"q": "lark", "type": "", "merge": ""},
+    "/duplicates": {"source": "zendesk", "object": "", "page": "1"},
+    "/leads.csv": {"source": "", "object": ""},
     "/decisions": {"by": "", "before": "9"},
     "/sign-in": {"then": "/"},
     "/changes": {"after": "0", "limit": "5"},

@@ -1,6 +1,6 @@
 """Whether the project keeps itself up to date: its last attempt, its schedule and its destinations."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -10,6 +10,7 @@ from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.publish import exports, neo4j
 from ukg.publish.alerts import waiting_alerts, webhook_of
+from ukg.publish.lag import behind_since
 from ukg.publish.write_back import Lag, write_back_lags
 from ukg.settings import Settings, load_settings
 from ukg.store import Graph
@@ -31,6 +32,7 @@ class Destination:
     name: str  # Neo4j, or an export's place
     state: Literal["up to date", "behind", "unreachable"]
     run: int | None  # the last that reached it
+    behind_since: datetime | None = None  # the end of the oldest run that it lacks
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,6 @@ def last_good_run(project: Project, health: Health) -> datetime | None:
     last = health.last_attempt
     attempts = [last] if last and last.outcome == "ok" else read_attempts(project)
     return next((each.finished_at for each in reversed(attempts) if each.outcome == "ok"), None)
-
-
-def lag_seconds(graph: Graph, destination: Destination) -> float:
-    """The age of the oldest change that it lacks."""
-    (oldest,) = graph.fetch("select min(finished_at) as made_at from runs where run > $run", run=destination.run or 0)
-    is_lacking = destination.state != "up to date" and oldest["made_at"]
-    return round((now() - oldest["made_at"]).total_seconds(), 3) if is_lacking else 0
 
 
 def overdue_since(project: Project, cron: str, earliest: datetime) -> datetime | None:
@@ -169,19 +164,18 @@ def _check_schedule(project: Project, settings: Settings, health: Health) -> Non
 
 def _check_exports(project: Project, graph: Graph, settings: Settings, health: Health) -> None:
     """Decisions and streamed records reach them with the next run."""
-    (wanted,) = graph.fetch("select max(run) as run from runs where kind not in ('decision', 'stream')")
     for export in settings.exports:
         name, run = export.place, exports.exported_run(project, graph, export)
         if run and export.is_folder and not (project.folder / export.to).is_dir():
-            _add(health, Destination(name, "unreachable", run), "Its folder is gone. `ukg run` writes it again.")
+            _add(health, graph, Destination(name, "unreachable", run), "Its folder is gone. `ukg run` writes it again.")
             continue
         try:
             run = run if export.is_folder else exports.held_run(project, graph, export)
         except UkgError as error:
-            _add(health, Destination(name, "unreachable", run), "", str(error))
+            _add(health, graph, Destination(name, "unreachable", run), "", str(error))
         else:
-            is_behind = (run or 0) < (wanted["run"] or 0)
-            _add(health, Destination(name, "behind" if is_behind else "up to date", run), "`ukg run` writes it.")
+            is_behind = behind_since(graph, run, "decision", "stream")
+            _add(health, graph, Destination(name, "behind" if is_behind else "up to date", run), "`ukg run` writes it.")
 
 
 def _check_write_back(project: Project, graph: Graph, settings: Settings, health: Health) -> None:
@@ -201,15 +195,16 @@ def _check_neo4j(project: Project, graph: Graph, health: Health) -> None:
         run = held_run(project, graph)
     except UkgError as error:
         destination = Destination("Neo4j", "unreachable", neo4j.synced_run(project))
-        return _add(health, destination, "", str(error))
+        return _add(health, graph, destination, "", str(error))
     lacks = "from runs where run > $run and not (kind = 'stream' and finished_at > $lately) limit 1"
     is_behind = graph.fetch(lacks, run=run or 0, lately=now() - STREAM_LAG)
-    _add(health, Destination("Neo4j", "behind" if is_behind else "up to date", run), "Run `ukg neo4j sync`.")
+    _add(health, graph, Destination("Neo4j", "behind" if is_behind else "up to date", run), "Run `ukg neo4j sync`.")
 
 
-def _add(health: Health, destination: Destination, remedy: str, detail: str = "") -> None:
-    health.destinations.append(destination)
+def _add(health: Health, graph: Graph, destination: Destination, remedy: str, detail: str = "") -> None:
     name, state, run = destination.name, destination.state, destination.run
+    since = None if state == "up to date" else behind_since(graph, run)
+    health.destinations.append(replace(destination, behind_since=since))
     name = name if name == "Neo4j" else f"The export to {name}"
     # A run that goes on brings it up to date, or fails.
     if state == "unreachable" or (state == "behind" and not health.running):

@@ -147,7 +147,8 @@ def _print(entity: "Entity", declared: Container[str]) -> None:
         ]
         for item in entity.activities
     ]
-    print_table("Open and latest activities", activities[:ROWS])
+    total = sum(count.total for count in entity.activity_counts.values())
+    print_table("Open and latest activities", activities[:ROWS], total)
     earlier = [[each.attribute, each.value, each.source, f"until run {each.to_run}"] for each in entity.past_values]
     print_table("Earlier values", earlier[:ROWS])
     print_table("Former IDs", [[rox_id] for rox_id in entity.former_ids[:ROWS]], len(entity.former_ids))

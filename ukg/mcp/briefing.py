@@ -6,21 +6,10 @@ from ukg.model.project import Project
 from ukg.review.naming import names_of
 from ukg.review.queue import View
 from ukg.search.entities import Entity, Summary
+from ukg.search.entities.listing import ROLES
 from ukg.settings.urls import record_url
 from ukg.store import Graph
 from ukg.system.database import is_among
-
-# By the relationship's type, and whether it starts at the entity.
-ROLES = {
-    ("WORKS_AT", True): "employers",
-    ("WORKS_AT", False): "people",
-    ("SUBSIDIARY_OF", True): "parents",
-    ("SUBSIDIARY_OF", False): "subsidiaries",
-}
-ACTIVITY_COUNTS = (
-    "select activity_type, count(*) as total, count(*) filter (is_open) as open from state.activities "
-    "where company_entity = $entity or person_entity = $entity group by all order by all"
-)
 
 
 def named(summary: Summary | None, **more: Any) -> dict[str, Any]:
@@ -35,7 +24,6 @@ def briefing(project: Project, graph: Graph, entity: Entity, limit: int) -> dict
     summary, settings, family = entity.summary, graph.settings, entity.family
     questions = View(project, graph).queue().about([entity.members[0].key])[0][:limit] if entity.members else []
     names = names_of(graph, [question.right for question in questions])
-    counts = {row.pop("activity_type"): row for row in graph.fetch(ACTIVITY_COUNTS, entity=summary.entity)}
     are_neighbours = is_among("entity", (each.summary.entity for each in entity.neighbours))
     people = graph.fetch(f"select entity, title from state.person_values where {are_neighbours}")
     titles = {row["entity"]: row["title"] for row in people}
@@ -58,7 +46,7 @@ def briefing(project: Project, graph: Graph, entity: Entity, limit: int) -> dict
         other_names=entity.other_names,
         roll_ups=entity.roll_ups,  # with their nulls, which mean unknown
         family=family and {"top": named(family.top), "companies": family.companies, "roll_ups": family.roll_ups},
-        activity_counts=counts,
+        activity_counts=entity.activity_counts,
         activities=[
             stated(
                 **{name: fact for name, fact in vars(each).items() if name != "object"},

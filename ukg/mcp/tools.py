@@ -35,9 +35,9 @@ class Tools:
         self._project, self._author, self._handle = project, author, Handle(project.folder)
 
     def search(self, text: Text, entity_type: EntityType = None, limit: Limit = 10) -> Result:
-        """Find companies and people by part of a name, a domain, an e-mail address or any ID, the best first.
+        """Find companies and people by name, even with a typo, or by domain, URL, e-mail, phone or any ID.
 
-        Start here, then give a rox_id to `entity`. For a name that may be misspelt, use `resolve`.
+        The best come first. Start here, then give a rox_id to `entity`. To weigh several facts, use `resolve`.
         """
         with read_graph(self._project) as graph:
             found = find_entities(graph, text, entity_type, limit + 1)

@@ -22,7 +22,18 @@ from ukg.search.entities import (
     named_as_of,
     run_as_of,
 )
-from ukg.search.entities.model import Activity, Event, Family, JobChange, LeadMatch, Member, Neighbour, PastValue, Value
+from ukg.search.entities.model import (
+    Activity,
+    ActivityCount,
+    Event,
+    Family,
+    JobChange,
+    LeadMatch,
+    Member,
+    Neighbour,
+    PastValue,
+    Value,
+)
 from ukg.store.decisions import Decision, open_log
 
 from . import actions
@@ -80,6 +91,7 @@ class EntityDetail:
     lead_matches: list[LeadMatch]
     job_changes: list[JobChange]
     past_values: list[PastValue]
+    activity_counts: dict[str, ActivityCount]
 
 
 @dataclass(frozen=True)
@@ -150,7 +162,7 @@ def compare(visit: Visiting, left: Text, right: Text, entity_type: Text | None =
 
 @router.get("/api/search")
 def search(visit: Visiting, q: Text, entity_type: Text | None = None, limit: Limit = 20) -> list[Summary]:
-    """Entities by name, domain, e-mail or any ID, the best first."""
+    """Entities by name, even with a typo, or by domain, URL, e-mail, phone or any ID, the best first."""
     return find_entities(visit.graph, q, entity_type, limit)
 
 

@@ -27,6 +27,7 @@ from . import (
     review_pages,
     sign_in,
     table_pages,
+    work_lists,
     zentity,
 )
 from .guard import Access, Guard
@@ -44,6 +45,7 @@ ROUTERS = [
     audit_pages.router,
     entity_pages.router,
     other_pages.router,
+    work_lists.router,
     sign_in.router,
     zentity.router,
 ]

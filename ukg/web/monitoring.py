@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 
-from ukg.admin.health import Health, ProblemKind, check_health, lag_seconds, last_good_run
+from ukg.admin.health import Health, ProblemKind, check_health, last_good_run
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.publish.alerts import waiting_alerts
@@ -91,7 +91,7 @@ def _of_graph(project: Project, graph: Graph, health: Health) -> Iterator[Metric
     yield _gauges("entities", "Entities of each type.", "entity_type", entity_totals(graph))
 
     # Two exports may share a name, and then the worse one counts.
-    lags = dict(sorted((each.name, lag_seconds(graph, each)) for each in health.destinations))
+    lags = dict(sorted((each.name, _age(each.behind_since) or 0) for each in health.destinations))
     yield _gauges("destination_lag_seconds", "The age of the oldest change that it lacks.", "destination", lags)
     down = {each.name for each in health.destinations if each.state == "unreachable"}
     yield _gauges("destination_up", "0 if it is unreachable.", "destination", {name: name not in down for name in lags})

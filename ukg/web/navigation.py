@@ -9,6 +9,7 @@ SECTIONS = {
         "/review/audit": "Audit",
         "/decisions": "Decisions",
     },
+    "Customers": {"/search": "Search", "/duplicates": "Duplicates", "/leads": "Unmatched leads"},
     "Overview": {"/overview": "Overview"},
     "API": {"/api": "API"},
 }

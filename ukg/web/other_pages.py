@@ -1,7 +1,5 @@
 """The overview, the decision log and the description of the API."""
 
-from datetime import datetime
-
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
@@ -11,7 +9,8 @@ from ukg.store.decisions import open_log
 
 from .actions import Number, Text
 from .forms import names_in
-from .overview import RUNS_SHOWN, overview_of
+from .freshness import freshness_of
+from .overview import RUNS_SHOWN, overview_of, runs_of
 from .rendering import go_to, render
 from .site import Visiting
 
@@ -27,16 +26,22 @@ def home() -> Response:
 
 @router.get("/overview")
 def overview(visit: Visiting) -> Response:
-    attempt = visit.project.last_attempt()
+    """Also with no graph, since that is when a failed run most needs explaining."""
+    project = visit.project
+    project.require_graph()
+    graph = visit.graph if project.graph_file.exists() and visit.graph.fact("settings") else None
+    health = check_health(project, graph)
+    attempts = [each for each in reversed(read_attempts(project, RUNS_SHOWN)) if each.outcome][:RUNS_SHOWN]
     return render(
         visit.request,
         "overview.html",
-        overview=overview_of(visit.project, visit.graph),
-        questions=visit.view.queue().count(),
-        read_at={source: datetime.fromisoformat(time) for source, time in attempt.get("pulled", {}).items()},
-        health=check_health(visit.project, visit.graph),
-        attempts=[each for each in reversed(read_attempts(visit.project, RUNS_SHOWN)) if each.outcome][:RUNS_SHOWN],
-        types=visit.graph.settings.entities,
+        overview=graph and overview_of(project, graph),
+        questions=graph and visit.view.queue().count(),
+        types=graph and graph.settings.entities,
+        sources=freshness_of(project, graph, health),
+        health=health,
+        attempts=attempts,
+        made=runs_of(graph, attempts) if graph else {},
     )
 
 

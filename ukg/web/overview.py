@@ -10,7 +10,8 @@ from ukg.model.project import Project
 from ukg.review.suggestions import Agreement, agreement
 from ukg.search.totals import Taught, taught
 from ukg.store import Graph
-from ukg.system.database import sql_text
+from ukg.store.attempts import Attempt
+from ukg.system.database import is_among, sql_text
 
 SCORE_BINS = 20
 RUNS_SHOWN = 12
@@ -93,18 +94,28 @@ def _overview(graph: Graph) -> Overview:
         overlap=overlap,
         scores=[pairs.get(place, 0) for place in range(SCORE_BINS)],
         ignored=[Ignored(*row) for row in json.loads(graph.fact("ignored") or "[]")],
-        runs=_runs(graph),
+        # Applying decisions is a run too, but those would crowd out the rest, and have their own page.
+        runs=_runs(graph, "kind <> 'decision'"),
         settled=taught(graph),
         agreement=[],
     )
 
 
-def _runs(graph: Graph) -> list[Run]:
-    """Applying decisions is a run too, but those would crowd out the rest, and have their own page."""
+def runs_of(graph: Graph, attempts: list[Attempt]) -> dict[datetime, Run]:
+    """The run that each made, by the attempt's start. One that found no change names an earlier run, and made none."""
+    runs = {run.run: run for run in _runs(graph, is_among("run", (each.run for each in attempts if each.run)))}
+    return {
+        each.started_at: run
+        for each in attempts
+        if (run := runs.get(each.run or 0)) and run.finished_at and run.finished_at >= each.started_at
+    }
+
+
+def _runs(graph: Graph, condition: str) -> list[Run]:
     runs = []
     for row in graph.fetch(
         'select run, kind, finished_at, epoch(finished_at - started_at) as seconds, "user", counts '
-        f"from runs where kind <> 'decision' order by run desc limit {RUNS_SHOWN}"
+        f"from runs where {condition} order by run desc limit {RUNS_SHOWN}"
     ):
         totals = sum(map(Counter, json.loads(row.pop("counts") or "{}").get("entities", {}).values()), Counter[str]())
         runs.append(Run(**row, entities={name: totals[name] for name in ("new", "merged", "split", "dropped")}))

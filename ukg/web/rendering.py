@@ -48,6 +48,10 @@ def figure(value: object) -> str:
     return f"{value:%Y-%m-%d}" if isinstance(value, date) else str(value)
 
 
+def day(time: date) -> str:
+    return f"{time.day} {time:%b %Y}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else plural(noun)}"
 
@@ -75,7 +79,8 @@ _templates = Environment(
 )
 _templates.globals |= {"link": link, "LONGEST_NOTE": LONGEST_NOTE, "sections": SECTIONS, "place_of": place_of}
 _templates.filters |= {
-    each.__name__: each for each in (ago, counted, entity_link, figure, label, number, percent, plural, record_link)
+    each.__name__: each
+    for each in (ago, counted, day, entity_link, figure, label, number, percent, plural, record_link)
 }
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import get_args
 
 from ukg.model.project import Project
+from ukg.publish.lag import behind_since
 from ukg.settings import Settings
 from ukg.store import Graph
 from ukg.store.writes import State, Target, open_log
@@ -44,14 +45,11 @@ def write_back_lags(project: Project, settings: Settings, graph: Graph) -> list[
         if not (targets := [known.get(key) or Target(*key) for key in keys]):
             continue
         runs = [_run(graph, run_id) for run_id in {target.run_id for target in targets}]
-        (later,) = graph.fetch(
-            "select min(finished_at) as since from runs where run > $run and kind not in ('decision', 'stream', 'rename')",
-            run=min(runs),
-        )
+        since = behind_since(graph, min(runs), "decision", "stream", "rename")
         states: list[State] = [target.state for target in targets]
-        state = max([*states, "behind"] if later["since"] else states, key=WORST_LAST.index)
+        state = max([*states, "behind"] if since else states, key=WORST_LAST.index)
         waiting, refused = (sum(getattr(target, name) for target in targets) for name in ("waiting", "refused"))
-        lags.append(Lag(source, state, min(runs) or None, later["since"], waiting, refused))
+        lags.append(Lag(source, state, min(runs) or None, since, waiting, refused))
     return lags
 
 

@@ -1,6 +1,6 @@
 """Finding and describing single entities, for commands and pages. Only a search by text needs Polars."""
 
-from .describing import describe_entity
+from .describing import describe_entity, outline_entity
 from .finding import find_entities, find_id, find_record
 from .model import Entity, PastEntity, Summary
 from .past import entity_as_of, named_as_of, run_as_of
@@ -16,6 +16,7 @@ __all__ = [
     "find_id",
     "find_record",
     "named_as_of",
+    "outline_entity",
     "run_as_of",
     "summarise",
 ]

@@ -8,13 +8,29 @@ from ukg.model.records import RecordKey
 from ukg.store import Graph
 from ukg.system.database import identifier, is_among, sql_text
 
-from .model import Activity, Entity, Event, LostValue, Member, Neighbour, Value
+from .listing import activities_of, activity_counts
+from .model import Entity, Event, LostValue, Member, Neighbour, Value
 from .revenue import family_of, job_changes_of, lead_matches_of, past_values_of
 from .summaries import Row, summaries_of, summarise
 
 
 def describe_entity(graph: Graph, entity: int, limit: int = 100) -> Entity:
     """`limit` bounds each list."""
+    described = outline_entity(graph, entity, limit)
+    neighbours, counts = _neighbours(graph, entity, limit)
+    return replace(
+        described,
+        neighbours=neighbours,
+        neighbour_counts=counts,
+        activities=activities_of(graph, entity, limit),
+        history=_history(graph, entity, limit),
+        job_changes=job_changes_of(graph, entity, limit) if graph.is_current else [],
+        past_values=past_values_of(graph, entity, limit) if graph.is_current else [],
+    )
+
+
+def outline_entity(graph: Graph, entity: int, limit: int | None = None) -> Entity:
+    """Without the lists that grow with its dealings and its age. `limit` bounds its members."""
     if not (found := summarise(graph, [entity])):
         raise UkgError("That entity is no longer in the graph.")
     summary = found[0]
@@ -30,12 +46,10 @@ def describe_entity(graph: Graph, entity: int, limit: int = 100) -> Entity:
     memberships.sort(key=lambda member: (graph.settings.rank(member["source"]), member["source_id"]))
     members = _members(graph, memberships[:limit], attributes)
     values = [_value(graph, summary.entity_type, name, row, keys, members) for name in attributes]
-    neighbours, neighbour_counts = _neighbours(graph, entity, limit)
-    former = graph.fetch(
-        "select rox_id, entity from state.identities where successor = $entity order by all", entity=entity
-    )
+    former = graph.fetch("select rox_id from state.identities where successor = $entity order by all", entity=entity)
     shown = {name: value for name, value in row.items() if name.partition(":")[0] not in attributes}
-    described = Entity(
+    is_company, is_person = (graph.is_current and summary.entity_type == name for name in ("company", "person"))
+    return Entity(
         summary=summary,
         provisional=row["provisional"],
         values=[value for value in values if value.value or value.lost],
@@ -46,29 +60,10 @@ def describe_entity(graph: Graph, entity: int, limit: int = 100) -> Entity:
         member_count=len(memberships),
         other_names=[lost.value for value in values if value.attribute == "name" for lost in value.lost],
         former_ids=[identity["rox_id"] for identity in former],
-        neighbours=neighbours,
-        neighbour_counts=neighbour_counts,
-        activities=[
-            _activity(activity) for activity in graph.fetch(sql_text("entities/activities"), entity=entity, limit=limit)
-        ],
-        history=_history(graph, entity, limit),
+        family=family_of(graph, entity) if is_company else None,
+        lead_matches=lead_matches_of(graph, [member.key for member in members]) if is_person else [],
+        activity_counts=activity_counts(graph, entity),
     )
-    if not graph.is_current:
-        return described
-    return replace(
-        described,
-        family=family_of(graph, entity) if summary.entity_type == "company" else None,
-        lead_matches=lead_matches_of(graph, [member.key for member in members])
-        if summary.entity_type == "person"
-        else [],
-        job_changes=job_changes_of(graph, [entity, *(identity["entity"] for identity in former)], limit),
-        past_values=past_values_of(graph, entity, limit),
-    )
-
-
-def _activity(row: Row) -> Activity:
-    own = {name.partition(":")[2]: value for name, value in row.items() if ":" in name and value is not None}
-    return Activity(**{name: value for name, value in row.items() if ":" not in name}, attributes=own)
 
 
 def _members(graph: Graph, memberships: list[Row], attributes: Iterable[str]) -> list[Member]:

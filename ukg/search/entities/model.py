@@ -1,8 +1,10 @@
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any
+from datetime import date, datetime
+from typing import Any, Generic, TypeVar
 
 from ukg.model.records import RecordKey
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,56 @@ class Activity:
 
 
 @dataclass(frozen=True)
+class ActivityCount:
+    total: int
+    open: int
+
+
+@dataclass(frozen=True)
+class Listing(Generic[Item]):
+    rows: list[Item]
+    total: int  # of the whole list
+
+
+@dataclass(frozen=True)
+class Moment:
+    at: datetime
+    attribute: str  # which of the activity's dates it is
+    activity: Activity
+
+
+@dataclass(frozen=True)
+class Contact:
+    """A related person or company, with what it takes to reach them."""
+
+    summary: Summary
+    values: dict[str, Any]
+    sources: list[str]  # that state the relationship
+    is_primary: bool
+    last_active: datetime | None  # a person's latest activity or event at this company
+    parent: Summary | None  # in a family
+
+
+@dataclass(frozen=True)
+class Period:
+    first_day: date
+    last_day: date
+    events: int
+    users: int
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Periods come oldest first, and the last ends with the newest event of all the data."""
+
+    weeks: list[Period]
+    windows: list[Period]  # of `earlier_events` and `recent_events`
+    earlier: int  # events before the weeks
+    undated: int
+    last_day: date | None  # with an event
+
+
+@dataclass(frozen=True)
 class Family:
     top: Summary  # the ultimate parent
     companies: int
@@ -95,6 +147,21 @@ class JobChange:
     later: Summary | None  # None if no new employer is known
     run: int
     at: datetime | None
+
+
+@dataclass(frozen=True)
+class Change:
+    """It has a text, perhaps ended by another entity; or an attribute; or a move."""
+
+    run: int
+    at: datetime | None
+    text: str = ""
+    rox_id: str | None = None
+    name: str | None = None
+    attribute: str | None = None
+    was: str | None = None
+    now: str | None = None
+    move: JobChange | None = None
 
 
 @dataclass(frozen=True)
@@ -137,11 +204,12 @@ class Entity:
     member_count: int
     other_names: list[str]
     former_ids: list[str]  # they redirect here
-    neighbours: list[Neighbour]  # employers and parents first
-    neighbour_counts: dict[tuple[str, bool], int]  # by type and is_outgoing
-    activities: list[Activity]  # open ones first, then the newest
-    history: list[Event]  # the oldest first
+    neighbours: list[Neighbour] = field(default_factory=list)  # employers and parents first
+    neighbour_counts: dict[tuple[str, bool], int] = field(default_factory=dict)  # by type and is_outgoing
+    activities: list[Activity] = field(default_factory=list)  # open ones first, then the newest
+    history: list[Event] = field(default_factory=list)  # the oldest first
     family: Family | None = None  # of a company that has a parent or a subsidiary
     lead_matches: list[LeadMatch] = field(default_factory=list)
     job_changes: list[JobChange] = field(default_factory=list)  # a person's, or those of a company's people
     past_values: list[PastValue] = field(default_factory=list)  # the newest first, as are the job changes
+    activity_counts: dict[str, ActivityCount] = field(default_factory=dict)  # by type

@@ -22,8 +22,10 @@ def lead_matches_of(graph: Graph, records: list[RecordKey]) -> list[LeadMatch]:
     return [LeadMatch(keys[row.pop("record")], companies[row.pop("company")], **row) for row in rows]
 
 
-def job_changes_of(graph: Graph, entities: list[int], limit: int) -> list[JobChange]:
-    """`entities` are one entity and those that were merged into it."""
+def job_changes_of(graph: Graph, entity: int, limit: int) -> list[JobChange]:
+    """With those of the entities that were merged into it."""
+    former = graph.fetch("select entity from state.identities where successor = $entity", entity=entity)
+    entities = [entity, *(row["entity"] for row in former)]
     rows = graph.fetch(sql_text("entities/job_changes"), entities=entities, limit=limit)
     found = summaries_of(graph, (row[end] for row in rows for end in ("person", "former", "later")))
     return [

@@ -1,0 +1,11 @@
+-- One row per run and attribute in which an entity's value changed. `later` is null for the last: it is today's.
+select
+    run,
+    finished_at as "at",
+    attribute,
+    value,
+    lead({'value': value}) over (partition by attribute order by run) as later
+from state.value_changes
+left join runs using (run)
+where entity = $entity
+order by run desc, attribute
