@@ -86,7 +86,7 @@ def test_searching_detaching_pinning_and_merging_by_keyboard(graphs, business, o
     page.get_by_label("Detach zendesk:4").press("Enter")
     page.keyboard.type("wrong external ID")
     press(page, "Enter")
-    expect(page.locator("#records h2")).to_have_text("2 records")
+    expect(page.locator("#records h2")).to_have_text("Records 2")
     page.wait_for_load_state()
 
     page.keyboard.press("p")
@@ -103,7 +103,7 @@ def test_searching_detaching_pinning_and_merging_by_keyboard(graphs, business, o
     press(page, "Enter")
     expect(title).to_have_text("Merge these two?")
     press(page, "s")
-    expect(page.locator("#records h2")).to_have_text("3 records")
+    expect(page.locator("#records h2")).to_have_text("Records 3")
 
     def is_as_decided():
         named = graphs.neo4j.values("MATCH (company:Company {name: 'Larkfen Group'}) RETURN company.rox_id")
