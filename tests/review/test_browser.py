@@ -146,7 +146,7 @@ def test_reviewing_by_mouse_during_a_run(graphs, business, open_page):
         page.get_by_role("button", name="None of these").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("One moment")
         page.goto(f"/entities/{business.rox_id('salesforce:c')}")
-        page.get_by_role("button", name="Pin Larkfen Limited").click()
+        page.get_by_role("button", name="Pin this instead: Larkfen Limited").click()
         expect(page.locator("#values")).to_contain_text("Pinned")
         page.get_by_label("Detach zendesk:4").click()
         page.get_by_role("button", name="Detach this record").click()
