@@ -85,11 +85,14 @@ def test_ids_values_history_and_decisions_last_over_runs(opened, released, way):
     assert holders(opened.project.state, "gibbons", "peter@") == []
 
 
-def test_commands_that_only_read_need_no_run_first(opened):
+def test_commands_that_only_read_need_no_run_first(opened, connect):
     for command in "review list", "review patterns", "review audit", "review audit --sample 5 --to sample.csv":
         opened.ukg(command)
     assert "one entity" in opened.ukg("why salesforce:A3 zendesk:2")
     assert "apart" in opened.ukg("why salesforce:A2 salesforce:A4")
+    client = connect(opened)
+    for page in "review", "review/table", "review/audit", "compare?entity_type=person&left=app:p1&right=salesforce:C1":
+        client.get(f"/{page}").raise_for_status()
 
 
 def test_each_decision_can_be_undone(opened):

@@ -55,6 +55,9 @@ def test_a_table_is_answered_at_once_and_undone_at_once(crowded, open_page):
         ("same", "crm:hub", "vendor:1", "checked"),
     ]
     expect(page.locator(".pairs :checked")).to_have_count(0)
+    page.get_by_role("button", name="Undo").hover()
+    page.mouse.down(click_count=2)  # the rest of a double click on Save
+    page.mouse.up(click_count=2)
     eventually(lambda: ["crm:hub", "vendor:1"] in crowded.groups() and ["app:ida", "folk:ida"] in crowded.groups())
     page.reload()
     press(page, "u")

@@ -23,7 +23,7 @@ ATTRIBUTES = {
     "land": ["region", "country"],
     "birth date": ["birth_date"],
     "legal form": ["name"],
-    SOURCE: ["source"],
+    SOURCE: [],  # its label names the source
 }
 NAMES = ("name", "first name", "middle name", "last name")
 

@@ -27,6 +27,10 @@
     pause = setTimeout(() => guarded.forEach((button) => button.removeAttribute("aria-disabled")), READING_MS);
   }
   beginPause();
+  // The second half of a double click may land on whatever the next page has in that place, such as Undo.
+  document.addEventListener("click", (event) => {
+    if (sent && event.detail > 1 && event.target.closest("button")) event.preventDefault();
+  });
 
   document.addEventListener(
     "submit",
