@@ -1,10 +1,10 @@
-"""What is done ahead of a page: questions made ready, and decisions applied, here or by helpers."""
+"""What is done ahead of a page: questions made ready, and decisions applied, here or by workers."""
 
 import psutil
 from chromium import eventually
 from fastapi.testclient import TestClient
 
-from ukg.web import create_app, helpers, prepared
+from ukg.web import create_app, prepared, workers
 
 
 def test_a_ready_question_outlasts_answers_that_only_move_its_score(alike, connect, monkeypatch):
@@ -26,9 +26,9 @@ def test_a_ready_question_shows_a_later_decision_between_its_candidates(business
     assert "a person decided that they are different" in client.get("/review?record=salesforce:d").text
 
 
-def test_helpers_apply_and_prepare_and_end_with_the_server(business, monkeypatch):
-    monkeypatch.setattr(helpers, "LARGE_GRAPH_BYTES", 0)
-    monkeypatch.setattr(helpers, "PROCESSES", 1)
+def test_workers_apply_and_prepare_and_end_with_the_server(business, monkeypatch):
+    monkeypatch.setattr(workers, "LARGE_GRAPH_BYTES", 0)
+    monkeypatch.setattr(workers, "PROCESSES", 1)
     monkeypatch.setattr("ukg.admin.applying.build", None)  # so that this process cannot
     app, before = create_app(business.project, is_main=True), psutil.Process().children()
     with TestClient(app, base_url="http://127.0.0.1", client=("127.0.0.1", 1)) as client:

@@ -55,10 +55,10 @@ def create_app(project: Project, host: str = LOOPBACK, *, is_listening: bool = F
     """`host` is the address that the server binds. Any but loopback makes every request need a token.
 
     An app that `is_listening` on a socket can be reached by other accounts, so it asks whose each connection is.
-    One that `is_main` in its program may start helper processes.
+    One that `is_main` in its program may start worker processes.
     """
     access = Access.of(project, host, is_listening)
-    site = Site(project, may_start_helpers=is_main)
+    site = Site(project, may_start_workers=is_main)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -66,7 +66,7 @@ def create_app(project: Project, host: str = LOOPBACK, *, is_listening: bool = F
         yield
         await run_in_threadpool(site.applier.stop)
         await run_in_threadpool(site.follower.wait)
-        await run_in_threadpool(site.helpers.stop)
+        await run_in_threadpool(site.workers.stop)
 
     # The usual documentation pages load their scripts from other hosts.
     app = FastAPI(

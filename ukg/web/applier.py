@@ -12,7 +12,7 @@ from ukg.model.runs import Report
 from ukg.store import Graph
 from ukg.store.decisions import has_unapplied_decisions
 
-from .helpers import Helpers
+from .workers import Workers
 
 # The reviewer's next page gets the processor first, and quick answers are applied together.
 HEAD_START_SECONDS = 0.25
@@ -22,16 +22,16 @@ WATCH_SECONDS = 0.05
 
 
 class Applier:
-    def __init__(self, project: Project, helpers: Helpers, current_graph: Callable[[], Graph]) -> None:
+    def __init__(self, project: Project, workers: Workers, current_graph: Callable[[], Graph]) -> None:
         self._project = project
-        self._helpers = helpers
+        self._workers = workers
         self._current_graph = current_graph
         self._woken = threading.Event()
         self._stopping = threading.Event()
         self._applying = threading.Lock()
         self._thread = threading.Thread(target=self._work, name="apply decisions", daemon=True)
         self.problem: str | None = None  # why the last attempt failed
-        self.is_helped = False  # whether a helper is applying now
+        self.is_delegated = False  # whether a worker is applying now
 
     def start(self) -> None:
         self._thread.start()
@@ -71,10 +71,10 @@ class Applier:
 
     def _apply_somewhere(self) -> Report | None:
         # Tables that are cached for streaming stay up to date only through this process's own changes.
-        if not self._helpers.are_wanted or self._current_graph().cached:
+        if not self._workers.are_wanted or self._current_graph().cached:
             return apply_decisions(self._project)
-        applying = self._helpers.submit(_apply_as_helper, self._project)
-        self.is_helped = True
+        applying = self._workers.submit(_apply_as_worker, self._project)
+        self.is_delegated = True
         try:
             while True:
                 is_done = wait([applying], WATCH_SECONDS).done
@@ -82,7 +82,7 @@ class Applier:
                 if is_done:
                     return applying.result()
         finally:
-            self.is_helped = False
+            self.is_delegated = False
 
     def _work(self) -> None:
         while True:
@@ -96,7 +96,7 @@ class Applier:
                 return
 
 
-def _apply_as_helper(project: Project) -> Report | None:
+def _apply_as_worker(project: Project) -> Report | None:
     try:
         return apply_decisions(project)
     except UkgError as error:  # Some of its kinds cannot be made again from their message, as pickling would.

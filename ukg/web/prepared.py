@@ -17,10 +17,10 @@ from ukg.review.scoring import matcher_for
 from ukg.store import Graph, read_graph
 from ukg.system.database import is_among, sql_text
 
-from .helpers import Helpers
+from .workers import Workers
 
 KEPT = 200
-AHEAD, AHEAD_WITH_HELPERS = 2, 24
+AHEAD, AHEAD_WITH_WORKERS = 2, 24
 BATCH = 6  # scoring takes about as long for so many as for one
 
 Pairs = tuple[tuple[RecordKey, RecordKey], ...]  # an entity's questions, without the scores that each answer may move
@@ -47,8 +47,8 @@ class Prepared:
 
 
 class Preparer:
-    def __init__(self, project: Project, helpers: Helpers) -> None:
-        self._project, self._helpers = project, helpers
+    def __init__(self, project: Project, workers: Workers) -> None:
+        self._project, self._workers = project, workers
         self._kept = OrderedDict[Pairs, Prepared]()
         self._keeping = threading.Lock()
         # Or quick page loads would all prepare the same questions at once, and hold up every other page.
@@ -66,16 +66,16 @@ class Preparer:
         if not self._looking_ahead.acquire(blocking=False):
             return
         try:
-            is_helped = self._helpers.are_wanted
-            coming = [*map(_pairs, queue.coming(passed_over, AHEAD_WITH_HELPERS if is_helped else AHEAD))]
+            is_delegated = self._workers.are_wanted
+            coming = [*map(_pairs, queue.coming(passed_over, AHEAD_WITH_WORKERS if is_delegated else AHEAD))]
             self.coming = [record for pairs in coming[:BATCH] for pair in pairs for record in pair]
-            # The very next cannot wait for a helper to start.
+            # The very next cannot wait for a worker to start.
             self._keep(_renewed(graph, {pairs: None for pairs in coming[:1] if pairs not in self._kept}))
             kept = ((pairs, self._kept.get(pairs)) for pairs in coming)
             due = ((pairs, old) for pairs, old in kept if not old or old.checked != latest_run(graph)[1])
             while batch := dict(islice(due, BATCH)):
-                if is_helped:
-                    self._keep(self._helpers.submit(_renewed_in, self._project, batch).result())
+                if is_delegated:
+                    self._keep(self._workers.submit(_renewed_in, self._project, batch).result())
                 else:
                     self._keep(_renewed(graph, batch))
         finally:

@@ -22,20 +22,20 @@ from ukg.store import Graph, read_graph, stamp_of
 from ukg.stream.follower import Follower
 
 from .applier import Applier
-from .helpers import Helpers
 from .prepared import Preparer
+from .workers import Workers
 
 LOOKING_SECONDS = 120
 NAMES_KEPT = 200
 
 
 class Site:
-    def __init__(self, project: Project, may_start_helpers: bool = False) -> None:
+    def __init__(self, project: Project, may_start_workers: bool = False) -> None:
         self.project = project
-        self.helpers = Helpers(project, may_start_helpers)
-        self.applier = Applier(project, self.helpers, self._latest_graph)
+        self.workers = Workers(project, may_start_workers)
+        self.applier = Applier(project, self.workers, self._latest_graph)
         self.follower = Follower(project, logging.getLogger("ukg").warning)
-        self.preparer = Preparer(project, self.helpers)
+        self.preparer = Preparer(project, self.workers)
         self.skipped: dict[str, list[RecordKey]] = {}  # by reviewer
         self.called: dict[str, dict[RecordKey, str]] = {}  # by reviewer: the names in their latest questions
         self._looking: dict[str, tuple[RecordKey, float]] = {}
@@ -44,9 +44,9 @@ class Site:
 
     def graph(self) -> Graph:
         """The published graph. It stays open, and so warm, until a newer one is published."""
-        # What a helper publishes, the applier opens and warms first. Until then, the log makes up the difference.
+        # What a worker publishes, the applier opens and warms first. Until then, the log makes up the difference.
         opened = self._opened
-        return opened[1] if opened and self.applier.is_helped else self._latest_graph()
+        return opened[1] if opened and self.applier.is_delegated else self._latest_graph()
 
     def _latest_graph(self) -> Graph:
         with self._opening:
@@ -55,7 +55,7 @@ class Site:
                 closing = ExitStack()
                 graph = copy(closing.enter_context(read_graph(self.project)))  # `closing` holds the original
                 weakref.finalize(graph, closing.close)  # when the last request that reads it has ended
-                if self.applier.is_helped:
+                if self.applier.is_delegated:
                     self._warm(graph)
                 self._opened = version, graph
             return self._opened[1]

@@ -18,7 +18,7 @@ NICENESS = 10
 Result = TypeVar("Result")
 
 
-class Helpers:
+class Workers:
     def __init__(self, project: Project, may_start: bool) -> None:
         """A new process imports the program's main module again, which only ukg's own is known to bear."""
         self._project, self._may_start = project, may_start
