@@ -1,5 +1,7 @@
 """From what a person types to records and entities."""
 
+from weakref import WeakKeyDictionary
+
 from ukg.errors import UkgError
 from ukg.model.records import RecordKey
 from ukg.settings.base import nearest
@@ -9,6 +11,8 @@ from ukg.system.database import is_among
 from .model import Summary
 from .searching import entities_of, of_activity, search, spellings_of
 from .summaries import summarise
+
+_shortest = WeakKeyDictionary[Graph, int]()
 
 
 def find_record(graph: Graph, text: str, entity_type: str | None = None) -> RecordKey:
@@ -50,9 +54,16 @@ def find_entities(graph: Graph, text: str, entity_type: str | None = None, limit
         records = [key.number for key in _records(graph, source, source_id, types)]
         if records := records or of_activity(graph, source_id, types, source):
             return summarise(graph, entities_of(graph, records)[:limit])
-    if " " not in text and (found := find_id(graph, text)):
+    if " " not in text and len(text) >= _shortest_id(graph) and (found := find_id(graph, text)):
         return [found] if found.entity_type in types else []
     return summarise(graph, search(graph, text, types, limit))
+
+
+def _shortest_id(graph: Graph) -> int:
+    """Looking for a rox_id reads them all, and most words are too short to be one."""
+    if graph not in _shortest:
+        _shortest[graph] = graph.fetch("select min(length(rox_id)) as n from state.identities")[0]["n"] or 0
+    return _shortest[graph]
 
 
 def _types(graph: Graph, entity_type: str | None) -> list[str]:
