@@ -13,6 +13,8 @@ SECTIONS = {
     "Overview": {"/overview": "Overview"},
     "API": {"/api": "API"},
 }
+# Pages that are reached from a section, and have no tab.
+WITHIN = {"entities": "Customers", "compare": "Customers"}
 
 
 def place_of(path: str) -> tuple[str | None, str | None]:
@@ -20,4 +22,4 @@ def place_of(path: str) -> tuple[str | None, str | None]:
     tabs = [
         (len(tab), name, tab) for name, each in SECTIONS.items() for tab in each if f"{path}/".startswith(f"{tab}/")
     ]
-    return max(tabs)[1:] if tabs else (None, None)
+    return max(tabs)[1:] if tabs else (WITHIN.get(path.partition("/")[2].partition("/")[0]), None)
