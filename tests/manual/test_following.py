@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
+from workspace import Workspace
 
 from ukg.cli import app
 from ukg.cli import run as run_command
@@ -127,4 +128,6 @@ def test_the_five_questions_and_every_saved_query_have_answers_on_the_demo(tmp_p
     reader.follow((ROOT / "docs/revenue.md").read_text())
     reader.follow("```sh\nukg neo4j start && ukg neo4j sync\n```")
     assert [name for name, query in saved_queries().items() if not shared_neo4j.query(query)] == []
+    listed = [row["duplicate_id"] for row in shared_neo4j.query(saved_queries()["11-duplicates.cypher"])]
+    assert sorted(listed) == sorted(row["duplicate_id"] for row in Workspace(reader.folder).sql("from duplicates"))
     assert shared_neo4j.values("MATCH (node:!_UkgSync) WHERE coalesce(node.ukg_caption, '') = '' RETURN node") == []

@@ -30,7 +30,7 @@ CUT_OFF = """() => [...document.querySelectorAll("body *:not(svg *, option, sele
 
 @pytest.fixture
 def demo(tmp_path):
-    """With a history, a pin, an undone decision and a suggestion, so that no page is empty."""
+    """Smaller than `ukg demo`, but with all that it has."""
     generate(tmp_path / "demo", 2000, 1)
     add_revenue(tmp_path / "demo", 1)
     demo = Workspace(tmp_path / "demo")
@@ -66,9 +66,10 @@ def test_every_page_is_linked_to_accessible_and_whole(demo, browser, monkeypatch
     shown, load = set(), rendering._templates.get_template
     monkeypatch.setattr(rendering._templates, "get_template", lambda name, *rest: shown.add(name) or load(name, *rest))
 
-    [(company, busiest)] = map(dict.values, demo.sql("select rox_id, name from company order by open_tickets desc limit 1"))
-    [(person,)] = map(dict.values, demo.sql("select rox_id from job_changes limit 1"))
-    first, second, *_ = demo.sql("from review order by all")
+    company, name = demo.sql("select rox_id, name from company order by open_tickets desc")[0].values()
+    person = demo.sql("from job_changes")[0]["rox_id"]
+    # So that no page is empty: a suggestion, an undone decision, and a pin too long for any line.
+    first, *_, second = demo.sql("from review order by all")
     pair = [RecordKey(first["entity_type"], first[f"{side}_source"], first[f"{side}_id"]) for side in ("left", "right")]
     suggest(demo.project, tuple(pair), "same", "The addresses agree.", "An assistant")
     own = next(record for record, rox_id in demo.rox_ids().items() if rox_id == company)
@@ -85,8 +86,8 @@ def test_every_page_is_linked_to_accessible_and_whole(demo, browser, monkeypatch
         sign_in(page, demo.project, "Ana Ferreira")
 
         # One page of each route, and these states of them.
-        waiting = ["/review", f"/entities/{company}", f"/entities/{person}", f"/search?q={busiest[:4]}", "/no-page"]
-        waiting += [f"/search?q=e&merge={company}"]
+        waiting = ["/review", f"/entities/{company}", f"/entities/{person}", f"/search?q={name[:4]}", "/no-page"]
+        waiting += [f"/search?q=e&merge={company}", f"/entities/{company}?list=timeline"]
         found = [route_of(address) for address in [*waiting, "/"]]
         for address in waiting:
             assert page.goto(address).ok == (address != "/no-page"), address
@@ -97,15 +98,18 @@ def test_every_page_is_linked_to_accessible_and_whole(demo, browser, monkeypatch
                     found.append(route)
                     waiting.append(link)
 
-        # An answer that comes too late, and one after the sign-in has ended.
+        # An answer that comes too late, a question after an answer and a skip, and a sign-in that has ended.
         record = f"{second['left_source']}:{second['left_id']}"
         page.goto(f"/review?entity_type={second['entity_type']}&record={record}")
         demo.ukg(f"review different {record} {second['right_source']}:{second['right_id']}")
         press(page, "d")
         faults += faults_of(page)
         page.goto("/review")
+        press(page, "d")
         page.locator("[name=note]").fill("A note")
         page.keyboard.press("Enter")
+        press(page, "k")
+        faults += faults_of(page)
         Tokens(demo.project).revoke("Ana Ferreira")
         press(page, "d")
         faults += faults_of(page)

@@ -154,6 +154,10 @@ class WantedGraph:
         if not is_own:
             masters = self._graph.rows("state.masters", where, ["record", "reason"])
             rows = rows.join(masters.rename({"reason": DUPLICATE}), on="record", how="left")
+            # As in `duplicates`: nobody can merge a product's accounts, or the records of a reference source.
+            sources = self._graph.settings.sources
+            fixed = [name for name, source in sources.items() if source.type == "usage" or source.reference]
+            rows = rows.with_columns(pl.when(~pl.col("source").is_in(fixed)).then(DUPLICATE))
         rows = rows.join(records_in(self._members.select("record"), asked), on="record", how="semi")
         rows = rows.with_columns(
             ukg_caption=pl.format("{}: {}", "source", pl.coalesce("name", "domain", "email", "source_id"))
