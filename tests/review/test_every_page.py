@@ -98,7 +98,7 @@ def test_every_page_is_linked_to_accessible_and_whole(demo, browser, monkeypatch
                     found.append(route)
                     waiting.append(link)
 
-        # An answer that comes too late, a question after an answer and a skip, and a sign-in that has ended.
+        # An answer that comes too late, a question after an answer and a skip with a long note, and a sign-in that has ended.
         record = f"{second['left_source']}:{second['left_id']}"
         page.goto(f"/review?entity_type={second['entity_type']}&record={record}")
         demo.ukg(f"review different {record} {second['right_source']}:{second['right_id']}")
@@ -109,6 +109,8 @@ def test_every_page_is_linked_to_accessible_and_whole(demo, browser, monkeypatch
         page.locator("[name=note]").fill("A note")
         page.keyboard.press("Enter")
         press(page, "k")
+        page.locator("[name=note]").fill("A long note. " * 100)
+        page.keyboard.press("Enter")
         faults += faults_of(page)
         Tokens(demo.project).revoke("Ana Ferreira")
         press(page, "d")
