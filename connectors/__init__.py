@@ -7,13 +7,13 @@ from .registry import CONNECTORS
 from .request import Request, Snapshot
 from .salesforce.ids import long_ids
 from .single_table import USUAL_NAMES
-from .storage import remove_finished_load, write_frame, write_json
+from .storage import ROW_GROUP, remove_finished_load, write_frame, write_json
 from .streamed import roll_up_events, streamed_records, streamed_subjects, streamed_usage
 from .stripe.objects import whose_ids
 from .tables import DataFile, files_at, key, read_columns
 from .tables.typed import as_text
 from .tally import note_idle_exclusions
-from .writers import WRITERS
+from .writers import writer_for
 from .writing import WORDING, Field, Held, Values, Writer
 
 __all__ = [
@@ -21,9 +21,9 @@ __all__ = [
     "CONNECTORS",
     "CREATED",
     "FETCHED",
+    "ROW_GROUP",
     "USUAL_NAMES",
     "WORDING",
-    "WRITERS",
     "DataFile",
     "Extract",
     "Field",
@@ -51,4 +51,5 @@ __all__ = [
     "whose_ids",
     "write_frame",
     "write_json",
+    "writer_for",
 ]

@@ -12,6 +12,7 @@ import polars as pl
 
 from ukg.errors import TransientError, UkgError
 from ukg.system.buckets import is_bucket
+from ukg.system.memory import spill_columns
 
 from .buckets import files_in_bucket
 from .dated_files import check_parts, current_files, shortened
@@ -139,7 +140,9 @@ def read_table(files: Sequence[DataFile], layout: Layout, request: Request) -> p
         except UkgError as error:
             request.refuse(str(error))
             is_whole = False
-    table = stack(batches).rechunk()
+    table = stack(batches)
+    batches.clear()
+    table = spill_columns(table)
     if len(files) > 1:
         request.note(f"read {shortened([file.name for file in files])} as parts of one table.")
         check_parts(table, files, layout, request)

@@ -11,6 +11,7 @@ from ukg.system.local import flush
 
 # The folder of a load that can be resumed, and the mark in it of one that need not be.
 LOADING, FINISHED = "loading", "finished.json"
+ROW_GROUP = 200_000
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -26,7 +27,7 @@ def write_frame(path: Path, frame: pl.DataFrame) -> None:
     """Whole once the JSON that names it is written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as stream:
-        frame.write_parquet(stream, compression="lz4", statistics=False)
+        frame.write_parquet(stream, compression="lz4", statistics=False, row_group_size=ROW_GROUP)
     flush(path)
 
 

@@ -10,12 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from ukg.errors import UkgError
 
-from .http import Api, Refused
 from .request import Request
+
+if TYPE_CHECKING:
+    from .http import Api
 
 Kind = Literal["text", "number", "flag", "date", "time"]
 Values = dict[str, str | None]  # by field
@@ -84,12 +86,14 @@ class Writer(ABC):
     BATCH: ClassVar[int]  # records in one call
 
     def __init__(self, request: Request, *, is_dry: bool) -> None:
+        from .http import Api  # httpx is slow to import
+
         self.request, self.is_dry = request, is_dry
         self.api = Api(request, self.sign_in, is_writing=True)
         self._rejections = 0
 
     @abstractmethod
-    def sign_in(self, api: Api) -> str: ...
+    def sign_in(self, api: "Api") -> str: ...
 
     @abstractmethod
     def org(self) -> str:
@@ -109,6 +113,8 @@ class Writer(ABC):
 
     def write(self, object: str, fields: Mapping[str, Field], rows: Mapping[str, Values]) -> dict[str, str]:
         """`send`, where one bad row does not keep the others of its batch out."""
+        from .http import Refused
+
         try:
             return self.send(object, fields, rows) if rows else {}
         except Refused as refusal:

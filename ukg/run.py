@@ -30,6 +30,7 @@ from ukg.settings import Settings, load_settings
 from ukg.store import Draft, read_graph
 from ukg.store.decisions import has_unapplied_decisions
 from ukg.store.runs import last_run, stored_versions
+from ukg.system.memory import within_memory
 from ukg.system.terminal import say_waiting
 
 __all__ = ["Options", "Report", "run_pipeline"]
@@ -42,7 +43,7 @@ def run_pipeline(project: Project, options: Options = Options(), runner: Runner 
         tracker.at("start")
         report = Report(Summary(seconds=tracker.seconds), read_at=tracker.pulled)
         runner = _timed(tracker.around(runner), report)
-        with _holding(project, settings, options):
+        with _holding(project, settings, options), within_memory(settings.memory, project.state):
             plan = Plan("run", settings, pull_sources(project, settings, options, runner, report), options)
             if options.full or options.to or not _report_if_unchanged(project, plan, report):
                 preview = partial(_write_changes, project, settings, options, report)

@@ -31,7 +31,7 @@ events as (
 
 select run, finished_at, step, text, other_entity
 from events
-left join runs using (run)
+asof left join (select run as kept_run, finished_at from runs) on run <= kept_run
 -- "Updated" says nothing more where the run has other events.
 qualify text <> 'Updated' or count(*) over (partition by run) = 1
 order by run desc, step desc, text desc, other_entity

@@ -15,7 +15,7 @@ from changes
 join live as person using (entity)
 join live as former on former.entity = from_entity
 left join live as later on later.entity = to_entity
-left join runs using (run)
+asof left join (select run as kept_run, finished_at from runs) on run <= kept_run
 where former.live is distinct from later.live
 order by run desc, person.live
 limit $limit

@@ -6,6 +6,6 @@ select
     value,
     lead({'value': value}) over (partition by attribute order by run) as later
 from state.value_changes
-left join runs using (run)
+asof left join (select run as kept_run, finished_at from runs) on run <= kept_run
 where entity = $entity
 order by run desc, attribute

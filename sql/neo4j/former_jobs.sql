@@ -11,6 +11,6 @@ from state.job_changes
 join live as person using (entity)
 join live as former on former.entity = job_changes.from_entity
 left join live as later on later.entity = job_changes.to_entity
-left join runs using (run)
+asof left join (select run as kept_run, finished_at from runs) on run <= kept_run
 where former.live is distinct from later.live
 group by all

@@ -4,16 +4,16 @@ with entities as (
     select entity from state.members where {given}
 ),
 
-later as (
-    select run from runs where run > $run and kind <> 'decision'
+decided as (
+    select run from runs where run > $run and kind = 'decision'
 )
 
 select source, source_id, 'joined' as move
 from state.members
-where from_run > $run and from_run in (from later) and entity in (from entities)
+where from_run > $run and from_run not in (from decided) and entity in (from entities)
 union all
 select source, source_id, 'left'
 from state.past_members
-where to_run in (from later) and entity in (from entities)
+where to_run > $run and to_run not in (from decided) and entity in (from entities)
 order by all
 limit 10

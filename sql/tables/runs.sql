@@ -1,4 +1,4 @@
--- One row per change to the graph.
+-- One row per change to the graph. A number that is missing was a streamed batch, for which the next row stands.
 create table runs (
     run integer,
     run_id text,  -- random, so that two copies of a project can be told apart once they diverge

@@ -10,5 +10,5 @@ from state.job_changes
 join ids as person using (entity)
 join ids as former on former.entity = from_entity
 left join ids as later on later.entity = to_entity
-left join runs using (run)
+asof left join (select run as kept_run, finished_at from runs) on run <= kept_run
 where former.rox_id is distinct from later.rox_id

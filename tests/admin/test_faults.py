@@ -29,7 +29,7 @@ def room_for(size):
 
 def test_kills_leave_the_old_graph_or_the_new(tmp_path, neo4j):
     trials, dice = Trials(tmp_path, neo4j), random.Random(8)
-    assert [fault for name in ("run", "run", "stream", "sync") for fault in trials.kill(name, dice)] == []
+    assert [fault for name in ("run", "warm stream", "write-back", "sync") for fault in trials.kill(name, dice)] == []
 
 
 def test_a_full_disk_is_explained_wherever_it_strikes(business):

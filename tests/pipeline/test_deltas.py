@@ -32,6 +32,7 @@ from ukg.store.runs import stored_versions
 from ukg.stream.follower import Follower
 from ukg.stream.intake import Intake
 from ukg.stream.lines import Line
+from ukg.system import memory
 
 SEEDS = range(*map(int, os.environ.get("UKG_SEEDS", "0:2").split(":")))
 ROUNDS = int(os.environ.get("UKG_ROUNDS", "1"))
@@ -157,7 +158,7 @@ def test_deltas_give_what_a_rebuild_does(workspace, tmp_path, monkeypatch, seed)
     assert workspace.sql("select count(*) as runs from runs where is_full") == [{"runs": 1}]
 
 
-def test_small_batches_give_what_one_batch_does(workspace, tmp_path, monkeypatch):
+def test_small_batches_and_spilled_frames_give_what_one_batch_does(workspace, tmp_path, monkeypatch):
     generate(workspace.folder, 3000, seed=5)
     run_pipeline(workspace.project)
     whole = rebuilt(workspace.project, tmp_path / "copy")
@@ -170,8 +171,16 @@ def test_small_batches_give_what_one_batch_does(workspace, tmp_path, monkeypatch
         SMALL_BYTES=0,
         ROW_GROUP=400,
         FEW_ROWS=50,
+        SLICE_ROWS=300,
+        BATCH_KEYS=2000,
+        SPILLED_VALUES=100,
+        SPILLED_FROM=0,
+        SHORT_SHARE=0,
     )
+    maps = []
+    monkeypatch.setattr(memory, "_read", lambda *given, read=memory._read: maps.append(1) or read(*given))
     assert_same(whole, rebuilt(workspace.project, tmp_path / "copy"), "in batches")
+    assert len(maps) > 20, "frames were spilled"
     assert len(whole["review"]) > 10
 
 

@@ -130,7 +130,7 @@ def test_no_hop_passes_through_such_a_value(graph, hops):
         ("person", "crm:6", ["desk:6"], "birth dates"),
         ("person", "crm:7", ["desk:7"], "values of one ID"),
         ("company", "salesforce:parent", ["salesforce:child"], "subsidiary"),
-        ("company", "billing:b5", ["salesforce:doubted"], "both disagree"),
+        ("company", "billing:b5", ["salesforce:doubted"], "whose names disagree"),
     ],
 )
 def test_no_hop_crosses_a_contradiction(graph, hops, entity_type, start, apart, reason):

@@ -7,6 +7,8 @@ import random
 import shutil
 import time
 from importlib.util import find_spec
+from types import SimpleNamespace
+from uuid import UUID
 
 import psutil
 import pytest
@@ -18,14 +20,15 @@ from ukg.demo import generate
 from ukg.errors import UkgError
 from ukg.pipeline.spark import spark_context
 from ukg.pipeline.spark.executors import Executors
-from ukg.store import Draft, read_graph
+from ukg.store import read_graph
 
 MASTER = "local-cluster[2,1,1024]"
 ON_SPARK = f"--engine spark --master {MASTER}"
-MATCHED = [
-    "lookup",
-    *(f"state.{name}" for name in ("company_keys", "person_keys", "frequencies", "pairs", "questions")),
-]
+EXECUTORS_WORK = """normalise.cleaning._clean_type link.step.held_with_texts link.step.count_sharing link.step.run_step
+    match.company.people.staff match.Matcher._make match.blocks.in_order cluster.step.components
+    materialise.aliases.name_keys materialise.edges.match_leads materialise.activities.with_entities
+    materialise.masters._ranked materialise.values.survive""".split()
+TIMED = {"runs", "sources", "state.facts"}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -46,43 +49,28 @@ def twin_of(workspace):
     return Workspace(shutil.copytree(workspace.folder, workspace.folder.with_name("twin [1]=*")))
 
 
-def assert_same(one, other, tables=MATCHED):
+def assert_same(one, other):
     assert one.groups() == other.groups()
     assert one.questions() == other.questions()
     with read_graph(one.project) as left, read_graph(other.project) as right:
         assert left.fact("model") == right.fact("model")
-        for table in tables:
+        for table in set(left.table_names()) - TIMED:
             rows = [graph.rows(table) for graph in (left, right)]
             assert_frame_equal(*(each[each.hash_rows().arg_sort()] for each in rows), check_exact=True)
 
 
-def test_generated_data_gives_the_same_groups_queue_and_model(workspace, monkeypatch):
+def test_generated_data_gives_the_same_tables(workspace, monkeypatch):
     monkeypatch.setattr("ukg.pipeline.match.step.TRAINING_PAIRS", 2000)  # so that training sees only a sample
+    monkeypatch.setattr("ukg.pipeline.spark.joins.WHOLE_ROWS", 0)  # so that a step finds only what it said it reads
+    monkeypatch.setattr("ukg.store.draft.uuid", SimpleNamespace(uuid4=lambda: UUID(int=1)))  # which seeds the IDs
     generate(workspace.folder, 4000, seed=3)
     twin = twin_of(workspace)
     workspace.run()
-    held = []
-
-    def counting(read):
-        def counted(*arguments, **options):
-            rows = read(*arguments, **options)
-            held.extend([len(rows)] if {"name", "email", "phone"} & set(rows.columns) else [])
-            return rows
-
-        return counted
-
     with monkeypatch.context() as patch:  # in this process only, which is the driver
-        for function in ("normalise.cleaning._clean_type", "match.blocks.sorted_halves"):
-            patch.setattr(f"ukg.pipeline.{function}", lambda *_: pytest.fail("the driver did an executor's work"))
-        patch.setattr("ukg.pipeline.match.Matcher._make", lambda *_: pytest.fail("the driver made profiles"))
-        patch.setattr("ukg.store.draft.SMALL_BYTES", 0)
-        patch.setattr("ukg.system.batches.BATCH_ROWS", 500)
-        patch.setattr("ukg.pipeline.delta.values.ROW_GROUP", 250)
-        patch.setattr(Draft, "rows", counting(Draft.rows))
-        patch.setattr(Draft, "batches", lambda *asked, own=Draft.batches: map(counting(lambda rows: rows), own(*asked)))
+        for function in EXECUTORS_WORK:
+            patch.setattr(f"ukg.pipeline.{function}", lambda *_, name=function: pytest.fail(f"the driver ran {name}"))
         twin.run(options=ON_SPARK)
 
-    assert 0 < max(held) <= 4000 / 3, "the driver reads records' values only in parts"
     assert_same(workspace, twin)
     assert workspace.questions() and max(map(len, workspace.groups())) > 2
     assert sorted(os.listdir(twin.project.state)) == sorted(os.listdir(workspace.project.state))
@@ -110,7 +98,7 @@ def test_every_kind_of_source_with_decisions_and_then_a_delta(workspace, tmp_pat
 
     workspace.run(options="--full --accept")
     twin.run(options="--full --accept --engine spark")
-    assert_same(workspace, twin, [*MATCHED, "state.box_keys", "crosswalk", "state.verdicts"])
+    assert_same(workspace, twin)
     assert len(twin.sql("from state.verdicts")) == 2
     assert not list(shared.iterdir())
 

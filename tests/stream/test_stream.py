@@ -1,9 +1,12 @@
 import json
 import sqlite3
+from datetime import datetime, timedelta
 
 import pytest
 
 from ukg.pipeline.streamed import log_file, open_log
+from ukg.store import read_graph
+from ukg.store.runs import is_folded
 from ukg.stream import intake
 from ukg.stream.lines import MAX_LINE_BYTES
 
@@ -204,3 +207,23 @@ def test_a_user_is_deleted_until_an_event_names_them_again(project, stream):
     assert project.groups() == [["app:g1", "crm:1"], ["crm:2"]]
     assert stream(EVENTS[0], source="app")[0] == before[0]
     assert "line 1: it has no `userId`" in project.refused("stream app", '{"type": "track"}')
+
+
+def test_old_batches_share_an_hours_row_and_keep_their_dates_and_ids(project, stream, monkeypatch):
+    long_ago = datetime(2020, 5, 4, 9, 30)
+    monkeypatch.setattr("ukg.pipeline.build.FOLDED_EVERY", 7)
+    project.run(
+        {"crm.csv": "id,name,domain,duns\n1,Halden Robotics,halden.io,150483782\n3,Pike Tools,pike.com,\n"}, "--accept"
+    )
+    with monkeypatch.context() as patch:
+        for minutes, name in (0, "Alder Works"), (1, "Birchmoor Foods"), (2, "Tarnwick"), (40, "Ossery Marine"):
+            patch.setattr("ukg.pipeline.build.now", lambda minutes=minutes: long_ago + timedelta(minutes=minutes))
+            stream({"id": name, "name": name})
+    stream(OTHER)
+    assert [row["run"] for row in project.sql("select run from runs order by run")] == [1, 2, 5, 6, 7]
+    assert "2020-05-04" in project.ukg("show 'live:Alder Works' --as-of 3")
+    with read_graph(project.project) as graph:
+        assert [is_folded(graph, run) for run in (3, 5, 8)] == [True, False, False]
+    rox_id = project.rox_id("live:Alder Works")
+    project.ukg("rollback")
+    assert project.rox_id("live:Alder Works") == rox_id

@@ -54,7 +54,8 @@ def return_to(project: Project, target: Stored, kind: str, runner: Runner, allow
     with draft_graph(project) as graph:
         with read_graph(project, target.file) as earlier:
             later_runs = graph.rows("runs").join(earlier.rows("runs"), on="run_id", how="anti")
-            history = _with_standing_moves(graph, _renumbered(graph, read_history(earlier, EVERYTHING)), later_runs)
+            history = _renumbered(graph, read_history(earlier, EVERYTHING))
+            history = _with_standing_moves(graph, history, last_run(earlier), later_runs)
             _take_model(graph, earlier, settings)
             for table in ("state.former_emails", "state.job_changes"):  # nobody moved in a run that is undone
                 graph.delete(table, later_runs.filter(kind="run").select("run"))
@@ -97,12 +98,15 @@ def _renumbered(graph: Draft, earlier: History) -> History:
     return History(members, past_members, identities, earlier.successors)
 
 
-def _with_standing_moves(graph: Draft, earlier: History, later_runs: pl.DataFrame) -> History:
+def _with_standing_moves(graph: Draft, earlier: History, last: int, later_runs: pl.DataFrame) -> History:
     """An entity whose members only decisions and streams have changed since keeps its ID."""
     stored = read_history(graph, EVERYTHING)
     periods = pl.concat([stored.members, stored.past_members], how="diagonal")
-    moves = periods.unpivot(["from_run", "to_run"], index="entity", value_name="run").join(later_runs, on="run")
-    stands = moves.group_by("entity").agg(pl.col("kind").is_in(["decision", "stream", "erase"]).all())
+    moves = periods.unpivot(["from_run", "to_run"], index="entity", value_name="run")
+    moves = moves.filter(pl.col("run") > last).join(later_runs, on="run", how="left")
+    stands = moves.group_by("entity").agg(
+        pl.col("kind").fill_null("stream").is_in(["decision", "stream", "erase"]).all()
+    )
     members = stored.members.join(stands.filter("kind"), on="entity", how="semi")
     is_theirs = pl.col("record").is_in(members["record"].implode())
     is_kept = pl.col("entity").is_in(members["entity"].implode())

@@ -24,7 +24,7 @@ def run(
     ] = None,
     confirm_org: Annotated[Sources, typer.Option(metavar="SOURCE", help="Go ahead although it is another org.")] = None,
     engine: Annotated[
-        Literal["embedded", "spark"], typer.Option(help="Where a full run normalises and matches.")
+        Literal["embedded", "spark"], typer.Option(help="Where a full run does its work.")
     ] = "embedded",
     master: Annotated[
         str | None, typer.Option(metavar="URL", help="Spark's master, in place of the one in ukg.yaml.")

@@ -12,8 +12,9 @@ from ukg.model.project import Project
 from ukg.model.runs import Report, Runner
 from ukg.store import Draft, current_user, draft_graph
 from ukg.store.decisions import is_taught_undone, note_taught
-from ukg.store.runs import last_run
+from ukg.store.runs import fold_batches, last_run
 from ukg.system.clock import now
+from ukg.system.memory import within_memory
 
 from .context import Plan, Run
 from .delta.matchers import clear_models
@@ -21,6 +22,8 @@ from .delta.normalise import DRIFT, Drifted
 from .erasures import copy_erasures
 from .fingerprint import fingerprint, needs_rebuild
 from .steps import run_steps
+
+FOLDED_EVERY = 1000  # runs
 
 
 def build(
@@ -71,7 +74,8 @@ def derive(project: Project, graph: Draft, plan: Plan, runner: Runner, report: R
     report.summary.records = {name: sources.get(name, {}).get("records", 0) for name in plan.versions}
     before = {name: row["version"] for name, row in sources.items()}
 
-    run_steps(run, runner)
+    with within_memory(plan.settings.memory, project.state):
+        run_steps(run, runner)
 
     rows = [
         (
@@ -105,6 +109,8 @@ def _note_run(run: Run, started_at: datetime) -> None:
         "outcome": "ok",
     }
     graph.append("runs", pl.DataFrame([row]))
+    if run.number % FOLDED_EVERY == 0:
+        fold_batches(graph)
     graph.set_fact("settings", configuration)
     if run.trains:
         note_taught(graph)

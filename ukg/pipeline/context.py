@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ukg.model.project import Project
 from ukg.model.runs import Options, Report
@@ -10,6 +11,9 @@ from ukg.store import Draft
 
 from .delta.scope import EVERYTHING, NOTHING, Scope
 from .identify import History
+
+if TYPE_CHECKING:
+    from .spark import Spark
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Run:
     is_full: bool  # derived tables are made afresh
     trains: bool
     report: Report
+    spark: "Spark | None" = None
 
     @property
     def settings(self) -> Settings:

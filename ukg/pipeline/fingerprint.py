@@ -32,7 +32,7 @@ RULES = {
     "ukg.sql": ["tables", "steps", "views"],
 }
 # Settings that change nothing in the graph.
-NOT_DERIVING = {"project", "schedule", "exports", "write_back", "alerts", "advisor", "spark"}
+NOT_DERIVING = {"project", "schedule", "exports", "write_back", "alerts", "advisor", "memory", "spark"}
 
 
 @cache

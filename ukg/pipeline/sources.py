@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 
+from ukg.connectors import files_at
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.model.runs import Options, Report, Runner
@@ -12,10 +14,13 @@ from ukg.store import read_graph
 from ukg.store.runs import stored_versions
 from ukg.system.batches import MOST_THREADS
 from ukg.system.clock import now
+from ukg.system.memory import is_short
 
 from .erasures import require_erasures
 from .extract import Pulled, pull
 from .streamed import logged_versions, position_of
+
+LARGE_BYTES, HELD_PER_BYTE = 400_000_000, 5
 
 
 def pull_sources(
@@ -40,7 +45,7 @@ def pull_sources(
         return pull(project, settings, source, version if position_of(version) is None else None, options)
 
     # Files are read ahead, since one reader leaves cores idle. A retry reads them again.
-    pool = ThreadPoolExecutor(MOST_THREADS)
+    pool = ThreadPoolExecutor(1 if _are_large(project, settings) else MOST_THREADS)
     begun = {source: pool.submit(pull_one, source) for source in wanted if settings.sources[source].path}
 
     try:
@@ -57,6 +62,15 @@ def pull_sources(
     if refusals:
         raise refusals[0] if len(refusals) == 1 else UkgError("\n".join(map(str, refusals)))
     return {source: versions[source] for source in settings.sources}
+
+
+def _are_large(project: Project, settings: Settings) -> bool:
+    """Whether the sources' files would take too much memory if they were read at once."""
+    size = 0
+    for source in settings.sources.values():
+        with suppress(UkgError, OSError):  # reading it says why
+            size += sum(file.path.stat().st_size for file in files_at(project.folder, source.path)) if source.path else 0
+    return size > LARGE_BYTES or is_short(size * HELD_PER_BYTE)
 
 
 def extract(source: str, begun: dict[str, Future[Pulled]], pull_one: Callable[[str], Pulled]) -> Pulled:

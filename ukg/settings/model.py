@@ -13,6 +13,7 @@ from .alerts import Alerts
 from .base import Currency, Name, Section, nearest
 from .entities import ADDRESS, BUILT_IN, FROM_SALESFORCE, RESERVED_TYPES, EntityType
 from .exports import SHARED_TABLES, YIELDING_TABLES, Export, check_schemas
+from .memory import Memory
 from .sources import LOOKED_UP, REFERENCES, Source
 from .spark import Spark
 from .write_back import WriteBack, check_write_back
@@ -33,6 +34,7 @@ class Settings(Section):
     write_back: WriteBack = {}
     alerts: Alerts | None = None
     advisor: Advisor | None = None
+    memory: Memory | None = None  # in bytes
     spark: Spark = Field(default_factory=Spark)
 
     def rank(self, source: str) -> int:

@@ -18,6 +18,7 @@ from ukg.model.project import Project
 from ukg.model.tables import Frames
 from ukg.system.database import SQL, attach, connect, identifier, sql_text
 from ukg.system.local import flush
+from ukg.system.memory import spill_each
 
 from .cache import set_cache, stamp_of
 from .copying import copy_graph, keep_for_reuse
@@ -30,7 +31,8 @@ if TYPE_CHECKING:
 # Older DuckDB clients can then read the file too.
 STORAGE = "storage_version 'v1.4.0'"
 UNLOGGED = "recovery_mode 'no_wal_writes'"  # a draft is never recovered
-MEMORY_LIMIT = "1GB"  # or DuckDB would keep all that it writes, beside the frames that it came from
+CORES = min(os.cpu_count() or 1, 4)
+CORE_BYTES = 200_000_000  # or DuckDB would keep all that it writes, beside the frames that it came from
 # DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
 MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
 # Up to these sizes, reading a table whole costs less than a query for each few rows of it.
@@ -62,7 +64,8 @@ class Draft(Graph):
     def _open(self) -> None:
         # What does not fit in memory would otherwise go to the current folder, which is not private.
         self._connection.execute("set temp_directory = ?", [f"{self._file}.tmp"]).complete()
-        self._connection.execute("set memory_limit = ?", [MEMORY_LIMIT]).complete()
+        self._connection.execute(f"set memory_limit = '{max(CORES, 2) * CORE_BYTES}B'").complete()
+        self._connection.execute(f"set threads = {CORES}; set write_buffer_row_group_count = 1").complete()
         if not self._original.exists():
             self._opened = self._writer.submit(self._attach)
             self.execute(";".join(["create schema state", *(sql_text(f"tables/{name}") for name in DECLARED_TABLES)]))
@@ -110,16 +113,20 @@ class Draft(Graph):
         return super().fetch(sql, **bindings)
 
     def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        import polars as pl
+
         if table in self.cached:
             return super().rows(table, where, columns)
         if (whole := self._frames.get(table)) is None:
             self._wait(table)
+            if not self._is_small and where is None:
+                return pl.concat(spill_each(super().batches(table, None, columns)))
             if not self._is_small:
                 return super().rows(table, where, columns)
             whole = self._frames[table] = super().rows(table)
         return Frames({table: whole}).rows(table, where, columns)
 
-    def batches(self, table: str, where: pl.DataFrame | None, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def batches(self, table: str, where: pl.DataFrame | None, columns: Sequence[str] | None) -> Iterator[pl.DataFrame]:
         from ukg.system.batches import BATCH_ROWS, batches_of
 
         if where is not None or table in self._frames:
@@ -177,7 +184,7 @@ class Draft(Graph):
         if self.cached:
             self.cached = {}
             set_cache(self._original, None, {})
-            self._execute("reset threads", {})
+            self._execute(f"set threads = {CORES}", {})
 
     def execute(self, sql: str, /, **bindings: Any) -> None:
         """Any other statement. It may change any table, so nothing is read from memory afterwards."""

@@ -71,8 +71,7 @@ class Graph:
             return self.cached[table].rows(where, columns)
         if self.fact("format_version") == "1" and table not in self.table_names():
             return _as_declared(table, columns)
-        chosen = ", ".join(map(identifier, columns)) if columns else "*"
-        sql = f"select {chosen} from {identifier(table)}"
+        sql = _selection(table, columns)
         if where is None:
             return self._select(sql, {})
         if where.is_empty():
@@ -80,7 +79,7 @@ class Graph:
         keys = ", ".join(map(identifier, where.columns))
         return self._select(f"{sql} semi join wanted using ({keys})", {"wanted": where})
 
-    def batches(self, table: str, where: pl.DataFrame | None, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    def batches(self, table: str, where: pl.DataFrame | None, columns: Sequence[str] | None) -> Iterator[pl.DataFrame]:
         """`rows`, with a whole table in parts, so that it is never in memory at once. There is at least one."""
         import polars as pl
 
@@ -90,8 +89,7 @@ class Graph:
             yield from batches_of(self.rows(table, where, columns), BATCH_ROWS)
             return
         with self._cursor({}) as (cursor, _):
-            sql = f"select {', '.join(map(identifier, columns))} from {identifier(table)}"
-            reader = cursor.sql(sql).to_arrow_reader(BATCH_ROWS)
+            reader = cursor.sql(_selection(table, columns)).to_arrow_reader(BATCH_ROWS)
             yield pl.DataFrame(next(reader, reader.schema.empty_table()))
             yield from map(pl.DataFrame, reader)
 
@@ -133,6 +131,10 @@ class Graph:
         if (stored := self.fact("settings")) is None:
             raise UkgError("This project has had no run yet. Run `ukg run` first.")
         return Settings.model_validate_json(stored)
+
+
+def _selection(table: str, columns: Sequence[str] | None) -> str:
+    return f"select {', '.join(map(identifier, columns)) if columns else '*'} from {identifier(table)}"
 
 
 def _as_declared(table: str, columns: Sequence[str] | None) -> pl.DataFrame:

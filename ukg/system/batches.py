@@ -9,8 +9,10 @@ from typing import TypeVar
 
 import polars as pl
 
+from .memory import is_short, spill_each
+
 MOST_THREADS = 4  # each holds a batch in memory
-MOST_BATCHES = 12
+MOST_BATCHES = 24
 BATCH_ROWS = 200_000
 FEWEST_ROWS = 100_000  # these stay one batch, so a batch is not cut again
 Given = TypeVar("Given")
@@ -27,10 +29,15 @@ def in_threads(work: Callable[[Given], Made], items: Iterable[Given]) -> Iterato
     with ThreadPoolExecutor(threads := min(pl.thread_pool_size(), MOST_THREADS)) as pool:
         for item in chain(first, items):
             begun.append(pool.submit(work, item))
-            if len(begun) > threads:
+            while len(begun) > (0 if is_short() else threads):
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()
+
+
+def stacked(work: Callable[[Given], pl.DataFrame], items: Iterable[Given]) -> pl.DataFrame:
+    """All the rows that `work` gives for one or more items. If they are many, they are spilled."""
+    return pl.concat(spill_each(in_threads(work, items)))
 
 
 def batch_size(rows: int, most: int | None = None) -> int:

@@ -1,3 +1,5 @@
+from traceback import clear_frames
+
 import phonenumbers
 import polars as pl
 
@@ -57,7 +59,8 @@ def _national_prefix(code: int) -> str | None:
 def _parse(digits: str, region: str) -> str:
     try:
         number = phonenumbers.parse("+" + digits[2:] if digits.startswith("00") else digits, region)
-    except phonenumbers.NumberParseException:
+    except phonenumbers.NumberParseException as error:
+        clear_frames(error.__traceback__)  # it refers to itself, and would keep every caller's columns in memory
         return digits
     if phonenumbers.is_possible_number_with_reason(number) != phonenumbers.ValidationResult.IS_POSSIBLE:
         return digits

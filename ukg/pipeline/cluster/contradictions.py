@@ -40,7 +40,7 @@ EXPLANATIONS = {
     Cause.SHARED_ID: "they hold different values of one ID",
     Cause.SERIES: "their names have different numbers or generations",
     Cause.BIRTH_DATE: "their birth dates are more than ten years apart",
-    Cause.DOUBT: "an ID links records whose names and addresses both disagree",
+    Cause.DOUBT: "an ID links records whose names disagree, as do their domains or e-mails",
 }
 MARKS = pl.Schema({"record": pl.Int64, "cause": pl.Int8, "subject": pl.Int64, "side": pl.Int64})
 

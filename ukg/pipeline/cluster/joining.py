@@ -155,7 +155,7 @@ class Joining:
             return None
         reason = None
         if cause is Cause.DOUBT:
-            reason = "An ID links them, but their names and addresses both disagree."
+            reason = "An ID links them, but their names disagree, and so do their domains or e-mails."
         elif cause is not None:
             reason = f"An ID links them, but {EXPLANATIONS[cause]}."
         elif self._is_either_torn(one, other):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from ukg.connectors import Extract
+from ukg.model.tables import SLICE, Tables
 from ukg.pipeline.context import Run
 from ukg.pipeline.materialise import (
     ALIASES,
@@ -18,10 +19,13 @@ from ukg.pipeline.materialise import (
     usage_rows,
 )
 from ukg.pipeline.normalise import MOVERS
+from ukg.settings import Settings
 from ukg.store import Graph
 from ukg.system.clock import now
+from ukg.system.memory import spill
 
 from .scope import NOTHING, Scope, differing, rewrite
+from .slices import in_slices
 
 
 @dataclass
@@ -51,7 +55,7 @@ def load_activities(run: Run, extracts: dict[str, Extract]) -> Arrived:
         activities = activity_rows(extract, source, run.settings, successors)
         usage = usage_rows(extract, source, successors)
         if run.is_full:
-            arrived.rows.append(activities)
+            arrived.rows.append(spill(activities))
             graph.append("state.usage", usage)
             continue
         stored = graph.rows("state.activities", of_source, ["activity", "digest"])
@@ -87,9 +91,16 @@ def attach_activities(run: Run, arrived: Arrived, moved: Scope, aliases: Scope) 
     entities |= _advance_today(run)
     if not (scope := stale | arrived.activities):
         return scope, entities
-    changed = rewrite(graph, "state.activities", attached(graph, pl.concat(rows)), scope, "activity")
+    reads = [SLICE.to("state.members", side, "record", ["record", "entity"]) for side in REFERENCES]
+    reads += [SLICE.to("state.aliases", column, "value") for columns in ALIASES.values() for column in columns]
+    (activities,) = in_slices(run, _attached, pl.concat(rows), None, reads)
+    changed = rewrite(graph, "state.activities", activities, scope, "activity")
     entities |= _note_billing(run) if arrived.activities else NOTHING
     return scope.to(changed["activity"]), entities | scope.to(*changed.select(*ENTITIES))
+
+
+def _attached(tables: Tables, settings: Settings, activities: pl.DataFrame) -> list[pl.DataFrame]:
+    return [attached(tables, activities)]
 
 
 def _note_billing(run: Run) -> Scope:

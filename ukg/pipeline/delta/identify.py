@@ -17,6 +17,7 @@ from ukg.pipeline.identify import (
     reverted,
 )
 from ukg.store import Graph
+from ukg.system.memory import spill
 
 from .scope import Scope, rewrite
 
@@ -45,11 +46,13 @@ def identify(run: Run, groups: pl.DataFrame, scope: Scope) -> Identified:
         history = _with_imports(run, stored)
     last_entity, existing = _census(run, stored if reverts_to else history)
     minter = Minter(graph, graph.fact("store_id") or "", last_entity, run.number)
-    groups = _described(run, groups, scope, history)
-    members, identities = assign_ids(groups, history, stored.members, _detached(graph), minter, run.settings)
+    groups = spill(_described(run, groups, scope, history))
+    members, identities = map(
+        spill, assign_ids(groups, history, stored.members, _detached(graph), minter, run.settings)
+    )
 
-    moves = find_moves(history.members, members)
-    churn = changes = find_changes(history.identities, identities, moves)
+    moves = spill(find_moves(history.members, members))
+    churn = changes = spill(find_changes(history.identities, identities, moves))
     ended = history.members.join(moves, on="record", how="semi")
     if history is not stored:
         # Readers of the graph never saw the imported or reverted IDs, so for them more has changed.

@@ -1,11 +1,12 @@
 """Bringing links up to date, and what companies learn from their people."""
 
-import operator
+from collections.abc import Callable
 from functools import partial
 
 import polars as pl
 
 from ukg.model.frames import PAIR, left_join, semi_join
+from ukg.model.tables import SLICE, Read, Tables
 from ukg.pipeline.context import Run
 from ukg.pipeline.link import (
     AFFILIATION_COLUMNS,
@@ -16,14 +17,17 @@ from ukg.pipeline.link import (
     held_values,
     identifier_columns,
     links_of,
+    naming_attributes,
     shared_values,
 )
 from ukg.pipeline.match.company import people
+from ukg.settings import Settings
 from ukg.store import Graph
-from ukg.system.batches import in_threads
+from ukg.system.batches import stacked
 
 from .match import of_type
 from .scope import Scope, rewrite
+from .slices import in_slices
 
 
 def link(run: Run, changed: Scope) -> Scope:
@@ -36,17 +40,19 @@ def link(run: Run, changed: Scope) -> Scope:
 
 
 def _relink(run: Run, changed: Scope) -> Scope:
-    graph = run.graph
+    graph, settings = run.graph, run.settings
     successors = graph.rows("state.successors", columns=["record", "successor"])
 
-    def held_by(records: Scope) -> pl.DataFrame:
-        batches = graph.batches("lookup", records.on("record"), identifier_columns(run.settings))
-        return pl.concat(in_threads(partial(held_values, settings=run.settings, successors=successors), batches))
+    def of_records(step: Callable[..., pl.DataFrame], records: Scope, columns: list[str]) -> pl.DataFrame:
+        work = partial(step, settings=settings, successors=successors)
+        if run.spark:
+            return run.spark.of_lookup(work, columns)
+        return stacked(work, graph.batches("lookup", records.on("record"), columns))
 
-    batches = graph.batches("lookup", changed.on("record"), AFFILIATION_COLUMNS)
-    affiliations = pl.concat(
-        in_threads(partial(affiliations_of, settings=run.settings, successors=successors), batches)
-    )
+    def held_by(records: Scope) -> pl.DataFrame:
+        return of_records(held_values, records, identifier_columns(settings))
+
+    affiliations = of_records(affiliations_of, changed, AFFILIATION_COLUMNS)
     moved = rewrite(graph, "state.affiliations", affiliations, changed)
 
     held = held_by(changed)
@@ -57,9 +63,14 @@ def _relink(run: Run, changed: Scope) -> Scope:
     if others := values.through(graph, "state.identifiers", "value", "record") - changed:
         held = pl.concat([held, values.keep(held_by(others), "value")])
 
-    shared = shared_values(graph, run.settings, held, successors)
+    naming = (name for described in settings.entities.values() for name in naming_attributes(described))
+    reads = [
+        SLICE.to("lookup", columns=[*identifier_columns(settings), *naming]),
+        SLICE.to("lookup", "value", "record", ["record"]),
+    ]
+    shared, links = in_slices(run, partial(_links, successors=successors), held, "value", reads)
     reweighed = _weighed_differently(rewrite(graph, "state.shared_values", shared, values, "value"))
-    relinked = rewrite(graph, "state.links", links_of(graph, held, shared), values, "value")
+    relinked = rewrite(graph, "state.links", links, values, "value")
     return changed | changed.reach(
         lambda _: [
             moved.filter(type="WORKS_AT")["target"],
@@ -68,6 +79,11 @@ def _relink(run: Run, changed: Scope) -> Scope:
             *relinked.select(PAIR),
         ]
     )
+
+
+def _links(tables: Tables, settings: Settings, held: pl.DataFrame, successors: pl.DataFrame) -> list[pl.DataFrame]:
+    shared = shared_values(tables, settings, held, successors)
+    return [shared, links_of(tables, held, shared)]
 
 
 def _weighed_differently(reshared: pl.DataFrame) -> pl.Series:
@@ -87,31 +103,46 @@ def _with_lent_domain(graph: Graph, values: pl.Series) -> pl.Series:
 
 def _learn_from_people(run: Run, changed: Scope) -> Scope:
     """Write state.company_domains and state.staff. Gives the companies that changed."""
-    graph, settings = run.graph, run.settings
-
-    def jobs_of(records: Scope, by: str) -> pl.DataFrame:
-        return graph.rows("state.affiliations", records.on(by)).filter(type="WORKS_AT")
-
-    def with_linked(records: Scope) -> Scope:
-        return records | records.reach(lambda _: records.pairs(graph, "state.links", PAIR))
-
-    # A linked record's domains can discredit this one's, so it is redone too, and its own links are read.
-    companies = with_linked(changed | changed.reach(lambda _: [jobs_of(changed, "record")["target"]]))
-    around = with_linked(companies)
-    batches = graph.batches("lookup", around.on("record"), people.COMPANY_COLUMNS)
-    rows = pl.concat(batch.filter(entity_type="company") for batch in batches)
-    jobs = jobs_of(around.to(rows["record"]), "target")
-    employees = around.to(jobs["record"])
-    jobs = people.telling_jobs(jobs, jobs_of(employees, "record"), rows)
-    batches = graph.batches("lookup", employees.on("record"), people.PERSON_COLUMNS)
-    persons, addresses = map(pl.concat, zip(*in_threads(partial(people.describe, settings), batches), strict=True))
-
-    links = companies.pairs(graph, "state.links")
-    parts = [
-        partial(people.company_domains, settings, rows, left_join(jobs, persons, by="person"), links),
-        partial(people.staff, graph, jobs, persons, addresses, employees.pairs(graph, "state.links")),
-    ]
-    domains, staff = in_threads(operator.call, parts)
-    domains = rewrite(graph, "state.company_domains", companies.keep(domains), companies)
-    staff = rewrite(graph, "state.staff", companies.keep(staff), companies)
+    graph = run.graph
+    employers = changed.reach(lambda _: [_jobs(graph, changed, "record")["target"]])
+    # A linked record's domains can discredit this one's, so it is redone too.
+    companies = _with_linked(graph, changed | employers)
+    rows = graph.rows("lookup", companies.on("record"), ["record", "entity_type"]).filter(entity_type="company")
+    domains, staff = in_slices(run, _shown_by_people, rows.select("record"), None, _reads_of_people())
+    domains = rewrite(graph, "state.company_domains", domains, companies)
+    staff = rewrite(graph, "state.staff", staff, companies)
     return companies.to(domains["record"], staff["record"])
+
+
+def _shown_by_people(tables: Tables, settings: Settings, records: pl.DataFrame) -> list[pl.DataFrame]:
+    companies = Scope(records["record"])
+    around = _with_linked(tables, companies)
+    rows = tables.rows("lookup", around.on("record"), people.COMPANY_COLUMNS)
+    jobs = _jobs(tables, around, "target")
+    employees = Scope.of(jobs["record"])
+    jobs = people.telling_jobs(jobs, _jobs(tables, employees, "record"), rows)
+    persons, addresses = people.describe(settings, tables.rows("lookup", employees.on("record"), people.PERSON_COLUMNS))
+    links = companies.pairs(tables, "state.links")
+    domains = people.company_domains(settings, rows, left_join(jobs, persons, by="person"), links)
+    staff = people.staff(tables, jobs, persons, addresses, employees.pairs(tables, "state.links"))
+    return [companies.keep(domains), companies.keep(staff)]
+
+
+def _reads_of_people() -> list[Read]:
+    links = [SLICE.to("state.links", by=side) for side in PAIR]
+    around = (SLICE, "record"), *zip(links, PAIR[::-1], strict=True)
+    jobs = Read("state.affiliations", "target", around)
+    return [
+        Read("lookup", "record", (*around, (jobs, "record")), (*people.COMPANY_COLUMNS, *people.PERSON_COLUMNS)),
+        jobs.to("state.affiliations"),  # which holds the jobs too
+        *(Read("state.links", side, ((SLICE, "record"), (jobs, "record"))) for side in PAIR),
+        Read("state.shared_values"),
+    ]
+
+
+def _jobs(tables: Tables, records: Scope, by: str) -> pl.DataFrame:
+    return tables.rows("state.affiliations", records.on(by)).filter(type="WORKS_AT")
+
+
+def _with_linked(tables: Tables, records: Scope) -> Scope:
+    return records | records.reach(lambda _: records.pairs(tables, "state.links", PAIR))

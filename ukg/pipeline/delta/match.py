@@ -7,7 +7,6 @@ import polars as pl
 from ukg.model.frames import PAIR
 from ukg.pipeline.context import Run
 from ukg.pipeline.match import Matcher, candidate_pairs, keys_of, match_pairs
-from ukg.pipeline.spark import Spark
 
 from .matchers import store_model, stored_model, with_cached_profiles
 from .scope import Scope, differing, rewrite
@@ -30,11 +29,11 @@ def of_type(run: Run, records: Scope, entity_type: str) -> Scope:
     return records - records.reach(of_others) if records.keys is not None and records else records
 
 
-def match(run: Run, spark: Spark | None, entity_type: str, changed: Scope) -> Matched:
+def match(run: Run, entity_type: str, changed: Scope) -> Matched:
     graph, changed = run.graph, of_type(run, changed, entity_type)
     model = None if run.trains else stored_model(graph, entity_type)
-    if spark:
-        matcher, pairs = spark.match(entity_type, model)
+    if run.spark:
+        matcher, pairs = run.spark.match(entity_type, model)
     else:
         matcher = with_cached_profiles(graph, Matcher(graph, run.settings, entity_type, model), changed)
         if not changed:

@@ -7,7 +7,7 @@ import polars as pl
 from ukg.model.frames import PAIR, left_join
 from ukg.pipeline.context import Run
 from ukg.pipeline.match import evidence_labels, strategy_for
-from ukg.pipeline.materialise import masters_of, review_rows, views_of
+from ukg.pipeline.materialise import review_rows, views_of
 from ukg.system.database import identifier
 
 from .activities import Arrived, attach_activities, days_of
@@ -18,8 +18,8 @@ from .feed import note_touched, report_changes
 from .identify import Identified
 from .learning import note_settled
 from .relationships import write_aliases, write_edges, write_families, write_family_totals
-from .scope import Scope, rewrite
-from .values import stored_types, write_values
+from .scope import Scope
+from .values import stored_types, write_masters, write_values
 
 
 def materialise(run: Run, identified: Identified, clustered: Clustered, arrived: Arrived) -> None:
@@ -36,15 +36,13 @@ def materialise(run: Run, identified: Identified, clustered: Clustered, arrived:
     entities = regrouped | rehomed | active | pinned
 
     members = graph.rows("state.members", entities.on("entity"), ["record", "entity", "source"])
-    rewrite(graph, "state.masters", masters := masters_of(graph, run.settings, members), entities, "entity")
+    masters = write_masters(run, entities, members)
     members = left_join(members.drop("source"), masters.select("record", "place"))
     asked = _list_questions(run, scope | scope.to(members["record"]))
     revalued = write_values(run, entities, members, asked, identified.changes.filter(change="created")["entity"])
     write_family_totals(run, entities)
     report_changes(run, identified, revalued)
     note_touched(run, entities | related | Scope.of(asked), activities)
-    if run.is_full:
-        _create_views(run)
 
 
 def _store_questions(run: Run, questions: pl.DataFrame, scope: Scope) -> None:
@@ -73,7 +71,7 @@ def _list_questions(run: Run, records: Scope) -> pl.Series:
     return pl.concat([rows["left_entity"], rows["right_entity"]]).drop_nulls()
 
 
-def _create_views(run: Run) -> None:
+def create_views(run: Run) -> None:
     """And drop what belongs to a type that the settings no longer name, or to an earlier release."""
     graph, settings = run.graph, run.settings
     labels = [[*map(json.dumps, evidence_labels(strategy_for(settings, name)))] for name in settings.entities]

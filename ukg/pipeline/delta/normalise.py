@@ -10,7 +10,6 @@ from ukg.pipeline.context import Run
 from ukg.pipeline.extract import load_extract
 from ukg.pipeline.match import IMAGINED_RECORDS
 from ukg.pipeline.normalise import lookup_rows, lookup_schema, successors_of, with_digests
-from ukg.pipeline.spark import Spark
 from ukg.pipeline.streamed import position_of, read_streamed
 from ukg.store.runs import stored_versions
 
@@ -26,13 +25,13 @@ class Drifted(Exception):
     """A change has turned out too large for the stored model."""
 
 
-def normalise(run: Run, spark: Spark | None) -> tuple[Scope, Arrived]:
+def normalise(run: Run) -> tuple[Scope, Arrived]:
     """Gives the records that came, went or changed, and the activities that did."""
-    extracts, within = _new_extracts(run, spark)
+    extracts, within = _new_extracts(run)
     replaced = _store_successors(run, extracts)
-    if spark:
+    if run.spark:
         before, changed = people_before(run, EVERYTHING), EVERYTHING
-        spark.normalise(extracts)
+        run.spark.normalise(extracts)
     else:
         before, changed = _store_lookup(run, extracts, within)
     run.report.summary.records |= {
@@ -50,10 +49,10 @@ def normalise(run: Run, spark: Spark | None) -> tuple[Scope, Arrived]:
     return changed, replace(load_activities(run, whole), movers=movers)
 
 
-def _new_extracts(run: Run, spark: Spark | None) -> tuple[dict[str, Extract], dict[str, pl.DataFrame]]:
+def _new_extracts(run: Run) -> tuple[dict[str, Extract], dict[str, pl.DataFrame]]:
     """Gives the new extracts and, for each partial one, the keys (entity_type, source_id) that it covers."""
     before = {} if run.is_full else stored_versions(run.graph)
-    extracts, within = {}, {}
+    extracts, within, spark = {}, {}, run.spark
     for name, version in run.plan.versions.items():
         if before.get(name) == version:
             continue

@@ -2,22 +2,39 @@
 
 import polars as pl
 
+from ukg.model.tables import SLICE, Read, Tables
 from ukg.pipeline.context import Run
-from ukg.pipeline.materialise import RECORD_COLUMNS, aliases_of, families_of, family_totals, relate
+from ukg.pipeline.materialise import (
+    ALIAS_COLUMNS,
+    LEAD_COLUMNS,
+    RECORD_COLUMNS,
+    aliases_of,
+    families_of,
+    family_totals,
+    relate,
+    statements_of,
+)
+from ukg.settings import Settings
 
 from .activities import days_of
 from .scope import NOTHING, Scope, rewrite, rewrite_whole
+from .slices import in_slices
 
 
 def write_aliases(run: Run, entities: Scope, members: pl.DataFrame) -> Scope:
     """Of the regrouped entities. Gives the values that may now find another entity, or weigh differently for one."""
     types = ["company", "person" if run.settings.looks_up("person") else ""]
-    aliases = aliases_of(
-        run.graph, run.settings, *(members.filter(entity_type=name)["record", "entity"] for name in types)
-    )
+    wanted = members.select("record", "entity", "entity_type").filter(pl.col("entity_type").is_in(types))
+    reads = [SLICE.to("lookup", columns=ALIAS_COLUMNS), SLICE.to("state.company_domains")]
+    (aliases,) = in_slices(run, _aliases, wanted, "entity", reads)
     changed = rewrite(run.graph, "state.aliases", aliases, entities, "entity")
     whole = pl.concat([changed, aliases.join(changed, on="entity", how="semi")]).filter(pl.col("kind") != "country")
     return entities.to(whole["value"], changed["entity"])
+
+
+def _aliases(tables: Tables, settings: Settings, members: pl.DataFrame) -> list[pl.DataFrame]:
+    of_types = (members.filter(entity_type=name)["record", "entity"] for name in ("company", "person"))
+    return [aliases_of(tables, settings, *of_types)]
 
 
 def write_edges(run: Run, regrouped: Scope, moved: Scope, aliases: Scope) -> tuple[Scope, Scope]:
@@ -27,18 +44,31 @@ def write_edges(run: Run, regrouped: Scope, moved: Scope, aliases: Scope) -> tup
     dependants |= aliases.through(graph, "state.clues", "value", "record")
     if not (entities := regrouped | dependants.through(graph, "state.members", "record", "entity")):
         return NOTHING, NOTHING
-    records = entities.through(graph, "state.members", "entity", "record")
-    rows, affiliations = (
-        graph.rows("lookup", records.on("record"), RECORD_COLUMNS),
-        graph.rows("state.affiliations", records.on("record")),
-    )
-    related = relate(graph, run.settings, rows, affiliations)
-    rewrite(graph, "state.clues", related.clues, records | moved)
-    rematched = rewrite(graph, "state.lead_matches", related.lead_matches, records | moved)
+    members = graph.rows("state.members", entities.on("entity"), ["record", "entity"])
+    records = entities.to(members["record"])
+    edges, clues, matches = in_slices(run, relate, members, "entity", _reads_of_edges(run, members))
+    rewrite(graph, "state.clues", clues, records | moved)
+    rematched = rewrite(graph, "state.lead_matches", matches, records | moved)
     leads = entities.to(rematched["record"]).through(graph, "state.members", "record", "entity")
-    changed = rewrite(graph, "state.edges", related.edges, entities, "from_entity")
+    changed = rewrite(graph, "state.edges", edges, entities, "from_entity")
     reparented = entities.to(changed.filter(type="SUBSIDIARY_OF")["from_entity"])
     return leads | entities.to(changed["from_entity"], changed["to_entity"]), reparented
+
+
+def _reads_of_edges(run: Run, members: pl.DataFrame) -> list[Read]:
+    """Which aliases a lead asks for is known only from its clues, so Spark works those out beforehand."""
+    jobs = SLICE.to("state.affiliations")
+    reads = [SLICE.to("lookup", columns=[*RECORD_COLUMNS, *LEAD_COLUMNS]), jobs]
+    reads.append(jobs.to("state.members", "target", "record", ["record", "entity"]))
+    if run.spark:
+        run.graph.replace("state.clues", *in_slices(run, _clues, members, "entity", reads))
+    clues = SLICE.to("state.clues")
+    holders = clues.to("state.aliases", "value")
+    return [*reads, Read("state.aliases", "entity", ((holders, "entity"), (clues, "value")))]
+
+
+def _clues(tables: Tables, settings: Settings, members: pl.DataFrame) -> list[pl.DataFrame]:
+    return [statements_of(tables, settings, members)[-1].filter(pl.col("kind") != "country")["record", "value"]]
 
 
 def write_families(run: Run, reparented: Scope) -> Scope:

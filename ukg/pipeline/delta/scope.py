@@ -8,6 +8,7 @@ import polars as pl
 from ukg.model.frames import PAIR, distinct, semi_join
 from ukg.model.tables import Tables
 from ukg.store import Draft
+from ukg.system.memory import spill
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def rewrite(graph: Draft, table: str, rows: pl.DataFrame, scope: Scope, by: str 
     It gives the rows that came or went. For everything it gives none: follow them with `scope.to`.
     """
     if scope.keys is None:
-        graph.replace(table, rows)
+        graph.replace(table, spill(rows))
         return rows.clear()
     if not scope:
         return rows.clear()

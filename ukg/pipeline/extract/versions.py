@@ -12,11 +12,12 @@ from typing import Any
 
 import polars as pl
 
-from ukg.connectors import ACTIVITIES, Extract, Snapshot, remove_finished_load, write_frame, write_json
+from ukg.connectors import ACTIVITIES, ROW_GROUP, Extract, Snapshot, remove_finished_load, write_frame, write_json
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.store import frame_in_calendar, too_new
 from ukg.system.local import flush
+from ukg.system.memory import spill_each
 
 FORMAT_VERSION = 1
 VERSION = re.compile("[0-9a-f]{32}")
@@ -56,7 +57,9 @@ class Version:
 
     def frame(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         with self._reading():
-            return frame_in_calendar(pl.read_parquet(self.folder / f"{name}.parquet", columns=columns, glob=False))
+            stored = pl.scan_parquet(self.folder / f"{name}.parquet", glob=False).select(columns or pl.all())
+            starts = range(0, stored.select(pl.len()).collect().item() or 1, ROW_GROUP)
+            return pl.concat(spill_each(frame_in_calendar(stored.slice(at, ROW_GROUP).collect()) for at in starts))
 
     def extract(self, record_columns: list[str] | None = None) -> Extract:
         self.manifest()  # refuses a newer format

@@ -9,7 +9,7 @@ from .identifiers import (
     is_unusable_domain,
     shared_id_value,
 )
-from .sharing import MAX_HOLDERS, MAX_RECORDS
+from .sharing import MAX_HOLDERS, MAX_RECORDS, naming_attributes
 from .step import AFFILIATION_COLUMNS, affiliations_of, held_values, links_of, shared_values
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "ids_of",
     "is_unusable_domain",
     "links_of",
+    "naming_attributes",
     "shared_id_value",
     "shared_values",
 ]

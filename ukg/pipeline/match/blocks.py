@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from ukg.model.frames import PAIR, pairs_within
 
-from .candidates import STRENGTH, Strength, pack, sorted_halves
+from .candidates import STRENGTH, Packed, Strength, in_order, pack, unpack
 
+BATCH_KEYS = 2_000_000
 MAX_BLOCK = 40
 MAX_LOOSE_BLOCK = 6
 # Two of some identical records stand for them all, so that a decision on either leaves the rest together.
@@ -21,7 +22,6 @@ REPRESENTATIVES = 2
 # A value that this many of a block's records hold, and this share of them, is what the others may be variants of.
 HUB_RECORDS, HUB_SHARE = 5, 0.2
 VALUE, PLACE = pl.col("code") // 2**48, pl.col("code") // 2**40 % 2**8
-Packed = NDArray[np.uint64]
 
 
 def codes_of(profiles: pl.DataFrame, value: pl.Expr, place: pl.Expr) -> pl.Series:
@@ -39,30 +39,47 @@ def first_twins(keys: pl.DataFrame) -> pl.DataFrame:
 def candidate_pairs(keys: pl.DataFrame) -> pl.DataFrame:
     """In order. `keys` holds every record of its blocks. A block is counted before it is built."""
     keys = keys if keys["record"].is_sorted() else keys.sort("record")
-    ranks = keys["record"].rle_id()
-    records = keys.select("record", "code").filter(ranks != ranks.shift(1, fill_value=1)).with_row_index("rank")
+    is_first = keys["record"].ne_missing(keys["record"].shift())
+    records = keys.select("record", "code").filter(is_first).with_row_index("rank").rechunk()
     twins = records.filter(pl.col("code").is_duplicated()).with_columns(
         turn=pl.int_range(pl.len()).over("code"), twins=pl.len().over("code")
     )
     packed = [_packed(twins.join(twins.filter(pl.col("turn") < REPRESENTATIVES), on="code"), "rank", "rank_right")]
     weights = np.ones(len(records), np.float32)
     weights[twins["rank"]] = twins.select((pl.col("turn") < REPRESENTATIVES) * pl.col("twins") / REPRESENTATIVES)[:, 0]
-    stays = weights[ranks] > 0
-    key, rank = sorted_halves([pack(keys["key"].to_numpy()[stays], ranks.to_numpy()[stays])])
+    for blocks in _whole_blocks(keys.select("key", is_first=is_first), weights):
+        packed += _within(blocks, records["code"], weights)
+    return pl.DataFrame(dict(zip(PAIR, map(records["record"].gather, unpack(in_order(packed))), strict=True)))
 
+
+def _whole_blocks(keys: pl.DataFrame, weights: NDArray[np.float32]) -> Iterator[Packed]:
+    """Each key with its record's rank, in order and in batches."""
+    packed, filled, last = np.empty(len(keys), np.uint64), 0, -1
+    for batch in keys.iter_slices(BATCH_KEYS):
+        ranks = np.cumsum(batch["is_first"].to_numpy(), dtype=np.int64) + last
+        own = pack(batch["key"].to_numpy(), ranks)[weights[ranks] > 0]
+        packed[filled : filled + len(own)] = own
+        filled, last = filled + len(own), ranks[-1]
+    packed = packed[:filled]
+    packed.sort()
+    cuts, _ = unpack(packed[BATCH_KEYS::BATCH_KEYS])
+    yield from np.split(packed, np.searchsorted(packed, pack(cuts, np.zeros_like(cuts))))
+
+
+def _within(blocks: Packed, codes: pl.Series, weights: NDArray[np.float32]) -> Iterator[Packed]:
+    key, rank = unpack(blocks)
     starts = np.flatnonzero(np.append(True, key[1:] != key[:-1])[: len(key)])
     sizes = np.diff(starts, append=len(key))
     fits = sizes <= np.where(key[starts] % 4 == Strength.LOOSE, MAX_LOOSE_BLOCK, MAX_BLOCK)
     built_starts, built_sizes = starts[fits & (sizes > 1)], sizes[fits & (sizes > 1)]
     for size in np.flatnonzero(np.bincount(built_sizes)).tolist():
-        blocks = rank[built_starts[built_sizes == size][:, None] + np.arange(size)]
+        members = rank[built_starts[built_sizes == size][:, None] + np.arange(size)]
         one, other = np.triu_indices(size, 1)
-        packed.append(pack(blocks[:, one].ravel(), blocks[:, other].ravel()))
+        yield pack(members[:, one].ravel(), members[:, other].ravel())
     if (is_large := np.repeat(~fits, sizes)).any():
         key, rank = key[is_large], rank[is_large]
-        rows = {"key": key, "record": rank, "code": records["code"].gather(rank), "weight": weights[rank]}
-        packed += map(_packed, _in_large_blocks(pl.DataFrame(rows)))
-    return pl.DataFrame(dict(zip(PAIR, map(records["record"].gather, sorted_halves(packed)), strict=True)))
+        rows = {"key": key, "record": rank, "code": codes.gather(rank), "weight": weights[rank]}
+        yield from map(_packed, _in_large_blocks(pl.DataFrame(rows)))
 
 
 def _in_large_blocks(rows: pl.DataFrame) -> Iterator[pl.DataFrame]:

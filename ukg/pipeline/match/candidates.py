@@ -11,9 +11,11 @@ from ukg.model.frames import hashed
 
 from .tfidf import TfIdf
 
-Halves = NDArray[np.uint32]
+Packed = NDArray[np.uint64]
+# A key and its record's rank make one number. With fewer bits, the keys of ten million records collide.
+KEY_BITS, RANK_BITS = 36, 28
 SHORTEST_WITH_TYPO = 6
-NO_KEYS = pl.DataFrame(schema={"record": pl.UInt32, "key": pl.UInt32})
+NO_KEYS = pl.DataFrame(schema={"record": pl.UInt32, "key": pl.UInt64})
 
 
 class Strength(IntEnum):
@@ -36,8 +38,8 @@ def keyed(
     key = pl.lit(0, pl.Int64)
     for position, part in enumerate(parts):
         key = key ^ hashed(pl.col(part) if isinstance(part, str) else part, f"{purpose}:{position}")
-    short = key.cast(pl.UInt32, wrap_numerical=True) & pl.lit(0xFFFF_FFFC, pl.UInt32)
-    return profiles.select("record", key=short | pl.lit(strength.value, pl.UInt32)).drop_nulls()
+    short = key.reinterpret(signed=False) & pl.lit(2**KEY_BITS - 4, pl.UInt64)
+    return profiles.select("record", key=short | pl.lit(strength.value, pl.UInt64)).drop_nulls()
 
 
 def keyed_each(profiles: pl.DataFrame, column: str, strength: Strength = Strength.PLAIN) -> pl.DataFrame:
@@ -77,19 +79,26 @@ def distinct_keys(profiles: pl.DataFrame, make: Callable[[pl.DataFrame], Iterabl
     """The keys that `make` gives the profiles, each once and with its record's `code`, in the order of the records."""
     records = profiles.select("record", "code").sort("record")
     ranked = profiles.with_columns(record=pl.col("record").rank("ordinal") - 1)
-    packed = [pack(part["record"].to_numpy(), part["key"].to_numpy()) for part in make(ranked) if len(part)]
-    ranks, keys = sorted_halves(packed)
+    packed = [pack(part["record"].to_numpy(), part["key"].to_numpy(), KEY_BITS) for part in make(ranked) if len(part)]
+    ranks, keys = unpack(in_order(packed), KEY_BITS)
     return records[ranks].with_columns(key=keys)
 
 
-def pack(high: Halves, low: Halves) -> NDArray[np.uint64]:
+def pack(high: NDArray[np.integer], low: NDArray[np.integer], low_bits: int = RANK_BITS) -> Packed:
     """Two numbers in one, since sorting these is ten times as quick as hashing pairs."""
-    return high.astype(np.uint64) << np.uint64(32) | low
+    packed = high.astype(np.uint64)
+    packed <<= np.uint64(low_bits)
+    packed |= low.astype(np.uint64, copy=False)
+    return packed
 
 
-def sorted_halves(parts: list[NDArray[np.uint64]]) -> tuple[Halves, Halves]:
+def unpack(packed: Packed, low_bits: int = RANK_BITS) -> tuple[Packed, Packed]:
+    return packed >> np.uint64(low_bits), packed & np.uint64(2**low_bits - 1)
+
+
+def in_order(parts: list[Packed]) -> Packed:
+    """Their distinct numbers. It empties the list."""
     packed = np.concatenate([np.empty(0, np.uint64), *parts])
     parts.clear()
     packed.sort()
-    packed = packed[np.append(True, packed[1:] != packed[:-1])[: len(packed)]]
-    return (packed >> np.uint64(32)).astype(np.uint32), packed.astype(np.uint32)
+    return np.compress(np.append(True, packed[1:] != packed[:-1])[: len(packed)], packed)

@@ -8,7 +8,8 @@ import polars as pl
 from ukg.model.frames import FEW_ROWS, PAIR, gathered, records_in, semi_join
 from ukg.model.tables import Tables
 from ukg.settings import Settings
-from ukg.system.batches import batches_of, in_threads
+from ukg.system.batches import BATCH_ROWS, batches_of, in_threads, stacked
+from ukg.system.memory import is_short, spill_each
 
 from .blocks import candidate_pairs, first_twins
 from .company import CompanyStrategy
@@ -103,16 +104,19 @@ def make_profiles(tables: Tables, strategy: Strategy, records: pl.DataFrame | No
     columns += [f"raw_{name}" for name in strategy.raw_attributes]
     where = pl.DataFrame({"entity_type": [strategy.entity_type]}) if records is None else records
     rows = tables.rows("lookup", where, columns).filter(entity_type=strategy.entity_type)
-    profiles = pl.concat(in_threads(partial(strategy.profiles, tables), batches_of(rows)))
+    profiles = stacked(partial(strategy.profiles, tables), batches_of(rows, BATCH_ROWS))
     order = profiles["record"].arg_sort()
     if len(profiles) < FEW_ROWS:
         return profiles[order]
     # Each column is let go once it has been moved, so that the profiles are never held twice.
-    return pl.DataFrame([gathered(profiles.drop_in_place(name).to_frame(), order)[name] for name in profiles.columns])
+    moved = (gathered(profiles.drop_in_place(name).to_frame(), order) for name in profiles.columns)
+    # Comparing reads them all over, which is slow once they are spilled.
+    is_large = is_short(int(profiles.estimated_size()))
+    return pl.DataFrame([column.to_series() for column in (spill_each(moved) if is_large else moved)])
 
 
 def with_counts(profiles: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:
-    batches = in_threads(lambda batch: strategy.counts(batch, model), batches_of(profiles))
+    batches = in_threads(lambda batch: strategy.counts(batch, model), batches_of(profiles, BATCH_ROWS))
     return profiles.hstack(pl.concat(batches, rechunk=True))
 
 

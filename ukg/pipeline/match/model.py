@@ -68,12 +68,14 @@ def tally(name: str, values: pl.Series, fewest: int = 3) -> pl.DataFrame:
 
 def tally_holders(profiles: pl.LazyFrame, identity: pl.Expr, *names: str) -> Iterator[pl.DataFrame]:
     """`tally` for some columns, as if every entity had equally many records: one with hundreds makes nothing common."""
-    identified = profiles.with_columns(holder=pl.coalesce(identity, "record"))
-    records_each = identified.select(pl.len() / pl.col("holder").n_unique().clip(1)).collect().item()
+    holders = profiles.select(pl.coalesce(identity, "record").hash()).collect().to_series()
+    records_each = len(holders) / max(holders.n_unique(), 1)
     for name in names:
-        holders = identified.select(name, "holder").drop_nulls().unique().collect(engine="in-memory")
-        counts = holders[name].alias("value").value_counts().filter(pl.col("count") > 1)
-        yield counted(name, counts.with_columns(pl.col("count") * records_each))
+        # Numbers are counted far more quickly than text, and in a fraction of the memory.
+        values = profiles.select(value=hashed(pl.col(name), name)).collect().with_columns(holder=holders).drop_nulls()
+        held = values.filter((pl.col("value").reinterpret(signed=False) ^ pl.col("holder")).is_first_distinct())
+        counts = held["value"].value_counts().filter(pl.col("count") > 1)
+        yield counts.select(name=pl.lit(name), value="value", count=pl.col("count") * records_each).cast(FREQUENCIES)
 
 
 def counted(name: str, counts: pl.DataFrame) -> pl.DataFrame:

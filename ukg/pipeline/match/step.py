@@ -3,7 +3,8 @@ import polars as pl
 from ukg.model.frames import PAIR, semi_join
 from ukg.pipeline.link import METHODS
 from ukg.settings import Settings
-from ukg.system.batches import BATCH_ROWS, batches_of, in_threads
+from ukg.system.batches import batches_of, stacked
+from ukg.system.memory import spill
 
 from .answers import among_own
 from .blocks import codes_of
@@ -24,17 +25,18 @@ def match_pairs(
     links = links.group_by(PAIR).agg(pl.col("method").min())
     for side in PAIR:  # the others are of another type
         links = semi_join(links, present["record"], by=side)
-    pairs, kept = pairs_to_compare(matcher.strategy.settings, candidates, links, present), []
+    pairs, kept = spill(pairs_to_compare(matcher.strategy.settings, candidates, links, present)), []
+    is_done = pl.lit(False)
     if train:
-        share = training_share(len(pairs))
-        sample, pairs = compare(pairs.filter(in_sample(share)), matcher), pairs.filter(~in_sample(share))
-        train_on(sample, share, matcher)
+        is_done = in_sample(share := training_share(len(pairs)))
+        train_on(sample := compare(pairs.filter(is_done).sort(PAIR), matcher), share, matcher)
         kept.append(kept_pairs(sample, matcher.strategy, matcher.model))
+        del sample
 
     def keep(batch: pl.DataFrame) -> pl.DataFrame:
-        return kept_pairs(compare(batch, matcher), matcher.strategy, matcher.model)
+        return kept_pairs(compare(batch.filter(~is_done), matcher), matcher.strategy, matcher.model)
 
-    return pl.concat([*kept, *in_threads(keep, batches_of(pairs, BATCH))])
+    return pl.concat([*kept, stacked(keep, batches_of(pairs, BATCH))])
 
 
 def keys_of(profiles: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:
@@ -44,16 +46,17 @@ def keys_of(profiles: pl.DataFrame, strategy: Strategy, model: Model) -> pl.Data
         coded = batch.with_columns(code=codes_of(batch, *strategy.splitting))
         return distinct_keys(coded, lambda ranked: strategy.keys(ranked, model) if is_fuzzy else [])
 
-    return pl.concat(in_threads(keys, batches_of(profiles, BATCH_ROWS)), rechunk=True)
+    return stacked(keys, batches_of(profiles, BATCH))
 
 
 def pairs_to_compare(
     settings: Settings, candidates: pl.DataFrame, links: pl.DataFrame, present: pl.DataFrame
 ) -> pl.DataFrame:
-    """Every pair once, in order, with its `method` if it is a link. `present` has their records' sources."""
-    return (
-        _without_unique_twins(settings, candidates, present).join(links, on=PAIR, how="full", coalesce=True).sort(PAIR)
-    )
+    """Every pair once, with its `method` if it is a link. `present` has their records' sources."""
+    candidates = _without_unique_twins(settings, candidates, present)
+    may_be_link = candidates["left_record"].is_in(links["left_record"].implode())
+    linked = candidates.filter(may_be_link).join(links, on=PAIR, how="full", coalesce=True).sort(PAIR)
+    return pl.concat([linked, candidates.filter(~may_be_link)], how="diagonal")
 
 
 def compare(pairs: pl.DataFrame, matcher: Matcher) -> pl.DataFrame:

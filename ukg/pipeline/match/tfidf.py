@@ -26,6 +26,13 @@ def _trigrams(texts: pl.Series) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     return features[within[:-2]], np.concatenate([[0], ends - 2 * np.arange(1, len(ends) + 1)])
 
 
+def _entries(texts: pl.Series) -> NDArray[np.int64]:
+    """Each distinct (text, trigram) as one number, in order."""
+    features, starts = _trigrams(texts)
+    entries = np.sort(np.repeat(np.arange(len(texts), dtype=np.int64) << BITS, np.diff(starts)) | features)
+    return np.compress(np.append(True, entries[1:] != entries[:-1]), entries)
+
+
 @dataclass(frozen=True)
 class TfIdf:
     idf: NDArray[np.float32]
@@ -33,17 +40,13 @@ class TfIdf:
     @classmethod
     def fit(cls, texts: pl.Series) -> pl.DataFrame:
         """`value` and `count`: the weight of each trigram that was seen twice, and at -1 of any other."""
-        from scipy.sparse import csr_matrix
-        from sklearn.feature_extraction.text import TfidfTransformer
-
         texts = texts.drop_nulls().unique()
         if len(texts) > FITTED_TEXTS:  # by hash, so that a few more records hardly change the sample
             texts = texts.gather(texts.hash().arg_sort().head(FITTED_TEXTS))
-        features, starts = _trigrams(texts.append(pl.Series([""])))
-        counts = csr_matrix((np.ones(len(features), np.float32), features, starts), (len(texts), FEATURES))
-        counts.sum_duplicates()
-        idf = TfidfTransformer().fit(counts).idf_
-        seen = np.flatnonzero(np.bincount(counts.indices, minlength=FEATURES) > 1)
+        holders = np.bincount(_entries(texts.append(pl.Series([""]))) % FEATURES, minlength=FEATURES)
+        # As scikit-learn smooths it, which takes longer to import than a small run does.
+        idf = np.log(np.float32(len(texts) + 1) / (holders + 1).astype(np.float32)) + 1
+        seen = np.flatnonzero(holders > 1)
         return pl.DataFrame(
             {"value": np.append(seen, -1), "count": np.append(idf[seen], idf.max() - np.log(2))},
             {"value": pl.Int64, "count": pl.Float32},
@@ -83,10 +86,8 @@ class TfIdf:
         return rarity | np.arange(FEATURES + 1, dtype=np.int32) % FEATURES
 
     def _vectors(self, texts: pl.Series) -> tuple[NDArray[np.int64], NDArray[Any]]:
-        """Each distinct (text, trigram) as one sorted number, and each text's squared length."""
-        features, starts = _trigrams(texts)
-        entries = np.sort(np.repeat(np.arange(len(texts), dtype=np.int64) << BITS, np.diff(starts)) | features)
-        entries = entries[np.append(True, entries[1:] != entries[:-1])]
+        """Their entries, and each text's squared length."""
+        entries = _entries(texts)
         return entries, self._sum_of_squares(entries, len(texts))
 
     def _sum_of_squares(self, entries: NDArray[np.int64], texts: int) -> NDArray[Any]:

@@ -16,6 +16,7 @@ from .domains import held_domains
 ALIASES = pl.Schema(
     {"entity": pl.Int64, "value": pl.Int64, "kind": pl.String, "standing": pl.Int8, "letters": pl.String}
 )
+ALIAS_COLUMNS = ["record", "name", "domain", "raw_domain", "country", "email", "more_values"]
 OWN, HELD, USED = range(3)
 SHORTEST_NAME = 4  # of the first word of a longer name
 
@@ -57,7 +58,7 @@ def aliases_of(tables: Tables, settings: Settings, companies: pl.DataFrame, peop
     """Rows of state.aliases, for whole entities. Both frames have record and entity."""
     parts = _of_companies(tables, settings, companies) if len(companies) else []
     if len(people):
-        rows = tables.rows("lookup", people.select("record"), ["record", "name", "email", "more_values"])
+        rows = tables.rows("lookup", people.select("record"), ALIAS_COLUMNS)
         for by in ("name", "email"):
             values = left_join(values_of(rows, by), people)
             value = alias_of("person", by, values["value"], settings)
@@ -69,7 +70,7 @@ def aliases_of(tables: Tables, settings: Settings, companies: pl.DataFrame, peop
 
 def _of_companies(tables: Tables, settings: Settings, members: pl.DataFrame) -> list[pl.DataFrame]:
     records = members.select("record")
-    rows = left_join(tables.rows("lookup", records, ["record", "name", "domain", "raw_domain", "country"]), members)
+    rows = left_join(tables.rows("lookup", records, ALIAS_COLUMNS), members)
     names = name_keys(rows["name"].set(rows["name"].eq(rows["domain"]).fill_null(False), None))
 
     domains = tables.rows("state.company_domains", records).filter(pl.col("standing") != "low_fidelity")

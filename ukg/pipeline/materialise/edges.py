@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ukg.model.frames import semi_join
+from ukg.model.frames import left_join, semi_join
 from ukg.model.tables import Tables
 from ukg.model.trust import source_rank
 from ukg.settings import Settings
@@ -24,10 +24,19 @@ class Related(NamedTuple):
     lead_matches: pl.DataFrame
 
 
-def relate(tables: Tables, settings: Settings, records: pl.DataFrame, affiliations: pl.DataFrame) -> Related:
-    """For some entities, given all their records and what those name."""
-    records = with_entities(tables, records, entity="record").drop_nulls("entity")
+def relate(tables: Tables, settings: Settings, members: pl.DataFrame) -> Related:
+    """For whole entities' members: record and entity."""
+    records, affiliations, clues = statements_of(tables, settings, members)
+    matches = match_leads(tables, clues)
+    edges = run_step("relationships", records=records, affiliations=affiliations, matches=matches.filter("is_match"))
+    return Related(edges, clues.filter(pl.col("kind") != "country").select("record", "value").unique(), matches)
+
+
+def statements_of(tables: Tables, settings: Settings, members: pl.DataFrame) -> list[pl.DataFrame]:
+    """The records, the employers and parents that they name, and the clues of the people who name none."""
+    records = left_join(tables.rows("lookup", members.select("record"), RECORD_COLUMNS), members["record", "entity"])
     records = records.with_columns(rank=source_rank(settings.sources))
+    affiliations = tables.rows("state.affiliations", members.select("record"))
     affiliations = with_entities(tables, affiliations, to_entity="target").drop_nulls("to_entity")
     leads = records.filter(~pl.col("record").is_in(affiliations["record"].implode()), entity_type="person")
     stated = semi_join(records, leads["entity"], by="entity").join(affiliations, on="record")
@@ -35,6 +44,4 @@ def relate(tables: Tables, settings: Settings, records: pl.DataFrame, affiliatio
     stated = stated.sort(order, descending=[name == "updated_at" for name in order], nulls_last=True)
     employers = leads.join(stated.unique("entity", keep="first"), on="entity").select("record", value="to_entity")
     clues = clues_of(settings, tables.rows("lookup", leads.select("record"), LEAD_COLUMNS), employers)
-    matches = match_leads(tables, clues)
-    edges = run_step("relationships", records=records, affiliations=affiliations, matches=matches.filter("is_match"))
-    return Related(edges, clues.filter(pl.col("kind") != "country").select("record", "value").unique(), matches)
+    return [records, affiliations, clues]

@@ -1,9 +1,8 @@
 """Companies that are joined by their primary parents."""
 
-import numpy as np
 import polars as pl
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+
+from ukg.model.frames import distinct, left_join
 
 FAMILIES = pl.Schema({"entity": pl.Int64, "top": pl.Int64, "is_cycle": pl.Boolean})
 
@@ -15,11 +14,16 @@ def families_of(parents: pl.DataFrame) -> pl.DataFrame:
     """
     if parents.is_empty():
         return FAMILIES.to_frame()
-    entities, ends = np.unique(parents.select("from_entity", "to_entity").to_numpy().T, return_inverse=True)
-    graph = coo_array((np.ones(len(parents), np.int8), tuple(ends.reshape(2, -1))), shape=(len(entities),) * 2)
-    family, cycle = (connected_components(graph, connection=how)[1] for how in ("weak", "strong"))
-    rows = pl.DataFrame({"entity": entities, "family": family, "cycle": cycle})
-    is_in_cycle, is_orphan = pl.col("cycle").is_duplicated(), ~pl.col("entity").is_in(parents["from_entity"].implode())
-    tops = rows.with_columns(is_cycle=is_in_cycle).filter(pl.col("is_cycle") | is_orphan)
-    tops = tops.group_by("family").agg(pl.col("is_cycle").any(), top=pl.col("entity").min())
-    return rows.join(tops, on="family").select(FAMILIES.names())
+    ancestors = left_join(
+        distinct("entity", parents["from_entity"], parents["to_entity"]),
+        parents.select("from_entity", above="to_entity"),
+        by="entity",
+    ).with_columns(above=pl.coalesce("above", "entity"), oldest="entity")
+    # Each round doubles the generations climbed, until every company has reached the top or gone round the cycle.
+    for _ in range(len(ancestors).bit_length()):
+        further = left_join(ancestors.select("above"), ancestors.rename({"above": "further"}), by="above")
+        ancestors = ancestors.select(
+            "entity", above=further["further"], oldest=pl.min_horizontal("oldest", further["oldest"])
+        )
+    tops = left_join(ancestors.select("entity", "above"), ancestors.select("entity", top="oldest"), by="above")
+    return tops.select("entity", "top", is_cycle=pl.col("top").is_in(parents["from_entity"].implode()))

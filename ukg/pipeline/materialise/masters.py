@@ -21,6 +21,14 @@ MASTERS = pl.Schema(
 GROUP = ["entity", "source"]
 
 
+def master_columns(settings: Settings) -> list[str]:
+    """Of the lookup table."""
+    ruled = (
+        name for each in settings.entities.values() for rule in each.master if isinstance(rule, dict) for name in rule
+    )
+    return list(dict.fromkeys(["record", "entity_type", "object", "source_id", "updated_at", CREATED, "name", *ruled]))
+
+
 def masters_of(tables: Tables, settings: Settings, members: pl.DataFrame) -> pl.DataFrame:
     """Rows of state.masters, for whole entities' members (record, entity, source)."""
     members = members.filter(members.select(GROUP).hash_rows().is_duplicated())
@@ -39,11 +47,7 @@ def masters_of(tables: Tables, settings: Settings, members: pl.DataFrame) -> pl.
     converted = tables.rows("state.successors", records, ["record"])["record"]
     members = members.with_columns(is_converted=pl.col("record").is_in(converted.implode()))
 
-    ruled = (
-        name for each in settings.entities.values() for rule in each.master if isinstance(rule, dict) for name in rule
-    )
-    columns = dict.fromkeys(["record", "entity_type", "object", "source_id", "updated_at", CREATED, "name", *ruled])
-    by_type = tables.rows("lookup", records, list(columns)).group_by("entity_type")
+    by_type = tables.rows("lookup", records, master_columns(settings)).group_by("entity_type")
     return pl.concat(_ranked(rows, members, settings.entities[name]) for (name,), rows in by_type)
 
 

@@ -11,6 +11,7 @@ from ukg.model.kinds.email import work_domain
 from ukg.model.kinds.person_name import CALLER
 from ukg.settings import Settings
 from ukg.system.batches import batches_of, in_threads
+from ukg.system.memory import spill_each
 
 MORE_VALUE = pl.Struct({"attribute": pl.String, "position": pl.Int32, "value": pl.String, "raw_value": pl.String})
 ID = pl.Struct({"namespace": pl.String, "value": pl.String})
@@ -66,7 +67,7 @@ def clean_records(records: pl.DataFrame, source: str, settings: Settings) -> pl.
 
     types = (records.filter(entity_type=name) for name in records["entity_type"].unique().sort())
     batches = (batch for raw in types for batch in batches_of(raw, BATCH))
-    return pl.concat([schema.to_frame(), *in_threads(clean, batches)])
+    return pl.concat([schema.to_frame(), *spill_each(in_threads(clean, batches))])
 
 
 def _clean_type(raw: pl.DataFrame, entity_type: str, settings: Settings) -> pl.DataFrame:

@@ -15,7 +15,7 @@ def with_digests(records: pl.DataFrame) -> pl.DataFrame:
         pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash(pl.Series([name]).hash().item()))
         for name in records.columns
     ]
-    return records.with_columns(digest=pl.sum_horizontal(digests))
+    return records.lazy().with_columns(digest=pl.sum_horizontal(digests)).collect()
 
 
 def digests_of(tables: Tables, settings: Settings, entity_type: str, records: pl.DataFrame) -> dict[int, str]:

@@ -5,7 +5,8 @@ import math
 import shutil
 import socket
 import stat
-from collections.abc import Iterator, Mapping
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -17,29 +18,25 @@ from ukg.connectors import Extract
 from ukg.errors import UkgError
 from ukg.model.frames import PAIR
 from ukg.model.runs import Runner
+from ukg.model.tables import SLICE, Read, Step
 from ukg.pipeline.context import Run
 from ukg.pipeline.extract import Version, source_folder
 from ukg.pipeline.fingerprint import DERIVED_BY
 from ukg.pipeline.match import Matcher, Model
 from ukg.pipeline.match.step import train_on, training_share
 from ukg.pipeline.normalise.step import ISSUED
+from ukg.settings import Settings
 
+from .components import connected_components, write_edges
 from .executors import Executors, versions_of
 from .folder import WorkFolder, matching_rows
-from .matching import Matching, Profiling
+from .joins import PART, Input, Joins, columns_read, tables_of
+from .matching import PROFILE_READS, Matching, Profiling
 from .normalising import Normalising
 from .session import UNCHANGED, spark_context
 
 PARTITION_RECORDS = 250_000
-# What `Strategy.profiles` reads besides `lookup`, and the links; each with the column that it is asked by.
-SHARED_TABLES = {
-    "state.affiliations": "record",
-    "state.company_domains": "record",
-    "state.former_emails": "record",
-    "state.links": "left_record",
-    "state.shared_values": "value",
-    "state.staff": "record",
-}
+IN_FOLDER = ("lookup", "profiles")  # the tables that executors made, and read where they are
 
 
 class Spark:
@@ -67,19 +64,17 @@ class Spark:
             if not folder.file(f"extract.{source}").exists():  # it is streamed
                 folder.write(f"extract.{source}", 0, extract.records)
         for table in ISSUED:
-            folder.share(run.graph, table, "rox_id")
+            folder.share(run.graph, table, ["rox_id"])
         tasks = Normalising(folder, run.settings, counts)
         self._executors.shuffle(folder.partitions, tasks.clean, last=tasks.keep)
         folder.store(run.graph, "lookup", "lookup")
 
     def match(self, entity_type: str, model: Model | None) -> tuple[Matcher, pl.DataFrame]:
         run, folder, executors = self.run, self._folder, self._executors
-        for table, by in SHARED_TABLES.items():
-            if not folder.file(table).exists():
-                folder.share(run.graph, table, by)
-        folder.share(run.graph, "state.employers", "record")  # anew, since resolving companies changes it
-        profiling = Profiling(folder, run.settings, entity_type)
-        executors.each(folder.partitions, profiling.make)
+        records = (folder.scan("lookup", at).filter(entity_type=entity_type) for at in range(folder.partitions))
+        with self._inputs((each.select("record").collect() for each in records), PROFILE_READS) as (_, inputs):
+            profiling = Profiling(folder, run.settings, entity_type, inputs)
+            executors.each(folder.partitions, profiling.make)
         known = model or executors.each(1, profiling.count)[0]
 
         with executors.broadcast(known) as shared:
@@ -96,7 +91,72 @@ class Spark:
                 executors.each(folder.partitions, partial(tasks.sample, share))
                 train_on(folder.scan("sample").sort(PAIR).collect(), share, matcher)
             executors.each(folder.partitions, partial(tasks.keep, matcher.model.weights))
-        return matcher, folder.scan("kept").sort(PAIR).collect()
+        return matcher, folder.collect("kept")
+
+    def components(self, decided: pl.DataFrame, least_score: float) -> pl.DataFrame:
+        """`record` and `component`, for the type that was just matched, and the ends of its decided pairs."""
+        folder = self._folder
+        with self._scratch() as scratch:
+            write_edges(scratch, "decided", decided)
+            self._executors.each(folder.partitions, partial(_write_edges, folder, scratch, least_score))
+            joined = connected_components(self._executors.context, scratch, folder.partitions).collect()
+        records = folder.scan("profiles").select("record").collect()
+        alone = records.filter(~pl.col("record").is_in(joined["record"].implode()))
+        return pl.concat([joined, alone.with_columns(component="record")])
+
+    def of_lookup(self, work: Callable[[pl.DataFrame], pl.DataFrame], columns: list[str]) -> pl.DataFrame:
+        """What `work` gives for all the rows of the lookup table, each of which it takes alone."""
+        self._executors.each(self._folder.partitions, partial(_of_lookup, self._folder, work, columns))
+        return self._folder.collect("made")
+
+    def slice_size(self, rows: int) -> int:
+        return math.ceil(rows / self._folder.partitions) or 1
+
+    def each_slice(self, step: Step, slices: list[pl.DataFrame], reads: list[Read]) -> Iterator[list[pl.DataFrame]]:
+        with self._inputs(slices, reads) as (folder, inputs):
+            counts = self._executors.each(len(slices), partial(_work_slice, folder, step, self.run.settings, inputs))
+            for at, count in enumerate(counts):
+                yield [folder.scan(f"made {table}", at).collect() for table in range(count)]
+
+    @contextmanager
+    def _inputs(
+        self, slices: Iterable[pl.DataFrame], reads: list[Read]
+    ) -> Iterator[tuple[WorkFolder, dict[str, Input]]]:
+        with self._scratch() as scratch:
+            folder = WorkFolder(scratch, 0)
+            for at, rows in enumerate(slices):
+                folder = WorkFolder(scratch, at + 1)
+                folder.write(SLICE.table, at, rows.with_columns(pl.lit(at).alias(PART)))
+            files = {
+                table: self._folder.files(table)
+                if table in IN_FOLDER
+                else [folder.share(self.run.graph, table, columns)]
+                for table, columns in columns_read(reads).items()
+            }
+            files[SLICE.table] = folder.files(SLICE.table)
+            yield folder, Joins(self._executors.context, files).inputs(reads, scratch)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        (scratch := self._folder.path / uuid.uuid4().hex).mkdir()
+        scratch.chmod(self._folder.path.stat().st_mode)
+        yield scratch
+        shutil.rmtree(scratch)
+
+
+def _of_lookup(folder: WorkFolder, work: Callable[[pl.DataFrame], pl.DataFrame], columns: list[str], at: int) -> None:
+    folder.write("made", at, work(folder.scan("lookup", at).select(columns).collect()))
+
+
+def _write_edges(folder: WorkFolder, scratch: Path, least_score: float, at: int) -> None:
+    write_edges(scratch, str(at), folder.scan("kept", at).filter(pl.col("score") >= least_score).select(PAIR).collect())
+
+
+def _work_slice(folder: WorkFolder, step: Step, settings: Settings, inputs: dict[str, Input], at: int) -> int:
+    made = step(tables_of(inputs, at), settings, folder.scan(SLICE.table, at).drop(PART).collect())
+    for table, rows in enumerate(made):
+        folder.write(f"made {table}", at, rows)
+    return len(made)
 
 
 @contextmanager

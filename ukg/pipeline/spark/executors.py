@@ -120,11 +120,18 @@ def _pass_on(
 
 
 def _collect(results: RDD[Result]) -> list[Result]:
+    with explaining_failure():
+        return results.collect()
+
+
+@contextmanager
+def explaining_failure() -> Iterator[None]:
     from py4j.protocol import Py4JError
+    from pyspark.errors import PySparkException
 
     try:
-        return results.collect()
-    except Py4JError as error:
+        yield
+    except (Py4JError, PySparkException) as error:
         raise UkgError(f"A Spark executor failed. {UNCHANGED} {_cause(str(error))}") from error
 
 

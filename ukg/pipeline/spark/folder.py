@@ -1,8 +1,10 @@
 """The work folder: Parquet files that the driver and every executor reach by the same path."""
 
 import glob
+import re
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import polars as pl
 
 from ukg.store import Draft
 from ukg.system.database import identifier
+from ukg.system.memory import spill_each
 
 RECORD_NUMBERS = 2**63
 
@@ -29,42 +32,48 @@ class WorkFolder:
         return self.path / f"{name}.{partition}.parquet"
 
     def write(self, name: str, partition: int, rows: pl.DataFrame) -> None:
-        """Whole or not at all, since Spark may run a task twice, even at once."""
-        unfinished = self.path / f"{uuid.uuid4().hex}.part"
-        rows.write_parquet(unfinished, compression="lz4")
-        unfinished.replace(self.file(name, partition))
+        with replacing(self.file(name, partition)) as file:
+            rows.write_parquet(file, compression="lz4")
+
+    def files(self, name: str) -> list[Path]:
+        return [self.file(name, partition) for partition in range(self.partitions)]
 
     def scan(self, name: str, partition: int | None = None) -> pl.LazyFrame:
         """One partition, or all."""
-        files = self._files(name) if partition is None else [self.file(name, partition)]
-        return pl.scan_parquet(files, glob=False, hive_partitioning=False)
+        return scan(self.files(name) if partition is None else [self.file(name, partition)])
+
+    def collect(self, name: str) -> pl.DataFrame:
+        return pl.concat(spill_each(scan([file]).collect() for file in self.files(name)))
 
     def store(self, graph: Draft, table: str, name: str) -> None:
         """Put a step's output in place of a table. DuckDB reads the files itself."""
         graph.execute(
             f"create or replace table {identifier(table)} as from read_parquet($files, hive_partitioning = false)",
-            files=[glob.escape(str(file)) for file in self._files(name)],
+            files=[glob.escape(str(file)) for file in self.files(name)],
         )
 
-    def share(self, graph: Draft, table: str, by: str) -> None:
-        """Let `SharedTables` read a table. It is sorted, so that a task can skip other partitions' rows."""
-        graph.execute(
-            f"copy (from {identifier(table)} order by {identifier(by)}) to $file (format parquet)",
-            file=str(self.file(table)),
-        )
-
-    def _files(self, name: str) -> list[Path]:
-        return [self.file(name, partition) for partition in range(self.partitions)]
+    def share(self, graph: Draft, table: str, columns: Sequence[str] | None) -> Path:
+        """A table of the graph, as a file that the executors can read."""
+        chosen = ", ".join(map(identifier, columns)) if columns else "*"
+        sql = f"copy (select {chosen} from {identifier(table)}) to $file (format parquet)"
+        graph.execute(sql, file=str(file := self.file(table)))
+        return file
 
 
-class SharedTables:
-    """The `Tables` that one task sees: its own partition of `lookup`, and those that the driver shared."""
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """Write it whole or not at all, since Spark may run a task twice, even at once."""
+    yield (unfinished := file.with_name(f"{uuid.uuid4().hex}.part"))
+    unfinished.replace(file)
 
-    def __init__(self, folder: WorkFolder, partition: int) -> None:
-        self._folder, self._partition = folder, partition
 
-    def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
-        return matching_rows(self._folder.scan(table, self._partition if table == "lookup" else 0), where, columns)
+def scan(files: Sequence[Path]) -> pl.LazyFrame:
+    return pl.scan_parquet(list(files), glob=False, hive_partitioning=False)
+
+
+def hadoop_glob(path: Path) -> str:
+    """Spark takes every path that it reads for a pattern, and some for a list."""
+    return "file://" + re.sub(r"[][{}*?\\]", r"\\\g<0>", str(path)).replace(",", "?")
 
 
 def matching_rows(rows: pl.LazyFrame, where: pl.DataFrame | None, columns: Sequence[str] | None) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ukg.model.frames import PAIR
+from ukg.model.tables import SLICE, Frames, Read
 from ukg.pipeline.match import Matcher, Model
 from ukg.pipeline.match.blocks import candidate_pairs
 from ukg.pipeline.match.matcher import first_model, make_profiles, strategy_for, with_counts
@@ -18,10 +19,21 @@ from ukg.pipeline.match.strategy import Strategy
 from ukg.settings import Settings
 
 from .executors import TO
-from .folder import SharedTables, WorkFolder, matching_rows
+from .folder import WorkFolder, matching_rows
+from .joins import Input, tables_of
 
 if TYPE_CHECKING:
     from pyspark import Broadcast
+
+JOBS = SLICE.to("state.affiliations")
+# What `Strategy.profiles` reads besides `lookup`, and the links.
+PROFILE_READS = [
+    JOBS,
+    JOBS.to("state.employers", "target", "record"),
+    *(SLICE.to(f"state.{name}") for name in ("company_domains", "former_emails", "staff")),
+    SLICE.to("state.links", by="left_record"),
+    Read("state.shared_values"),
+]
 
 
 @dataclass(frozen=True)
@@ -35,11 +47,16 @@ class Tasks:
         return strategy_for(self.settings, self.entity_type)
 
 
+@dataclass(frozen=True)
 class Profiling(Tasks):
+    inputs: dict[str, Input]
+
     def make(self, partition: int) -> None:
-        tables = SharedTables(self.folder, partition)
-        records = tables.rows("lookup", pl.DataFrame({"entity_type": [self.entity_type]}), ["record"])
-        self.folder.write("uncounted", partition, make_profiles(tables, self.strategy, records))
+        tables = tables_of(self.inputs, partition)
+        tables["lookup"] = self.folder.scan("lookup", partition).filter(entity_type=self.entity_type).collect()
+        self.folder.write("uncounted", partition, profiles := make_profiles(tables, self.strategy, None))
+        links = tables.rows("state.links", profiles.select(left_record="record"), [*PAIR, "method"])
+        self.folder.write("links", partition, links)
 
     def count(self, _: int) -> Model:
         """The one task that reads every partition, a few columns at a time."""
@@ -67,9 +84,7 @@ class Matching(Tasks):
     def left_sides(self, partition: int, candidates: pl.DataFrame) -> pl.DataFrame:
         """Candidates and links, sent on by right record. A profile goes once to each partition that needs it."""
         profiles = self.folder.scan("profiles", partition).collect()
-        links = SharedTables(self.folder, partition).rows(
-            "state.links", profiles.select(left_record="record"), [*PAIR, "method"]
-        )
+        links = self.folder.scan("links", partition).collect()
         pairs = pl.concat([links, candidates], how="diagonal").group_by(PAIR).agg(pl.col("method").min())
         return (
             pairs.group_by(self.folder.partition_of("right_record").alias(TO), record="left_record")
@@ -81,10 +96,8 @@ class Matching(Tasks):
         own = self.folder.scan("profiles", partition).collect()
         profiles = pl.concat([own, left_sides.drop("@pairs").join(own, on="record", how="anti")])
         pairs = left_sides["@pairs"].explode().struct.unnest()
-        tables = SharedTables(self.folder, partition)
-        matcher = Matcher(
-            tables, self.settings, self.entity_type, self.model.value, partial(matching_rows, profiles.lazy())
-        )
+        stored = partial(matching_rows, profiles.lazy())
+        matcher = Matcher(Frames(), self.settings, self.entity_type, self.model.value, stored)
         compared = compare(
             pairs_to_compare(self.settings, pairs.select(PAIR), pairs.drop_nulls("method"), profiles), matcher
         )

@@ -1,5 +1,6 @@
 """The tasks that turn extracts into the lookup table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -8,7 +9,17 @@ from ukg.pipeline.normalise import lookup_rows, with_digests
 from ukg.settings import Settings
 
 from .executors import TO
-from .folder import SharedTables, WorkFolder
+from .folder import WorkFolder, matching_rows
+
+
+@dataclass(frozen=True)
+class Issued:
+    """The `Tables` of rox_ids. Which of them a task asks for is known only once it has cleaned its records."""
+
+    folder: WorkFolder
+
+    def rows(self, table: str, where: pl.DataFrame | None = None, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        return matching_rows(self.folder.scan(table, 0), where, columns)
 
 
 @dataclass(frozen=True)
@@ -19,7 +30,7 @@ class Normalising:
 
     def clean(self, partition: int) -> pl.DataFrame:
         """An equal slice of every source, sent on by record number."""
-        parts, tables = [], SharedTables(self.folder, partition)
+        parts, tables = [], Issued(self.folder)
         for source, count in self.counts.items():
             start, end = (count * edge // self.folder.partitions for edge in (partition, partition + 1))
             records = self.folder.scan(f"extract.{source}", 0).slice(start, end - start).collect()

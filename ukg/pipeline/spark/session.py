@@ -78,6 +78,7 @@ def spark_context(master: str, scratch: Path, log: Path) -> Iterator[SparkContex
     options, variables = _local_setup(master, scratch) if LOCAL.fullmatch(master) else ({}, {})
     conf = SparkConf(loadDefaults=False).setMaster(master).setAppName("ukg").setAll(list(options.items()))
     conf.set("spark.ui.showConsoleProgress", "false")
+    conf.set("spark.graphx.pregel.checkpointInterval", "20")  # or a long chain of pairs overflows Java's stack
     with ExitStack() as stack:
         output = stack.enter_context(log.open("wb"))
         if threading.current_thread() is threading.main_thread():  # Spark takes Ctrl-C over, for good

@@ -9,6 +9,7 @@ from filelock import FileLock
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.store import Graph, read_graph
+from ukg.store.runs import is_folded
 
 from .compare import Wanted, reconcile
 from .connection import SETTINGS, Address, address_of
@@ -98,7 +99,7 @@ def _descends_from_marker(graph: Graph, writer: Writer, force: bool) -> bool:
     """False for an empty database, or for one that is taken over by force."""
     if (marker := writer.marker) is None:
         return False
-    descends = _has_run(graph, marker.run, marker.run_id)
+    descends = _has_run(graph, marker.run, marker.run_id) or is_folded(graph, marker.run)
     if not (descends or force):
         raise UkgError(
             f"Neo4j holds run {marker.run} of this project, written from {marker.folder}, and this folder "

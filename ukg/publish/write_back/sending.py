@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from ukg.connectors import WORDING, WRITERS, Field, Held, Request, Values, Writer
+from ukg.connectors import WORDING, Field, Held, Request, Values, Writer, writer_for
 from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.pipeline.erasures import ERASED_TEXT, Erasures, holds_address
@@ -26,7 +26,7 @@ Choice = Callable[[Log, Record], Values]  # what to send to a record, just after
 @contextmanager
 def connected(project: Project, settings: Settings, source: str, org: str | None, *, is_dry: bool) -> Iterator[Writer]:
     request = Request(source, settings, project.folder, environment=project.environment())
-    writer = WRITERS[request.source.type](request, is_dry=is_dry)
+    writer = writer_for(request, is_dry=is_dry)
     with writer.api:
         if (found := writer.org()) != org:
             raise UkgError(

@@ -56,7 +56,7 @@ def entity_as_of(graph: Graph, entity: int, run: int) -> PastEntity:
     values = {row["attribute"]: row for row in graph.fetch(sql_text("entities/values_as_of"), entity=entity, **then)}
     order = list(getattr(graph.settings.entities.get(identity["entity_type"]), "attributes", ()))
     names = sorted(values, key=lambda name: order.index(name) if name in order else len(order))
-    (ended,) = graph.fetch("select max(finished_at) as finished_at from runs where run = $run", run=run)
+    (ended,) = graph.fetch("select arg_min(finished_at, run) as finished_at from runs where run >= $run", run=run)
     return PastEntity(
         **identity,
         run=run,
