@@ -37,7 +37,9 @@ def compared(page, finding):
 
 def test_evidence_shows_the_values_that_it_compared(crowded, open_page):
     page = open_page(LINK)
-    expect(page.locator(".reason")).to_have_text("An ID links them, but their names disagree, and so do their domains or e-mails.")
+    expect(page.locator(".reason")).to_have_text(
+        "An ID links them, but their names disagree, and so do their domains or e-mails."
+    )
     expect(compared(page, "ID links")).to_have_text(["acc-7 (its own ID in crm)", "acc-7 (the crm ID that it states)"])
     expect(compared(page, "Different domains")).to_have_text(["haldenrobotics.com", "birchmoor.com"])
 

@@ -3,7 +3,6 @@ from sources.fake_salesforce import FakeSalesforce
 from sources.fake_zendesk import FakeZendesk
 from sources.loopback import FakeClock
 from sources.puller import Puller
-
 from ukg.connectors.http import Clock
 from ukg.connectors.salesforce import queries
 

@@ -3,7 +3,6 @@ from inspection import holders
 from sources.fake_hubspot import DAY, FakeHubSpot, error
 from sources.loopback import Reply, cut
 from sources.puller import content
-
 from ukg.connectors.hubspot import reading
 
 

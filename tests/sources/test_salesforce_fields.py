@@ -2,7 +2,6 @@
 
 import pytest
 from sources.fake_salesforce import DAY, accounts, aged
-
 from ukg.connectors.salesforce import queries
 
 TIERED = {"entities": {"company": {"attributes": {"seats": "number"}}}}

@@ -5,7 +5,6 @@ import json
 import polars as pl
 import pytest
 from sources.fake_salesforce import DAY, accounts, aged
-
 from ukg.connectors.salesforce import queries, visibility
 
 

@@ -3,7 +3,6 @@ from inspection import holders
 from sources.fake_stripe import DAY, FakeStripe, error
 from sources.loopback import Reply, cut
 from sources.puller import content
-
 from ukg.connectors.stripe import api
 
 

@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 from sources.puller import ndjson
-
 from ukg.connectors.tables import LINE, Wanted, delimited, json_shapes, read_objects, stack
+
 from ukg.errors import UkgError
 
 PLAIN = "id,name,domain\n007,Søren & Müller,sm.example\n2,NA,\n"

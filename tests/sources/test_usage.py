@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 from sources.puller import content, ndjson
+from ukg.connectors.tables import json_rows
 
 from ukg.connectors import usage
-from ukg.connectors.tables import json_rows
 
 
 @pytest.fixture

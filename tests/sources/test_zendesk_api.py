@@ -5,7 +5,6 @@ from inspection import holders
 from sources.fake_zendesk import DAY, FORBIDDEN, NO_SCOPE, FakeZendesk
 from sources.loopback import Reply, cut
 from sources.puller import content
-
 from ukg.connectors.zendesk import exports
 
 

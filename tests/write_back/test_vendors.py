@@ -2,9 +2,8 @@
 
 import pytest
 from sources.loopback import Reply
-from write_back.desks import BILLING, Zendesk
-
 from ukg.connectors.writing import Writer
+from write_back.desks import BILLING, Zendesk
 
 
 class Killed(BaseException):

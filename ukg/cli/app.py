@@ -24,7 +24,7 @@ STARTING = ("demo", "init", "restore")  # the commands that need no project
 def tune_process() -> None:
     """Call it before Polars is imported. A program that imports ukg keeps its own settings."""
     # By default Polars gives freed memory back in half a second, and the next step pays the system for it again.
-    memory = "dirty_decay_ms:5000,muzzy_decay_ms:0,narenas:1" + ",thp:always" * (sys.platform == "linux")
+    memory = "dirty_decay_ms:2000,muzzy_decay_ms:0,narenas:1" + ",thp:always" * (sys.platform == "linux")
     os.environ.setdefault("_RJEM_MALLOC_CONF", memory)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while they wait, and ukg gives them no work
     gc.set_threshold(20_000)  # or the libraries' objects are searched for garbage several times a second

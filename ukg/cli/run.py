@@ -23,9 +23,7 @@ def run(
         Sources, typer.Option(metavar="SOURCE", help="Go ahead although it loses many records.")
     ] = None,
     confirm_org: Annotated[Sources, typer.Option(metavar="SOURCE", help="Go ahead although it is another org.")] = None,
-    engine: Annotated[
-        Literal["embedded", "spark"], typer.Option(help="Where a full run does its work.")
-    ] = "embedded",
+    engine: Annotated[Literal["embedded", "spark"], typer.Option(help="Where a full run does its work.")] = "embedded",
     master: Annotated[
         str | None, typer.Option(metavar="URL", help="Spark's master, in place of the one in ukg.yaml.")
     ] = None,

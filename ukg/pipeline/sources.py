@@ -69,7 +69,9 @@ def _are_large(project: Project, settings: Settings) -> bool:
     size = 0
     for source in settings.sources.values():
         with suppress(UkgError, OSError):  # reading it says why
-            size += sum(file.path.stat().st_size for file in files_at(project.folder, source.path)) if source.path else 0
+            size += (
+                sum(file.path.stat().st_size for file in files_at(project.folder, source.path)) if source.path else 0
+            )
     return size > LARGE_BYTES or is_short(size * HELD_PER_BYTE)
 
 

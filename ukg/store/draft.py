@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import duckdb
 
@@ -42,6 +42,12 @@ WRITERS = 2  # DuckDB compresses a batch on one core
 DECLARED_TABLES = sorted(file.name.removesuffix(".sql") for file in (SQL / "tables").iterdir())
 
 
+class Write(NamedTuple):
+    table: str
+    future: Future[None]
+    is_batch: bool
+
+
 class Draft(Graph):
     """A private copy of the graph.
 
@@ -55,7 +61,7 @@ class Draft(Graph):
         self._original = original
         self._file = file
         self._writer = ThreadPoolExecutor(WRITERS)
-        self._writes: list[tuple[str, Future[None]]] = []
+        self._writes: list[Write] = []
         self._frames: dict[str, pl.DataFrame] = {}
         self._is_small = (stamp_of(original) or (0,))[-1] < SMALL_BYTES
         self._flusher = ThreadPoolExecutor(1)
@@ -162,7 +168,9 @@ class Draft(Graph):
 
     def append(self, table: str, rows: pl.DataFrame) -> None:
         if not rows.is_empty():
-            self._write(table, f"insert into {identifier(table)} by name from given", given=rows)
+            # DuckDB fills an empty column more quickly than it reads one.
+            filled = rows[[column.name for column in rows if column.count()] or rows.columns]
+            self._write(table, f"insert into {identifier(table)} by name from given", given=filled)
             if table in self.cached:
                 self.cached[table] = self.cached[table].plus(rows)
 
@@ -248,20 +256,26 @@ class Draft(Graph):
 
     def _write(self, table: str, sql: str, **bindings: Any) -> None:
         self._frames.pop(table, None)
-        self._is_small &= len(bindings.get("given", ())) < SMALL_ROWS
-        earlier = [write for written, write in self._writes if written == table]
+        is_large = len(bindings.get("given", ())) >= SMALL_ROWS
+        self._is_small &= not is_large
+        self._writes = [each for each in self._writes if not each.future.done() or each.future.exception()]
+        # Large batches of one table are written side by side, and those that wait are kept few, since each is in memory.
+        is_batch = is_large and sql.startswith("insert")
+        if is_batch and len(batches := [each for each in self._writes if each.is_batch]) > WRITERS:
+            batches[0].future.result()
+        earlier = [each for each in self._writes if each.table == table and not (is_batch and each.is_batch)]
 
         def write() -> None:
-            if earlier:
-                earlier[-1].result()
+            for each in earlier:
+                each.future.result()
             self._execute(sql, bindings)
 
-        self._writes.append((table, self._writer.submit(write)))
+        self._writes.append(Write(table, self._writer.submit(write), is_batch))
 
     def _wait(self, table: str | None = None) -> None:
-        for written, write in self._writes:
-            if table in (None, written):
-                write.result()
+        for write in self._writes:
+            if table in (None, write.table):
+                write.future.result()
 
     def _close(self) -> None:
         self._writer.shutdown(cancel_futures=True)

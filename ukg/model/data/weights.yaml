@@ -3,7 +3,7 @@
 #
 # For two records of one entity:
 #   same      The chance, which training adapts to the data. Without it, the other two are relative to that chance.
-#   most      What training may raise `same` to, where it could take relatives for matches.
+#   most      What training may raise `same` to, where it could take relatives or namesakes for matches.
 # For two related entities, such as relatives or the companies of one group:
 #   related   The chance.
 # For two strangers, the chance is (others + each * count) / records + chance * scale:
@@ -81,8 +81,8 @@ company:
   same domain: {each: 0.015, related: 0.45, same: 0.88}
   domains one typo apart: {others: 0.4, chance: 0.002, floor: 0.03, related: 0.8}
   same brand on two country domains: {others: 0.1, floor: 0.06, related: 0.2, same: 0.1}
-  same brand on different domains: {others: 0.1, floor: 0.3, related: 0.15, same: 0.02}
-  similar domains: {others: 1, floor: 0.3, related: 0.15, same: 0.015}
+  same brand on different domains: {others: 0.1, floor: 0.3, related: 0.15, same: 0.02, most: 0.05}
+  similar domains: {others: 1, floor: 0.3, related: 0.15, same: 0.015, most: 0.02}
   its people use another domain: {chance: 0.8, related: 0.3, same: 0.25}
   different domains: {chance: 0.8, related: 0.3, same: 0.03, most: 0.1}
 

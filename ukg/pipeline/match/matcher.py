@@ -8,7 +8,7 @@ import polars as pl
 from ukg.model.frames import FEW_ROWS, PAIR, gathered, records_in, semi_join
 from ukg.model.tables import Tables
 from ukg.settings import Settings
-from ukg.system.batches import BATCH_ROWS, batches_of, in_threads, stacked
+from ukg.system.batches import BATCH_ROWS, batches_of, in_threads
 from ukg.system.memory import is_short, spill_each
 
 from .blocks import candidate_pairs, first_twins
@@ -104,7 +104,7 @@ def make_profiles(tables: Tables, strategy: Strategy, records: pl.DataFrame | No
     columns += [f"raw_{name}" for name in strategy.raw_attributes]
     where = pl.DataFrame({"entity_type": [strategy.entity_type]}) if records is None else records
     rows = tables.rows("lookup", where, columns).filter(entity_type=strategy.entity_type)
-    profiles = stacked(partial(strategy.profiles, tables), batches_of(rows, BATCH_ROWS))
+    profiles = pl.concat(in_threads(partial(strategy.profiles, tables), batches_of(rows, BATCH_ROWS)))
     order = profiles["record"].arg_sort()
     if len(profiles) < FEW_ROWS:
         return profiles[order]
