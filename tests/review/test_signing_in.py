@@ -128,3 +128,13 @@ def test_an_answer_after_the_sign_in_has_ended_says_that_it_was_not_saved(busine
     answer(page, "different")
     eventually(lambda: decisions(business))
     assert decisions(business) == [{"decided_by": "Ana", "verdict": "different", "note": "again"}]
+
+
+def test_an_unsent_note_is_not_shown_to_whoever_signs_in_next(business, open_page):
+    page = sign_in(open_page(PELLUCID), business.project, "Ana")
+    page.locator("[name=note]").fill("for my eyes")
+    page.reload()
+    expect(page.locator("[name=note]")).to_have_value("for my eyes")
+    Tokens(business.project).revoke("Ana")
+    page.reload()
+    expect(sign_in(page, business.project, "Bo").locator("[name=note]")).to_have_value("")

@@ -128,7 +128,7 @@ def _why_apart(graph: Graph, matcher: Matcher, groups: list[pl.DataFrame], score
     if not described.fuzzy:
         return "They are apart: nothing links them, and `fuzzy` is off for this type."
     if score < described.thresholds.review:
-        return f"They are apart: their score is below the review threshold of {described.thresholds.review}."
+        return f"They are apart: their score is below the review threshold of {described.thresholds.review:.0%}."
     if len(groups[0]) + len(groups[1]) > 2:
         return "They are apart: the evidence on their entities as wholes does not join them."
     return "They are apart: they share no value that is rare enough to make them candidates."

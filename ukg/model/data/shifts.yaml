@@ -44,7 +44,7 @@ person:
   first names one typo apart: 0.01
   last names one typo apart: 0.02
   more than a name: 0.05
-  nothing but a name: 0.02
+  only a name to go by: 0.02
   same birth date: 0.05
   same city: 0.05
   same city, another address: 0.01

@@ -151,7 +151,7 @@ person:
   different titles: {chance: 0.85, related: 0.85, same: 0.4}
 
   more than a name: {chance: 1, related: 1}
-  nothing but a name: {chance: 4, related: 1}
+  only a name to go by: {chance: 4, related: 1}
 
 # An attribute of the user's own, whose name takes the place of {}. Few entities share a value of a telling kind.
 telling:

@@ -15,17 +15,19 @@ def with_reasons(questions: pl.DataFrame, weighed: pl.DataFrame, matcher: Matche
     comparisons = matcher.strategy.comparisons
     if questions.is_empty():
         return questions
-    labels = pl.lit(pl.Series([level.label for level in levels_of(comparisons)]))
+    labels = [level.label for level in levels_of(comparisons)]
     asked = weighed.join(questions, on=PAIR, how="semi")
     pieces = pl.concat(
-        asked.select(*PAIR, label=labels.gather(pl.col(name)), weight=f"{name}:stranger")
+        asked.select(*PAIR, level=name, label=pl.lit(pl.Series(labels)).gather(pl.col(name)), weight=f"{name}:stranger")
         for name in (comparison.name for comparison in comparisons)
     ).drop_nulls()
     pieces = pieces.filter(~pl.col("label").is_in([level.label for level in matcher.strategy.within_source.levels]))
     weight = pl.col("weight")
 
     def listed(side: pl.Expr) -> pl.Expr:
-        return pl.col("label").filter(side).head(MOST_SAID).str.join(", ").replace("", None)
+        """The weightiest, in a fixed order, so that like questions have one reason."""
+        levels = pl.col("level").filter(side).head(MOST_SAID).sort()
+        return levels.replace_strict(dict(enumerate(labels)), return_dtype=pl.String).str.join(", ").replace("", None)
 
     said = (
         pieces.sort(-weight.abs(), "label")

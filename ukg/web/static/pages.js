@@ -10,6 +10,11 @@ const recall = (name) => JSON.parse(sessionStorage.getItem(name));
 const remember = (name, value) =>
   value ? sessionStorage.setItem(name, JSON.stringify(value)) : sessionStorage.removeItem(name);
 
+// Unsent notes are not the next person's.
+const reviewer = document.querySelector(".who bdi")?.textContent;
+if (reviewer && reviewer !== (recall("reviewer") ?? reviewer)) sessionStorage.clear();
+if (reviewer) remember("reviewer", reviewer);
+
 // The answer that led here, if any. The server redirects once it has stored one, and a refusal is a page of its own.
 const sent = recall("sent");
 remember("sent", null);
@@ -53,7 +58,7 @@ function moveAmongResults(event) {
 
 document.addEventListener("submit", (event) => {
   if (event.target.method !== "post" || event.defaultPrevented) return;
-  if (event.target.matches("[action='/sign-out']")) sessionStorage.clear(); // unsent notes are not the next person's
+  if (event.target.matches("[action='/sign-out']")) sessionStorage.clear();
   if (isLeaving) return event.preventDefault();
   isLeaving = true;
   event.submitter?.classList.add("pressed");

@@ -150,7 +150,7 @@ has_details = pl.any_horizontal(comparison.present.fill_null(False) for comparis
 SUPPORT = Comparison(
     "support",
     first.is_not_null() | last.is_not_null(),
-    [level("more than a name", has_details), level("nothing but a name")],
+    [level("more than a name", has_details), level("only a name to go by")],
 )
 
 COMPARISONS = [FIRST_NAME, LAST_NAME, MIDDLE_NAME, *DETAILS, SUPPORT]
