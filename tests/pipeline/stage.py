@@ -15,7 +15,7 @@ from ukg.pipeline.decisions import decisions_table
 from ukg.pipeline.delta.activities import load_activities
 from ukg.pipeline.delta.cluster import Clustered
 from ukg.pipeline.delta.identify import identify
-from ukg.pipeline.delta.materialise import materialise
+from ukg.pipeline.delta.materialise import create_views, materialise
 from ukg.pipeline.delta.scope import Scope
 from ukg.pipeline.normalise.cleaning import ID, WORKS_AT
 from ukg.settings import Settings
@@ -93,6 +93,8 @@ class Stage:
 
         activities = load_activities(run, extracts if full else dict.fromkeys(self.extracts, Extract()) | extracts)
         materialise(run, identify(run, groups, scope), clustered, activities)
+        if run.is_full:
+            create_views(run)
         self.records, self.extracts, self.questions = dict(records), extracts, questions
         return run.report.summary
 
