@@ -27,7 +27,7 @@ SPILLED_VALUES = 1_000_000  # fewer are not worth a file
 # Spilling costs a few seconds a gigabyte, so it begins once the process holds this much, or this share of its limit.
 SPILLED_FROM, SPILLED_SHARE = 700_000_000, 0.3
 SHORT_SHARE = 0.6  # the rest is for the batch in hand
-RELEASE_SECONDS = 0.1
+RELEASE_SECONDS = 0.04
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 

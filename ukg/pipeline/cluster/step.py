@@ -43,13 +43,13 @@ def cluster_records(
     same = _decided(matcher, sides, pairs)
     edges = pl.concat(
         [
-            pairs.filter(pl.col("score") >= thresholds.review).select(
+            pairs.select(
                 *PAIR,
                 pl.col("method").cast(pl.Enum(METHODS)).to_physical().cast(pl.Int8),
                 "score",
                 "doubted",
                 is_within_side=False,
-            ),
+            ).filter(pl.col("score") >= thresholds.review),
             same.select(
                 *PAIR, pl.lit(0, pl.Int8).alias("method"), score=1.0, doubted=False, is_within_side="is_within_side"
             ),
@@ -83,10 +83,11 @@ def cluster_records(
     settled = [NOTHING_SETTLED, *in_threads(settle_batch, _unsure(present, edges, suspects))]
     groups, questions = map(pl.concat, zip(*settled, strict=True))
     plain = nodes.filter(~pl.col("record").is_in(groups["record"].implode())).rename({"component": "group"})
-    groups = left_join(pl.concat([plain, groups]), profiles.select("record", "source")).drop_nulls("source")
+    groups = semi_join(pl.concat([plain, groups]), profiles["record"])
 
     references = [name for name, source in settings.sources.items() if source.reference]
     if references:
+        groups = left_join(groups, profiles.select("record", "source"))
         groups = groups.filter((~pl.col("source").is_in(references)).any().over("group"))
     placed = semi_join(groups, records_in(questions.select(PAIR))["record"])["record"]
     questions = questions.filter(pl.any_horizontal(pl.col(PAIR).is_in(placed.implode())))

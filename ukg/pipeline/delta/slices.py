@@ -12,6 +12,7 @@ from ukg.system.batches import batch_size, in_threads
 from ukg.system.memory import spill
 
 SLICE_ROWS = 400_000
+MOST_SLICES = 12  # since each looks through the tables that it reads
 
 
 def slices_of(rows: pl.DataFrame, by: str | None, size: int) -> list[pl.DataFrame]:
@@ -34,6 +35,7 @@ def each_slice(run: Run, step: Step, slices: list[pl.DataFrame], reads: list[Rea
 
 def in_slices(run: Run, step: Step, rows: pl.DataFrame, by: str | None, reads: list[Read]) -> list[pl.DataFrame]:
     """Each table that the step gives, for all the rows."""
-    size = run.spark.slice_size(len(rows)) if run.spark else batch_size(len(rows), SLICE_ROWS)
+    most = max(SLICE_ROWS, len(rows) // MOST_SLICES + 1)
+    size = run.spark.slice_size(len(rows)) if run.spark else batch_size(len(rows), most)
     made = [[*map(spill, tables)] for tables in each_slice(run, step, slices_of(rows, by, size), reads)]
     return [pl.concat(parts) for parts in zip(*made, strict=True)]

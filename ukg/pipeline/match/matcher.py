@@ -9,7 +9,7 @@ from ukg.model.frames import FEW_ROWS, PAIR, gathered, records_in, semi_join
 from ukg.model.tables import Tables
 from ukg.settings import Settings
 from ukg.system.batches import BATCH_ROWS, batches_of, in_threads
-from ukg.system.memory import is_short, spill_each
+from ukg.system.memory import is_short, spill
 
 from .blocks import candidate_pairs, first_twins
 from .company import CompanyStrategy
@@ -17,7 +17,7 @@ from .comparison import compared_schema
 from .custom import CustomStrategy
 from .model import FREQUENCIES, Model, Weights
 from .person import PersonStrategy
-from .scoring import Comparer, weigh
+from .scoring import UNCOMPARED, Comparer, weigh
 from .strategy import Strategy
 
 # Gives some columns, or all, of the profiles of some records, or all.
@@ -110,9 +110,11 @@ def make_profiles(tables: Tables, strategy: Strategy, records: pl.DataFrame | No
         return profiles[order]
     # Each column is let go once it has been moved, so that the profiles are never held twice.
     moved = (gathered(profiles.drop_in_place(name).to_frame(), order) for name in profiles.columns)
-    # Comparing reads them all over, which is slow once they are spilled.
+    # Comparing reads most columns all over, which is slow once they are spilled.
     is_large = is_short(int(profiles.estimated_size()))
-    return pl.DataFrame([column.to_series() for column in (spill_each(moved) if is_large else moved)])
+    return pl.DataFrame(
+        [(spill(each) if is_large or each.columns[0] in UNCOMPARED else each).to_series() for each in moved]
+    )
 
 
 def with_counts(profiles: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:

@@ -17,6 +17,7 @@ from .strategy import Strategy
 
 BATCH = 100_000
 SIDES = ("left", "right")
+UNCOMPARED = ("source", "ids")  # of profiles
 RIVALS = ("stranger", "related")
 HIGHEST_SCORE = 0.999999  # 1 is for links
 
@@ -27,7 +28,7 @@ class Comparer:
     def __init__(self, profiles: pl.DataFrame, strategy: Strategy, model: Model) -> None:
         self.profiles, self._strategy, self._model = profiles, strategy, model
         self._positions = Positions(profiles["record"])
-        values = profiles.drop("source", "ids").rechunk()
+        values = profiles.drop(UNCOMPARED).rechunk()
         self._sides = {side: values.rename({name: f"{side}_{name}" for name in values.columns}) for side in SIDES}
 
     def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
