@@ -18,7 +18,7 @@ from ukg.model.project import Project
 from ukg.model.tables import Frames
 from ukg.system.database import SQL, attach, connect, identifier, sql_text
 from ukg.system.local import flush
-from ukg.system.memory import spill_each
+from ukg.system.memory import is_short, memory_limit, spill_each
 
 from .cache import set_cache, stamp_of
 from .copying import copy_graph, keep_for_reuse
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 # Older DuckDB clients can then read the file too.
 STORAGE = "storage_version 'v1.4.0'"
 UNLOGGED = "recovery_mode 'no_wal_writes'"  # a draft is never recovered
-CORES = min(os.cpu_count() or 1, 4)
-CORE_BYTES = 200_000_000  # or DuckDB would keep all that it writes, beside the frames that it came from
+THREAD_BYTES = 200_000_000  # or DuckDB would keep all that it writes, beside the frames that it came from
+MOST_THREADS = 4
 # DuckDB keeps deleted rows and free blocks, so the file is rewritten once it has grown by this much.
 MOST_GROWTH, SLACK_BYTES = 1.5, 4 << 20
 # Up to these sizes, reading a table whole costs less than a query for each few rows of it.
@@ -64,14 +64,15 @@ class Draft(Graph):
         self._writes: list[Write] = []
         self._frames: dict[str, pl.DataFrame] = {}
         self._is_small = (stamp_of(original) or (0,))[-1] < SMALL_BYTES
+        self._threads = min(max(os.cpu_count() or 2, 2), MOST_THREADS, memory_limit() // (8 * THREAD_BYTES) or 1)
         self._flusher = ThreadPoolExecutor(1)
         self._flushed: Future[None] | None = None
 
     def _open(self) -> None:
         # What does not fit in memory would otherwise go to the current folder, which is not private.
         self._connection.execute("set temp_directory = ?", [f"{self._file}.tmp"]).complete()
-        self._connection.execute(f"set memory_limit = '{max(CORES, 2) * CORE_BYTES}B'").complete()
-        self._connection.execute(f"set threads = {CORES}; set write_buffer_row_group_count = 1").complete()
+        self._connection.execute(f"set memory_limit = '{self._threads * THREAD_BYTES}B'").complete()
+        self._connection.execute(f"set threads = {self._threads}; set write_buffer_row_group_count = 1").complete()
         if not self._original.exists():
             self._opened = self._writer.submit(self._attach)
             self.execute(";".join(["create schema state", *(sql_text(f"tables/{name}") for name in DECLARED_TABLES)]))
@@ -192,7 +193,7 @@ class Draft(Graph):
         if self.cached:
             self.cached = {}
             set_cache(self._original, None, {})
-            self._execute(f"set threads = {CORES}", {})
+            self._execute(f"set threads = {self._threads}", {})
 
     def execute(self, sql: str, /, **bindings: Any) -> None:
         """Any other statement. It may change any table, so nothing is read from memory afterwards."""
@@ -261,8 +262,10 @@ class Draft(Graph):
         self._writes = [each for each in self._writes if not each.future.done() or each.future.exception()]
         # Large batches of one table are written side by side, and those that wait are kept few, since each is in memory.
         is_batch = is_large and sql.startswith("insert")
-        if is_batch and len(batches := [each for each in self._writes if each.is_batch]) > WRITERS:
-            batches[0].future.result()
+        for waiting in [each for each in self._writes if is_batch and each.is_batch][
+            : None if is_short() else 1 - WRITERS
+        ]:
+            waiting.future.result()
         earlier = [each for each in self._writes if each.table == table and not (is_batch and each.is_batch)]
 
         def write() -> None:

@@ -44,6 +44,7 @@ def batch_size(rows: int, most: int | None = None) -> int:
     """For an even number of equal batches. With no `most`, there are few: for work that scans a table for each."""
     if rows <= FEWEST_ROWS:
         return max(rows, 1)
+    most = most // 2 if most and is_short() else most
     batches = rows / most if most else min(rows / BATCH_ROWS, MOST_BATCHES)
     return math.ceil(rows / (2 * math.ceil(batches / 2)))
 

@@ -23,6 +23,7 @@ from ukg.pipeline.materialise.history import CHANGES, attributes_in, ended_value
 from ukg.settings import Settings
 from ukg.store import Graph
 from ukg.system.batches import MOST_BATCHES
+from ukg.system.memory import is_short
 
 from .activities import days_of
 from .scope import Scope, rewrite
@@ -94,7 +95,8 @@ def _row_groups(run: Run, members: pl.DataFrame) -> list[pl.DataFrame]:
     if run.spark:
         return slices_of(members, "entity", run.spark.slice_size(len(members)))
     starts = members["entity"].ne_missing(members["entity"].shift()).arg_true()
-    cuts = starts.gather_every(ROW_GROUP * (len(starts) // (ROW_GROUP * MOST_BATCHES) + 1))
+    size = ROW_GROUP * (len(starts) // (ROW_GROUP * MOST_BATCHES) + 1)
+    cuts = starts.gather_every(size // 2 if is_short() else size)
     return [members[start:end] for start, end in pairwise([*cuts, len(members)])]
 
 
