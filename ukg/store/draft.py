@@ -21,6 +21,7 @@ from ukg.system.local import flush
 from ukg.system.memory import is_short, memory_limit, spill_each
 
 from .cache import set_cache, stamp_of
+from .calendar import frame_in_calendar
 from .copying import copy_graph, keep_for_reuse
 from .faults import explaining_damage
 from .graph import FORMAT_VERSION, Graph, read_graph
@@ -127,7 +128,7 @@ class Draft(Graph):
         if (whole := self._frames.get(table)) is None:
             self._wait(table)
             if not self._is_small and where is None:
-                return pl.concat(spill_each(super().batches(table, None, columns)))
+                return pl.concat(spill_each(map(frame_in_calendar, super().batches(table, None, columns))))
             if not self._is_small:
                 return super().rows(table, where, columns)
             whole = self._frames[table] = super().rows(table)
