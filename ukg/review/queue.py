@@ -11,12 +11,12 @@ from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.model.records import RecordKey
 from ukg.settings.base import nearest
-from ukg.store import Graph
+from ukg.store import Graph, once_a_graph
 from ukg.store.decisions import Decision, open_log, unapplied_decisions
 from ukg.system.database import is_among, sql_text
 
 from .members import numbers_in
-from .remembering import latest_run, once_a_graph
+from .remembering import latest_run
 from .scoring import FewRows
 from .staleness import Seen
 

@@ -1,26 +1,6 @@
 """What is worked out once for each published graph, which never changes."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import TypeVar
-from weakref import WeakKeyDictionary
-
-from ukg.store import Graph
-
-Made = TypeVar("Made")
-
-
-def once_a_graph(make: Callable[[Graph], Made]) -> Callable[[Graph], Made]:
-    """Unlike `functools.cache`, this does not keep the graph open."""
-    made = WeakKeyDictionary[Graph, Made]()
-
-    @wraps(make)
-    def remembered(graph: Graph) -> Made:
-        if graph not in made:
-            made[graph] = make(graph)
-        return made[graph]
-
-    return remembered
+from ukg.store import Graph, once_a_graph
 
 
 @once_a_graph

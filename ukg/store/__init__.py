@@ -4,7 +4,7 @@ from .cache import stamp_of
 from .calendar import frame_in_calendar
 from .draft import Draft, draft_graph
 from .faults import damaged, explaining_full_disk, too_new
-from .graph import Graph, cache_graph, read_graph
+from .graph import Graph, cache_graph, once_a_graph, read_graph, selection
 from .lock import ProjectBusy, current_user, hold_project
 
 __all__ = [
@@ -18,7 +18,9 @@ __all__ = [
     "explaining_full_disk",
     "frame_in_calendar",
     "hold_project",
+    "once_a_graph",
     "read_graph",
+    "selection",
     "stamp_of",
     "too_new",
 ]

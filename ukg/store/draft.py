@@ -263,10 +263,10 @@ class Draft(Graph):
         self._writes = [each for each in self._writes if not each.future.done() or each.future.exception()]
         # Large batches of one table are written side by side, and those that wait are kept few, since each is in memory.
         is_batch = is_large and sql.startswith("insert")
-        for waiting in [each for each in self._writes if is_batch and each.is_batch][
-            : None if is_short() else 1 - WRITERS
-        ]:
-            waiting.future.result()
+        if is_batch:
+            batches = [each for each in self._writes if each.is_batch]
+            while len(batches) >= (1 if is_short() else WRITERS):
+                batches.pop(0).future.result()
         earlier = [each for each in self._writes if each.table == table and not (is_batch and each.is_batch)]
 
         def write() -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import duckdb
 
@@ -71,7 +72,7 @@ class Graph:
             return self.cached[table].rows(where, columns)
         if self.fact("format_version") == "1" and table not in self.table_names():
             return _as_declared(table, columns)
-        sql = _selection(table, columns)
+        sql = selection(table, columns)
         if where is None:
             return self._select(sql, {})
         if where.is_empty():
@@ -89,7 +90,7 @@ class Graph:
             yield from batches_of(self.rows(table, where, columns), BATCH_ROWS)
             return
         with self._cursor({}) as (cursor, _):
-            reader = cursor.sql(_selection(table, columns)).to_arrow_reader(BATCH_ROWS)
+            reader = cursor.sql(selection(table, columns)).to_arrow_reader(BATCH_ROWS)
             yield pl.DataFrame(next(reader, reader.schema.empty_table()))
             yield from map(pl.DataFrame, reader)
 
@@ -133,7 +134,20 @@ class Graph:
         return Settings.model_validate_json(stored)
 
 
-def _selection(table: str, columns: Sequence[str] | None) -> str:
+def once_a_graph(make: Callable[[Graph], Made]) -> Callable[[Graph], Made]:
+    """Unlike `functools.cache`, this does not keep the graph open."""
+    made = WeakKeyDictionary[Graph, Made]()
+
+    @wraps(make)
+    def remembered(graph: Graph) -> Made:
+        if graph not in made:
+            made[graph] = make(graph)
+        return made[graph]
+
+    return remembered
+
+
+def selection(table: str, columns: Sequence[str] | None) -> str:
     return f"select {', '.join(map(identifier, columns)) if columns else '*'} from {identifier(table)}"
 
 

@@ -8,8 +8,7 @@ from fastapi.responses import Response
 from ukg.review.naming import keys_of
 from ukg.review.pairs import questions_table, rows_for
 from ukg.review.queue import Question
-from ukg.review.remembering import once_a_graph
-from ukg.store import Graph
+from ukg.store import Graph, once_a_graph
 
 from .actions import Number, Text
 from .downloads import download

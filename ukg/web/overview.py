@@ -4,12 +4,11 @@ import json
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import datetime
-from weakref import WeakKeyDictionary
 
 from ukg.model.project import Project
 from ukg.review.suggestions import Agreement, agreement
 from ukg.search.totals import Taught, taught
-from ukg.store import Graph
+from ukg.store import Graph, once_a_graph
 from ukg.store.attempts import Attempt
 from ukg.system.database import is_among, sql_text
 
@@ -60,16 +59,12 @@ class Overview:
     agreement: list[Agreement]  # by author of suggestions
 
 
-_computed = WeakKeyDictionary[Graph, Overview]()
-
-
 def overview_of(project: Project, graph: Graph) -> Overview:
     """Computed once for each published graph, but for the suggestions, which are outside it."""
-    if graph not in _computed:
-        _computed[graph] = _overview(graph)
-    return replace(_computed[graph], agreement=agreement(project, graph))
+    return replace(_overview(graph), agreement=agreement(project, graph))
 
 
+@once_a_graph
 def _overview(graph: Graph) -> Overview:
     names = list(graph.settings.sources)
     overlap = [

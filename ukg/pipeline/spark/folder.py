@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ukg.store import Draft
+from ukg.store import Draft, selection
 from ukg.system.database import identifier
 from ukg.system.memory import spill_each
 
@@ -54,8 +54,7 @@ class WorkFolder:
 
     def share(self, graph: Draft, table: str, columns: Sequence[str] | None) -> Path:
         """A table of the graph, as a file that the executors can read."""
-        chosen = ", ".join(map(identifier, columns)) if columns else "*"
-        sql = f"copy (select {chosen} from {identifier(table)}) to $file (format parquet)"
+        sql = f"copy ({selection(table, columns)}) to $file (format parquet)"
         graph.execute(sql, file=str(file := self.file(table)))
         return file
 

@@ -1,18 +1,14 @@
 """From what a person types to records and entities."""
 
-from weakref import WeakKeyDictionary
-
 from ukg.errors import UkgError
 from ukg.model.records import RecordKey
 from ukg.settings.base import nearest
-from ukg.store import Graph
+from ukg.store import Graph, once_a_graph
 from ukg.system.database import is_among
 
 from .model import Summary
 from .searching import entities_of, of_activity, search, spellings_of
 from .summaries import summarise
-
-_shortest = WeakKeyDictionary[Graph, int]()
 
 
 def find_record(graph: Graph, text: str, entity_type: str | None = None) -> RecordKey:
@@ -59,11 +55,10 @@ def find_entities(graph: Graph, text: str, entity_type: str | None = None, limit
     return summarise(graph, search(graph, text, types, limit))
 
 
+@once_a_graph
 def _shortest_id(graph: Graph) -> int:
     """Looking for a rox_id reads them all, and most words are too short to be one."""
-    if graph not in _shortest:
-        _shortest[graph] = graph.fetch("select min(length(rox_id)) as n from state.identities")[0]["n"] or 0
-    return _shortest[graph]
+    return graph.fetch("select min(length(rox_id)) as n from state.identities")[0]["n"] or 0
 
 
 def _types(graph: Graph, entity_type: str | None) -> list[str]:

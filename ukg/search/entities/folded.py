@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import threading
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
-from ukg.store import Graph
+from ukg.store import Graph, once_a_graph
 from ukg.system.database import identifier, sql_text
 
 if TYPE_CHECKING:
     import polars as pl
 
-_versions = WeakKeyDictionary[Graph, object]()  # of `lookup`, which a decision leaves as it is
 _kept: dict[object, dict[str, pl.DataFrame]] = {}  # of one version, by their SQL
 _folding = threading.Lock()
 
@@ -35,14 +33,18 @@ def joined_values(graph: Graph, attributes: list[str]) -> pl.DataFrame:
     return _folded(graph, sql_text("entities/folded_records").format(columns=", ".join(map(identifier, attributes))))
 
 
+@once_a_graph
+def _version(graph: Graph) -> object:
+    """Of `lookup`, which a decision leaves as it is."""
+    (row,) = graph.fetch("select bit_xor(hash(record, digest)) as digest from lookup")
+    return row["digest"], graph.fact("fingerprint")
+
+
 def _folded(graph: Graph, sql: str, **bindings: str) -> pl.DataFrame:
     with _folding:
-        if graph not in _versions:
-            (row,) = graph.fetch("select bit_xor(hash(record, digest)) as digest from lookup")
-            _versions[graph] = row["digest"], graph.fact("fingerprint")
-        if _versions[graph] not in _kept:
+        if (version := _version(graph)) not in _kept:
             _kept.clear()
-        frames = _kept.setdefault(_versions[graph], {})
+        frames = _kept.setdefault(version, {})
         if sql not in frames:
             frames[sql] = graph.query(sql, **bindings)
         return frames[sql]
