@@ -47,6 +47,8 @@ def test_a_table_is_answered_at_once_and_undone_at_once(crowded, open_page):
     expect(page.get_by_role("alert")).to_contain_text("not saved")
     page.locator(".pairs tr", has_text="Tarnwick LLC").locator("[name=same]").focus()
     page.keyboard.type("dnchecked")
+    # Or on a slow machine the page reloads itself between the two halves of the double click.
+    page.route("**/api/status", lambda route: route.abort())
     click(page, "Save 4 answers")
     assert sorted(stored(crowded)) == [
         ("different", "crm:acc-7", "desk:linked", "checked"),
