@@ -16,6 +16,8 @@ NO_ID = r"^[^\p{L}\p{N}]*$|^0{2,}(AAA)?$|^0[-0]+$|^-1$|^(?i:na|nat|false)$"
 
 def flags(rows: pl.DataFrame, column: str, request: Request) -> pl.Series:
     """False where blank."""
+    if not rows[column].count():
+        return rows[column].is_not_null()
     spellings = rows[column].drop_nulls().unique()
     words = spellings.str.to_lowercase()
     if len(unknown := spellings.filter(~words.is_in(YES + NO) & ~words.str.contains(BLANK))):

@@ -24,7 +24,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 # Imported once, and not used until after the fork, when they start their threads.
-LIBRARIES = ["duckdb", "polars", "pyarrow", "pydantic", "neo4j", "phonenumbers", "tldextract", "typer", "rich.table"]
+LIBRARIES = ["duckdb", "polars", "pyarrow", "pydantic", "neo4j", "phonenumbers", "typer", "rich.table"]
 FILE_EVENTS = {"open", "os.rename", "os.remove", "os.link", "os.chmod", "shutil.rmtree", "sqlite3.connect"}
 FAULTS = (
     "torn graphs",

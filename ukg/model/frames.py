@@ -20,6 +20,11 @@ NO_RECORDS = pl.DataFrame(schema={"record": pl.Int64})
 Columns = TypeVar("Columns", pl.Series, pl.DataFrame)
 
 
+def collected(plan: pl.LazyFrame, rows: int) -> pl.DataFrame:
+    """Of about so many rows. Polars' streaming engine takes longer to start than a few of them take."""
+    return plan.collect(engine="in-memory" if rows < FEW_ROWS else "auto")
+
+
 def in_duckdb(expression: str, values: pl.Series) -> pl.Series:
     """An SQL expression of `value`, for what Polars has no function for."""
     return select(f"select {expression} from rows", rows=values.to_frame("value")).to_series()
@@ -129,4 +134,4 @@ def pairs_within(members: pl.DataFrame, block: str) -> pl.DataFrame:
     members = members.filter(members[block].is_duplicated())
     left = members.lazy().select(block, left_record="record")
     right = members.lazy().select(block, right_record="record")
-    return left.join(right, on=block).filter(pl.col("left_record") < pl.col("right_record")).collect()
+    return collected(left.join(right, on=block).filter(pl.col("left_record") < pl.col("right_record")), len(members))

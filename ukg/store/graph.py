@@ -17,6 +17,7 @@ from ukg.model.project import Project
 from ukg.settings import Settings
 from ukg.settings.exports import YIELDING_TABLES
 from ukg.system.database import attach, bind, borrowed_connection, connect, identifier, sql_text
+from ukg.system.memory import machine_memory
 
 from .cache import Cached, cached_tables, set_cache, stamp_of
 from .calendar import frame_in_calendar, table_in_calendar, value_in_calendar
@@ -189,12 +190,10 @@ def read_graph(project: Project, file: Path | None = None) -> Iterator[Graph]:
 
 def cache_graph(project: Project) -> None:
     """Load the published graph's tables, if they fit. Drafts of this process then keep the cache up to date."""
-    import psutil
-
     from .indexed import IndexedTable
 
     stamp = stamp_of(file := project.graph_file)
-    if stamp and stamp[-1] < LARGEST_CACHED_SHARE * psutil.virtual_memory().total and not cached_tables(file, stamp):
+    if stamp and stamp[-1] < LARGEST_CACHED_SHARE * machine_memory() and not cached_tables(file, stamp):
         set_cache(file, None, {})  # frees the outdated tables first
         with read_graph(project) as graph:
             names = set(graph.table_names()) - {"state.facts"}

@@ -1,14 +1,13 @@
 """The duplicates and the unmatched leads: work to be done in the sources, as pages and as downloads."""
 
 from functools import partial
-from weakref import WeakKeyDictionary
 
 import polars as pl
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import Response
 
 from ukg.settings.urls import record_url
-from ukg.store import Graph
+from ukg.store import Graph, once_a_graph
 from ukg.system.database import sql_text
 
 from .actions import Number, Text
@@ -21,7 +20,12 @@ router = APIRouter(include_in_schema=False)
 ROWS_A_PAGE = 50
 TABLES = {"duplicates": "duplicates", "leads": "lead_matches"}  # that each list reads
 
-_computed = WeakKeyDictionary[Graph, dict[str, pl.DataFrame]]()
+
+def _listed(name: str, graph: Graph) -> pl.DataFrame:
+    return graph.query(sql_text(f"entities/{name}"), sources=list(graph.settings.sources))
+
+
+LISTS = {name: once_a_graph(partial(_listed, name)) for name in TABLES}  # any page takes as long as the whole
 
 
 @router.get("/duplicates")
@@ -63,15 +67,11 @@ def _page(visit: Visit, name: str, page: int, **filters: str) -> Response:
 
 
 def _rows(graph: Graph, name: str) -> pl.DataFrame:
-    """Worked out once for each published graph, since any page of it takes as long as the whole."""
     if not graph.is_current:
         raise HTTPException(404, "This graph is of an earlier release. The list comes with the next `ukg run`.")
     if TABLES[name] in graph.settings.entities:
         raise HTTPException(404, f"This list needs the table `{TABLES[name]}`, but a type of yours has that name.")
-    lists = _computed.setdefault(graph, {})
-    if name not in lists:
-        lists[name] = graph.query(sql_text(f"entities/{name}"), sources=list(graph.settings.sources))
-    return lists[name]
+    return LISTS[name](graph)
 
 
 def _among(rows: pl.DataFrame, **filters: str) -> pl.DataFrame:

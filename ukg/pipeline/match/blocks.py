@@ -88,6 +88,8 @@ def _in_large_blocks(rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
     rows = rows.with_columns(block=pl.col("key").cast(pl.UInt64), limit=limit)
     yield _stars(rows.filter(STRENGTH == Strength.STRONG))
     for level, part in enumerate((VALUE, PLACE)):
+        if rows.is_empty():
+            return
         rows = rows.with_columns(part=pl.struct("block", part).hash())
         parts = rows.group_by("part").agg(pl.col("block", "limit", "record").min(), pl.col("weight").sum())
         parts = parts.with_columns(are_few=pl.len().over("block") <= pl.col("limit"))

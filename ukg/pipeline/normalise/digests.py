@@ -5,6 +5,7 @@ import json
 
 import polars as pl
 
+from ukg.model.frames import collected
 from ukg.model.tables import Tables
 from ukg.settings import Settings
 
@@ -15,7 +16,7 @@ def with_digests(records: pl.DataFrame) -> pl.DataFrame:
         pl.when(pl.col(name).is_not_null()).then(pl.col(name).hash(pl.Series([name]).hash().item()))
         for name in records.columns
     ]
-    return records.lazy().with_columns(digest=pl.sum_horizontal(digests)).collect()
+    return collected(records.lazy().with_columns(digest=pl.sum_horizontal(digests)), len(records))
 
 
 def digests_of(tables: Tables, settings: Settings, entity_type: str, records: pl.DataFrame) -> dict[int, str]:

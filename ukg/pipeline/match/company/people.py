@@ -5,7 +5,7 @@ import re
 import polars as pl
 from rapidfuzz import fuzz
 
-from ukg.model.frames import PAIR, likeness, on_distinct, semi_join, values_of
+from ukg.model.frames import PAIR, collected, likeness, on_distinct, semi_join, values_of
 from ukg.model.kinds.company_name import parse
 from ukg.model.kinds.domain import brand, nobodys_domains
 from ukg.model.kinds.email import work_domain
@@ -31,7 +31,8 @@ def telling_jobs(jobs: pl.DataFrame, all_jobs: pl.DataFrame, companies: pl.DataF
     busy = all_jobs.lazy().filter(position=MAX_EMPLOYERS)
     telling = jobs.lazy().join(busy, on="record", how="anti").select(person="record", record="target").unique()
     several = all_jobs.filter(position=1)["record"].implode()
-    return semi_join(telling.collect(), companies["record"]).with_columns(has_others=pl.col("person").is_in(several))
+    jobs = semi_join(collected(telling, len(jobs)), companies["record"])
+    return jobs.with_columns(has_others=pl.col("person").is_in(several))
 
 
 def describe(settings: Settings, rows: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -56,7 +57,7 @@ def staff(
     linked = semi_join(pl.concat(links.select("value", record=side) for side in PAIR), people["record"])
     identities = pl.concat([addresses.select("value", "record"), linked])
     known = jobs.lazy().join(identities.lazy(), left_on="person", right_on="record")
-    return known.select("record", person="value").unique().collect()
+    return collected(known.select("record", person="value").unique(), len(jobs))
 
 
 def company_domains(settings: Settings, rows: pl.DataFrame, jobs: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
