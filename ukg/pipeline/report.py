@@ -10,6 +10,7 @@ from ukg.model.kinds import KINDS
 from ukg.model.kinds.domain import nobodys_domains
 from ukg.settings import Settings
 from ukg.settings.activities import BUILT_IN_ACTIVITIES
+from ukg.system.database import identifier
 
 from .context import Run
 from .link import MAX_HOLDERS, ids_of, shared_id_value
@@ -96,15 +97,11 @@ def _ignored(run: Run) -> list[tuple[str, str, int]]:
         for name, kind in entity_type.attributes.items()
         if KINDS[kind].is_identifier or kind.endswith("_name")
     }
-    columns = [column for name in attributes for column in (name, f"raw_{name}")]
-    raw = pl.concat(
-        [pl.DataFrame(schema={"unusable": pl.String})]
-        + [
-            rows.select(unusable=pl.col(f"raw_{name}").filter(pl.col(name).is_null()).drop_nulls())
-            for rows in graph.batches("lookup", None, columns)
-            for name in attributes
-        ]
-    ).filter(pl.col("unusable").str.strip_chars() != "")
+    dropped = (
+        f"select {identifier(f'raw_{name}')} as unusable from lookup where {identifier(name)} is null and unusable <> ''"
+        for name in attributes
+    )
+    raw = graph.query(" union all ".join(dropped)).filter(pl.col("unusable").str.strip_chars() != "")
     domains = graph.rows("state.company_domains", columns=["domain"])
     shared = graph.rows("state.shared_values", pl.DataFrame({"holders": [MAX_HOLDERS]}, {"holders": pl.Int32}))
     counted = [

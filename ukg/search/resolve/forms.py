@@ -28,8 +28,10 @@ FORMS = pl.Schema(
 
 def columns_for(field: Field) -> list[str]:
     """Those of sql/resolve/records.sql that `forms_of` reads."""
-    own = ["source", "source_id", "ids"] if field == IDS else [field.attribute]
-    return ["record", "more_values", "lent_domains", "low_fidelity_domains", *own]
+    if field == IDS:
+        return ["record", "source", "source_id", "ids"]
+    domains = ["lent_domains", "low_fidelity_domains"] if field.kind.endswith("domain") else []
+    return ["record", "more_values", field.attribute, *domains]
 
 
 def forms_of(rows: pl.DataFrame, field: Field, entity_type: str, settings: Settings) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ukg.pipeline.link import ids_of
 from ukg.store import Graph
 from ukg.store.indexed import IndexedTable, Numbers, Segment
+from ukg.system.batches import in_threads
 from ukg.system.database import identifier, sql_text
 
 from .forms import columns_for, forms_of
@@ -81,8 +82,7 @@ class Records:
                 self._forms[field] = forms.minus(outdated).plus(self._forms_of(rows, field))
         else:
             self.table = IndexedTable.of(graph.arrow(f"select {columns} from ({select})", entity_type=entity_type))
-            for field in searched:
-                self.forms(field)
+            list(in_threads(self.forms, sorted(searched, key=lambda field: not field.is_fuzzy)))  # the slowest first
         held = self.table.rows(None, ["record", "source", "ids"])
         self.sources = sorted(held["source"].unique())
         self.namespaces = set(ids_of(held)["namespace"].unique())
