@@ -3,8 +3,10 @@
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 
 import pytest
+import yaml
 from small_business import ACCOUNTS, FILES, ORGANIZATIONS, ndjson
 from workspace import Workspace
 
@@ -141,6 +143,26 @@ def test_an_old_copy_of_the_project_is_refused_until_forced(published, neo4j, tm
 
     copy.ukg("neo4j sync --force")
     assert ("Zenith Gas" if diverges else "Zenith Fuel") in neo4j.values(COMPANIES)
+
+
+def test_neo4j_catches_up_from_a_batch_whose_row_was_folded(published, neo4j, monkeypatch):
+    def stream(name):
+        published.ukg("stream live", ndjson({"id": name, "name": name}))
+
+    settings = yaml.safe_load(published.project.settings_file.read_text())
+    settings["sources"]["live"] = {"type": "file", "entity": "company"}
+    published.run({"ukg.yaml": yaml.safe_dump(settings)})
+    monkeypatch.setattr("ukg.pipeline.build.now", lambda: datetime(2020, 5, 4, 9, 30))
+    stream("Alder Works")
+    behind = synced_run(published.project)
+    with monkeypatch.context() as patch:
+        patch.setattr("ukg.stream.follower.Follower.wake", lambda follower: None)
+        patch.setattr("ukg.pipeline.build.FOLDED_EVERY", 1)
+        stream("Birchmoor Foods")
+    assert published.sql("from runs where run = $run", run=behind) == []
+
+    published.ukg("neo4j sync")
+    assert {"Alder Works", "Birchmoor Foods"} <= set(neo4j.values(COMPANIES))
 
 
 def test_when_neo4j_is_down_the_run_is_kept_and_the_next_catches_up(published, neo4j):

@@ -56,3 +56,12 @@ def test_a_discarded_draft_and_another_process_leave_no_trace_in_memory(project)
     (other := project.folder / "other.duckdb").write_bytes(older)
     other.replace(project.project.graph_file)
     assert names() == both
+
+
+@pytest.mark.parametrize("small_bytes", [0, 2**30], ids=["large", "small"])
+def test_a_stored_time_beyond_the_calendar_is_null_however_it_is_read(project, monkeypatch, small_bytes):
+    monkeypatch.setattr("ukg.store.draft.SMALL_BYTES", small_bytes)
+    with hold_project(project.project, "a test"), draft_graph(project.project) as draft:
+        draft.execute("update lookup set updated_at = timestamp '20000-01-01'")
+        for where in (None, pl.DataFrame({"source": ["crm"]})):
+            assert draft.rows("lookup", where)["updated_at"].to_list() == [None, None]
