@@ -5,6 +5,8 @@ import polars as pl
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from ukg.model.records import RecordKey
+from ukg.pipeline.delta.matchers import stored_matcher
 from ukg.pipeline.match.tfidf import TfIdf
 from ukg.store import read_graph
 
@@ -88,3 +90,17 @@ def test_many_decisions_teach_the_model_and_a_few_do_not(workspace):
     after_few = score_after(words[:5])
     assert weights(workspace, "company")["shifts"] == {}
     assert score_after(words[5:-1]) < after_few / 2
+
+
+@pytest.mark.parametrize("name", ["", "Tarnwick"], ids=["nameless", "namesakes"])
+def test_a_brand_on_two_domains_says_less_where_many_domains_have_it(workspace, name):
+    def weight(endings):
+        rows = "".join(f"{ending},{name},tarnwick.{ending}\n" for ending in endings)
+        settings = "sources: {c: {type: file, path: c.csv, entity: company}}"
+        workspace.run({"ukg.yaml": settings, "c.csv": f"id,name,domain\n{rows}"}, "--full")
+        with read_graph(workspace.project) as graph:
+            left, right = sorted(RecordKey("company", "c", ending).number for ending in endings[:2])
+            pair = pl.DataFrame({"left_record": [left], "right_record": [right]})
+            return stored_matcher(graph, "company").weigh(pair)["domain:stranger"].item()
+
+    assert weight(["com", "de"]) > weight(["com", "de", "fr", "nl", "se", "kz", "pl"]) + 1

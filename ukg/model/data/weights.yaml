@@ -80,8 +80,8 @@ company:
   one person of each has the same domain: {others: 0.7, related: 0.5}
   same domain: {each: 0.015, related: 0.45, same: 0.88}
   domains one typo apart: {others: 0.4, chance: 0.002, floor: 0.03, related: 0.8}
-  same brand on two country domains: {others: 0.1, floor: 0.06, related: 0.2, same: 0.1}
-  same brand on different domains: {others: 0.1, floor: 0.3, related: 0.15, same: 0.02, most: 0.05}
+  same brand on two country domains: {others: 0.1, each: 1, floor: 0.06, related: 0.2, same: 0.1}
+  same brand on different domains: {others: 0.1, each: 1, floor: 0.3, related: 0.15, same: 0.02, most: 0.05}
   similar domains: {others: 1, floor: 0.3, related: 0.15, same: 0.015, most: 0.02}
   its people use another domain: {chance: 0.8, related: 0.3, same: 0.25}
   different domains: {chance: 0.8, related: 0.3, same: 0.03, most: 0.1}

@@ -86,6 +86,10 @@ of_a_branch = pl.when(nameless & larger("is_branch")).then(4).otherwise(1)
 kin = pl.when(larger("kin") > 1).then(1).otherwise(shipped_number("unseen", "group"))
 may_be_provider = (larger("people") <= 1) & pl.all_horizontal(unspelled_loans)
 brand_length = left("brand").str.len_chars()
+# The more domains share a brand, the likelier it is that any two are namesakes'.
+more_domains = (larger("brand_domains") - 2).clip(0)
+branded = partial(level, count=more_domains, implied=~nameless)
+is_abroad = pl.col("same_brand") & pl.col("abroad")
 DOMAIN = Comparison(
     "domain",
     both("domain"),
@@ -97,8 +101,8 @@ DOMAIN = Comparison(
             "same domain", same_domain, count=unspelled, related_scale=unspelled.sqrt() * of_a_branch * premises * kin
         ),
         level("domains one typo apart", pl.col("domain_typo"), scale=_shortness(brand_length), implied=~nameless),
-        level("same brand on two country domains", pl.col("same_brand") & pl.col("abroad"), implied=~nameless),
-        level("same brand on different domains", pl.col("same_brand"), implied=~nameless),
+        branded("same brand on two country domains", is_abroad, implied=~nameless * (1 + more_domains).clip(1, 5)),
+        branded("same brand on different domains", pl.col("same_brand")),
         level("similar domains", pl.col("domain_cosine") >= 0.6, implied=~nameless),
         level("its people use another domain", is_borrowed),
         level("different domains"),

@@ -94,6 +94,7 @@ class CompanyStrategy(CustomStrategy):
         yield tally(
             "other domains of a name", named.filter("domain_is_odd").unique(["name", "domain"]).collect()["name"]
         )
+        yield tally("domains of a brand", profiles.select("brand", "domain").unique().collect()["brand"])
         # An agency's or a provider's domain turns up in the accounts of companies that have another, or another name.
         visits = profiles.select(domain="guests", host=pl.coalesce("domain", "name")).drop_nulls().explode("domain")
         odd = named.filter("domain_is_odd").select("domain", host=hashed(pl.col("start"), "start"))
@@ -134,6 +135,7 @@ class CompanyStrategy(CustomStrategy):
             homes=homes,
             is_template=model.counts("other domains of a name", profiles["name"]) >= TEMPLATE_DOMAINS,
             premises=model.counts("premises on a domain", profiles["domain"]),
+            brand_domains=model.counts("domains of a brand", profiles["brand"]),
             kin=model.counts("names on a domain", profiles["domain"]),
             strangers_on_domain=model.counts("strangers on a domain", profiles["domain"]),
             namesakes=namesakes.cast(pl.Float32),
