@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from ukg.model.words import null_where
 from ukg.settings.entities import ADDRESS
 
 from ..activities import activities_of
@@ -169,13 +170,14 @@ def to_extract(tables: Mapping[str, pl.DataFrame], request: Request) -> Extract:
 
 def _with_known_successors(rows: Mapping[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
     """These columns drop and merge records, so text that is no ID and names no row is a blank, in any language."""
-    ids = pl.concat(table["source_id"] for table in rows.values()).implode()
+    ids = pl.concat(table["source_id"] for table in rows.values())
+
+    def known(texts: pl.Series) -> pl.Series:
+        odd = texts.filter(~texts.str.contains(ID))
+        return null_where(texts, texts.is_in(odd.filter(~odd.is_in(ids.implode())).implode())) if len(odd) else texts
+
     return {
-        name: table.with_columns(
-            pl.when(pl.col(column).str.contains(ID) | pl.col(column).is_in(ids)).then(column)
-            for column in ("master_id", "contact_id")
-            if column in table and table[column].count()
-        )
+        name: table.with_columns(known(table[column]) for column in ("master_id", "contact_id") if column in table)
         for name, table in rows.items()
     }
 

@@ -11,6 +11,7 @@ import duckdb
 import polars as pl
 
 from ukg.errors import UkgError
+from ukg.system.batches import in_threads
 from ukg.system.database import select
 
 from .batch import FILE, LINE, MAX_LINE, Wanted, as_list, clean_batch, key, stack
@@ -34,9 +35,8 @@ def read_json(text: IO[str], file: str, wanted: Wanted) -> Iterator[pl.DataFrame
         blocks = _dumped(_records_of_documents(block + text.read(), file, wanted))
     found: set[str] = set()
     first = None
-    for lines in blocks:
-        first = first or lines["json"].first()
-        batch = _to_batch(lines, file, wanted)
+    for line, batch in in_threads(lambda lines: (lines["json"].first(), _to_batch(lines, file, wanted)), blocks):
+        first = first or line
         found.update(batch.columns)
         yield batch
     if first:

@@ -28,6 +28,7 @@ SPILLED_VALUES = 1_000_000  # fewer are not worth a file
 SPILLED_FROM, SPILLED_SHARE = 700_000_000, 0.3
 SHORT_SHARE = 0.6  # the rest is for the batch in hand
 RELEASE_SECONDS = 0.04
+RELEASED_FROM = 0.7  # of the peak so far. Below that, reading the pages again would cost time and save nothing.
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -51,8 +52,10 @@ class _Budget:
 
     def release(self, stopping: Event) -> None:
         """Hand the pages that were read back to the system, which keeps them in its cache while it has room."""
+        peak = 0
         while not stopping.wait(RELEASE_SECONDS):
-            for each in self.maps:
+            peak = max(peak, held := _held())
+            for each in self.maps if held > min(RELEASED_FROM * peak, SPILLED_SHARE * self.limit) else ():
                 _release(each())
 
 

@@ -67,13 +67,12 @@ def write_values(
         slices = _row_groups(run, semi_join(members, own, by="entity"))
         # A slice is written while the next is made, so no type's values are held whole.
         for (new,) in each_slice(run, step, slices, _reads_of_values(run.settings, name)):
-            if name in before:
-                graph.append(table, new)
-            else:
+            if name not in before:
                 is_stored = name in stored_types(graph)
                 before[name] = _attributes(graph, table, scope) if is_stored else new[["entity"]].clear()
-                rewrite(graph, table, new, scope, "entity")
-                graph.release(table)
+                rewrite(graph, table, new.clear() if run.is_full else new, scope, "entity")
+            if run.is_full:
+                graph.append(table, new)
             known = [
                 semi_join(before[name], new["entity"], by="entity"),
                 semi_join(new[["entity"]], revived, by="entity"),

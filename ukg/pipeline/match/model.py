@@ -8,6 +8,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from ukg.model.frames import hashed, hashes_of
+from ukg.system.batches import in_threads
 from ukg.system.positions import Positions
 
 from .tfidf import TfIdf
@@ -70,12 +71,15 @@ def tally_holders(profiles: pl.LazyFrame, identity: pl.Expr, *names: str) -> Ite
     """`tally` for some columns, as if every entity had equally many records: one with hundreds makes nothing common."""
     holders = profiles.select(pl.coalesce(identity, "record").hash()).collect().to_series()
     records_each = len(holders) / max(holders.n_unique(), 1)
-    for name in names:
+
+    def tallied(name: str) -> pl.DataFrame:
         # Numbers are counted far more quickly than text, and in a fraction of the memory.
         values = profiles.select(value=hashed(pl.col(name), name)).collect().with_columns(holder=holders).drop_nulls()
         held = values.filter((pl.col("value").reinterpret(signed=False) ^ pl.col("holder")).is_first_distinct())
         counts = held["value"].value_counts().filter(pl.col("count") > 1)
-        yield counts.select(name=pl.lit(name), value="value", count=pl.col("count") * records_each).cast(FREQUENCIES)
+        return counts.select(name=pl.lit(name), value="value", count=pl.col("count") * records_each).cast(FREQUENCIES)
+
+    return in_threads(tallied, names)
 
 
 def counted(name: str, counts: pl.DataFrame) -> pl.DataFrame:
