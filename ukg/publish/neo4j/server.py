@@ -30,6 +30,11 @@ REWRITTEN = "data.rewritten"  # a whole store, which is to take the place of `da
 JAVA_OPTIONS = [
     "-Xmx1g",
     "-XX:+UseParallelGC",
+    # Thirty times the defaults. Java would spend a core for minutes on optimising code that seldom runs.
+    "-XX:Tier4InvocationThreshold=150000",
+    "-XX:Tier4MinInvocationThreshold=18000",
+    "-XX:Tier4CompileThreshold=450000",
+    "-XX:Tier4BackEdgeThreshold=1200000",
     "-Dfile.encoding=UTF-8",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
 ]
