@@ -29,7 +29,7 @@ def tune_process() -> None:
     os.environ.setdefault("_RJEM_MALLOC_CONF", memory)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while they wait, and ukg gives them no work
     gc.set_threshold(20_000)  # or the libraries' objects are searched for garbage several times a second
-    atexit.register(gc.freeze)  # and again at the end, which takes a fifth of a second
+    atexit.register(gc.freeze)  # or they are searched again as the process ends
     sys.setswitchinterval(0.0005)  # a thread that calls Polars needs Python often, and only briefly
 
 

@@ -97,10 +97,8 @@ def _ignored(run: Run) -> list[tuple[str, str, int]]:
         for name, kind in entity_type.attributes.items()
         if KINDS[kind].is_identifier or kind.endswith("_name")
     }
-    dropped = (
-        f"select {identifier(f'raw_{name}')} as unusable from lookup where {identifier(name)} is null and unusable <> ''"
-        for name in attributes
-    )
+    columns = ((identifier(name), identifier(f"raw_{name}")) for name in attributes)
+    dropped = (f"select {raw} as unusable from lookup where {clean} is null and {raw} <> ''" for clean, raw in columns)
     raw = graph.query(" union all ".join(dropped)).filter(pl.col("unusable").str.strip_chars() != "")
     domains = graph.rows("state.company_domains", columns=["domain"])
     shared = graph.rows("state.shared_values", pl.DataFrame({"holders": [MAX_HOLDERS]}, {"holders": pl.Int32}))
