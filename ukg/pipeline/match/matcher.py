@@ -17,7 +17,7 @@ from .comparison import compared_schema
 from .custom import CustomStrategy
 from .model import FREQUENCIES, Model, Weights
 from .person import PersonStrategy
-from .scoring import UNCOMPARED, Comparer, weigh
+from .scoring import UNCOMPARED, Comparer, is_sparse, weigh
 from .strategy import Strategy
 
 # Gives some columns, or all, of the profiles of some records, or all.
@@ -112,9 +112,12 @@ def make_profiles(tables: Tables, strategy: Strategy, records: pl.DataFrame | No
     moved = (gathered(profiles.drop_in_place(name).to_frame(), order) for name in profiles.columns)
     # Comparing reads most columns all over, which is slow once they are spilled.
     is_large = is_short(int(profiles.estimated_size()))
-    return pl.DataFrame(
-        [(spill(each) if is_large or each.columns[0] in UNCOMPARED else each).to_series() for each in moved]
-    )
+
+    def kept(column: pl.Series) -> pl.Series:
+        is_spilled = is_large or column.name in UNCOMPARED or is_sparse(column)  # a Comparer packs a copy of that
+        return spill(column.to_frame()).to_series() if is_spilled else column
+
+    return pl.DataFrame([kept(each.to_series()) for each in moved])
 
 
 def with_counts(profiles: pl.DataFrame, strategy: Strategy, model: Model) -> pl.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from ukg.model.frames import PAIR, gathered
+from ukg.model.frames import FEW_ROWS, PAIR, gathered
 from ukg.model.weights import shipped_shifts
 from ukg.system.batches import batches_of, in_threads
 from ukg.system.positions import Positions
@@ -18,8 +18,18 @@ from .strategy import Strategy
 BATCH = 100_000
 SIDES = ("left", "right")
 UNCOMPARED = ("source", "ids")  # of profiles
+SPARSE_SHARE = 0.4  # of a column's rows that have a value
 RIVALS = ("stranger", "related")
 HIGHEST_SCORE = 0.999999  # 1 is for links
+
+
+def is_sparse(column: pl.Series) -> bool:
+    return len(column) >= FEW_ROWS and 0 < column.count() < SPARSE_SHARE * len(column)
+
+
+def _packed(column: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Its values without the nulls, which take as much room, and each row's place among them."""
+    return column.drop_nulls().rechunk(), (column.is_not_null().cum_sum() - 1).set(column.is_null(), None).rechunk()
 
 
 class Comparer:
@@ -28,15 +38,22 @@ class Comparer:
     def __init__(self, profiles: pl.DataFrame, strategy: Strategy, model: Model) -> None:
         self.profiles, self._strategy, self._model = profiles, strategy, model
         self._positions = Positions(profiles["record"])
-        values = profiles.drop(UNCOMPARED).rechunk()
-        self._sides = {side: values.rename({name: f"{side}_{name}" for name in values.columns}) for side in SIDES}
+        values = profiles.drop(UNCOMPARED)
+        self._sparse = {column.name: _packed(column) for column in values if is_sparse(column)}
+        self._dense = values.drop(self._sparse).rechunk()
 
     def compare(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """For each pair, in order: whether its values would cast doubt on a link, and the columns of `compare`."""
         return pl.concat(in_threads(self._compare_batch, batches_of(pairs, BATCH)))
 
+    def _side(self, pairs: pl.DataFrame, side: str) -> pl.DataFrame:
+        rows = self._positions.of(pairs[f"{side}_record"])
+        sparse = [values.gather(places.gather(rows)) for values, places in self._sparse.values()]
+        profiles = gathered(self._dense, rows).hstack(sparse)
+        return profiles.rename({name: f"{side}_{name}" for name in profiles.columns})
+
     def _compare_batch(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        one, other = (gathered(rows, self._positions.of(pairs[f"{side}_record"])) for side, rows in self._sides.items())
+        one, other = (self._side(pairs, side) for side in SIDES)
         batch = one.hstack(other).with_columns(population=pl.lit(self._model.population, pl.Float32))
         described = self._strategy.describe(batch, self._model)
         doubts = described.select(*PAIR, doubted=self._strategy.doubted.fill_null(False))
