@@ -1,9 +1,10 @@
+import gc
 import os
 
-# On tiny data, further threads and Java's optimising compiler cost more than they save.
+# On tiny data, further threads and Java's optimising compiler cost more than they save. Its verifier slows each start.
 os.environ.setdefault("POLARS_MAX_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -Xverify:none")
 
 import pytest
 from chromium import browser, chromium, open_page  # noqa: F401
@@ -12,6 +13,8 @@ from neo4j_fixture import neo4j  # noqa: F401
 from workspace import Workspace
 
 from ukg.web import create_app
+
+gc.set_threshold(20_000)  # as the command does
 
 # A developer's own servers must never receive test data.
 for name in list(os.environ):

@@ -20,6 +20,11 @@ from ukg.errors import UkgError
 from ukg.model.project import Project
 from ukg.system.local import free_port
 
+QUICKER = {
+    "dbms.cypher.min_replan_interval": "1h",  # the tests empty and fill it so often that it would plan again and again
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or every stop waits for ten seconds
+}
+
 
 class Neo4j:
     def __init__(self, folder):
@@ -28,10 +33,7 @@ class Neo4j:
     def start(self):
         from ukg.publish.neo4j import server
 
-        with pytest.MonkeyPatch.context() as patch:
-            # The tests empty and fill it so often that it would plan every query again and again.
-            patch.setitem(server.SETTINGS, "dbms.cypher.min_replan_interval", "1h")
-            self.server = server.start(self.project, tell=lambda line: None)
+        self.server = server.start(self.project, tell=lambda line: None)
 
     def stop(self):
         from ukg.publish.neo4j import server
@@ -129,8 +131,12 @@ def plain_neo4j(home, password):
 
 @pytest.fixture(scope="session")
 def neo4j(tmp_path_factory):
+    from ukg.publish.neo4j import server
+
     require_neo4j()
-    database = Neo4j(tmp_path_factory.mktemp("neo4j"))
-    database.start()
-    yield database
-    database.stop()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(server, "SETTINGS", server.SETTINGS | QUICKER)
+        database = Neo4j(tmp_path_factory.mktemp("neo4j"))
+        database.start()
+        yield database
+        database.stop()

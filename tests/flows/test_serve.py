@@ -92,11 +92,13 @@ def test_pages_answer_before_prefect_and_nothing_outlives_the_command(workspace,
 
 
 def test_a_run_that_cannot_reach_prefect_is_posted(workspace, webhook):
+    from prefect.settings import PREFECT_CLIENT_MAX_RETRIES, temporary_settings
+
     from ukg.flows import run_flow
 
     environment = f"UKG_ALERT_URL={webhook.url}\nPREFECT_API_URL={webhook.url}\n"  # which is no Prefect server
     workspace.write({"ukg.yaml": f"{SETTINGS}    alerts: {{}}\n", ".env": environment})
-    with pytest.raises(UkgError, match="nothing was run"):
+    with temporary_settings({PREFECT_CLIENT_MAX_RETRIES: 0}), pytest.raises(UkgError, match="nothing was run"):
         run_flow(str(workspace.folder), Options())
     [text] = webhook.take()
     assert "Prefect could not be reached" in text

@@ -1,9 +1,11 @@
 """Earlier values, job changes, and `ukg sql`."""
 
 import json
+import shutil
 
 import pytest
 from inspection import holders
+from workspace import Workspace
 
 import ukg
 from ukg.errors import UkgError
@@ -24,8 +26,9 @@ def contacts(ines, tom="a,Tom,Berg,tom@larkfen.com,"):
     return {"sf/Contact.csv": f"Id,AccountId,FirstName,LastName,Email,Title\ni,{ines}\nt,{tom}\n"}
 
 
-@pytest.fixture
-def moved(workspace):
+@pytest.fixture(scope="module")
+def after_the_move(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("moved"))
     files = {
         "ukg.yaml": SETTINGS,
         "sf/Account.csv": ACCOUNTS,
@@ -37,6 +40,13 @@ def moved(workspace):
     workspace.run(
         {"sf/Account.csv": ACCOUNTS.replace("Ask Ines Quarrie", "Food")} | contacts("b,Ines,Quarrie,ines@ossery.com,")
     )
+    return workspace
+
+
+@pytest.fixture
+def moved(after_the_move, tmp_path):
+    workspace = Workspace(shutil.copytree(after_the_move.folder, tmp_path / "project"))
+    workspace.first_ids = after_the_move.first_ids
     return workspace
 
 

@@ -25,11 +25,17 @@ FILES = {
 GS, OS = (sorted(f"{source}:{id}" for source in ("crm", "desk", "app")) for id in "go")
 
 
-@pytest.fixture
-def two(workspace):
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("two"))
     workspace.run(FILES)
     assert workspace.groups() == [GS, OS]
-    return workspace
+    return workspace.folder
+
+
+@pytest.fixture
+def two(first_run, tmp_path):
+    return Workspace(shutil.copytree(first_run, tmp_path / "project"))
 
 
 def on_the_page(workspace, client):
