@@ -29,23 +29,14 @@ EXECUTORS_WORK = """normalise.cleaning._clean_type link.step.held_with_texts lin
     materialise.aliases.name_keys materialise.edges.match_leads materialise.activities.with_entities
     materialise.masters._ranked materialise.values.survive""".split()
 TIMED = {"runs", "sources", "state.facts"}
-# On a few rows, compiling a query and planning it again take longer than running it.
-SPARK_DEFAULTS = """
-spark.sql.adaptive.enabled false
-spark.sql.codegen.factoryMode NO_CODEGEN
-spark.sql.codegen.wholeStage false
-spark.locality.wait 0
-"""
 
 
 @pytest.fixture(scope="module", autouse=True)
 def context(tmp_path_factory):
     require(find_spec("pyspark") and shutil.which("java"), "PySpark and Java")
     folder = tmp_path_factory.mktemp("spark")
-    (folder / "spark-defaults.conf").write_text(SPARK_DEFAULTS)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_CONF_DIR", str(folder))
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xverify:none")  # short-lived
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # too short-lived to tune
         with spark_context(MASTER, folder, folder / "spark.log") as started:
             # The status lists the driver too.
             tracker, deadline = started._jsc.sc().statusTracker(), time.monotonic() + 300
