@@ -184,6 +184,21 @@ def test_small_batches_and_spilled_frames_give_what_one_batch_does(workspace, tm
     assert len(whole["review"]) > 10
 
 
+def test_blocks_that_grow_or_shrink_past_their_limit_give_what_a_rebuild_does(workspace, tmp_path, monkeypatch):
+    lower_limits(monkeypatch, MAX_BLOCK=2, MAX_LOOSE_BLOCK=2, HUB_RECORDS=2, DRIFT=100)
+    generate(workspace.folder, 3000, seed=8)  # here a block comes to pair two records that nothing else reaches
+    run_pipeline(workspace.project)
+    for name, copied in ("Account", ["Name"]), ("Contact", ["FirstName", "LastName"]):
+        rows = pl.read_csv(file := workspace.folder / f"extracts/salesforce/{name}.csv", infer_schema=False)
+        namesakes = rows.head(40).select(*copied, Id=pl.format("new{}", pl.int_range(pl.len())))
+        pl.concat([rows.sample(fraction=0.7, seed=1), namesakes], how="diagonal").write_csv(file)
+    run_pipeline(workspace.project, Options(accept=True))
+
+    with read_graph(workspace.project) as graph:
+        assert_same(contents(graph), rebuilt(workspace.project, tmp_path / "copy"), "after the change")
+    assert workspace.sql("select count(*) as runs from runs where is_full") == [{"runs": 1}]
+
+
 def test_a_company_is_matched_again_once_its_lent_domain_is_held_by_too_many(workspace):
     names = ["Otter Labs", "Pike Tools", "Wren Foods", "Marlow Freight", "Ossery Bank"]
     workspace.run(

@@ -52,11 +52,12 @@ def match(run: Run, entity_type: str, changed: Scope) -> Matched:
         if (where := changed.on(side)) is not None:
             graph.delete("state.pairs", where)
     graph.append("state.pairs", pairs)
-    return Matched(matcher, pairs.drop("evidence"), changed | parted)
+    others = changed.reach(lambda _: changed.drop_pairs(pairs[PAIR]))
+    return Matched(matcher, pairs.drop("evidence"), changed | parted | others)
 
 
 def _candidates(run: Run, matcher: Matcher, changed: Scope) -> tuple[pl.DataFrame, Scope]:
-    """Those that hold a changed record, and these records: a block that is now joined another way adds to them."""
+    """The pairs to score, and the records whose stored pairs give way to them."""
     graph, table = run.graph, f"state.{matcher.entity_type}_keys"
     keys = keys_of(matcher.profiles(changed.on("record")), matcher.strategy, matcher.model)
     if changed.keys is None:
@@ -69,8 +70,12 @@ def _candidates(run: Run, matcher: Matcher, changed: Scope) -> tuple[pl.DataFram
     blocks = pl.concat([before.filter(~before["record"].is_in(changed.keys.implode())), keys])
     rewrite(graph, table, keys, changed)
     pairs = candidate_pairs(blocks)
-    reshaped = differing(candidate_pairs(before), pairs)
-    if others := Scope.of(*reshaped.join(changed.keep_pairs(reshaped), on=PAIR, how="anti")):
-        changed |= others
-        pairs = candidate_pairs(graph.rows(table, changed.through(graph, table, "record", "key").on("key")))
-    return changed.keep_pairs(pairs), changed
+
+    # A block that is now joined another way makes and ends pairs of other records, of which few are worth keeping.
+    reshaped = changed.drop_pairs(differing(candidate_pairs(before), pairs))
+    stored = graph.rows("state.pairs", reshaped, PAIR)
+    found = [changed.keep_pairs(pairs), reshaped.join(pairs, on=PAIR, how="semi").join(stored, on=PAIR, how="anti")]
+    if ended := Scope.of(*stored.join(pairs, on=PAIR, how="anti")):  # another of their blocks may still pair them
+        blocks = graph.rows(table, ended.through(graph, table, "record", "key").on("key"))
+        found.append(ended.keep_pairs(candidate_pairs(blocks)))
+    return pl.concat(found).unique().sort(PAIR), changed | ended

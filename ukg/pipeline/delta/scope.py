@@ -63,7 +63,14 @@ class Scope:
         return rows if self.keys is None else semi_join(rows, self.keys, by)
 
     def keep_pairs(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        return pairs if self.keys is None else pairs.filter(pl.any_horizontal(pl.col(PAIR).is_in(self.keys.implode())))
+        return pairs if self.keys is None else pairs.filter(_holds_one_of(self.keys))
+
+    def drop_pairs(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pairs.clear() if self.keys is None else pairs.filter(~_holds_one_of(self.keys))
+
+
+def _holds_one_of(records: pl.Series) -> pl.Expr:
+    return pl.any_horizontal(pl.col(PAIR).is_in(records.implode()))
 
 
 EVERYTHING, NOTHING = Scope(None), Scope(pl.Series("key", dtype=pl.Int64))
