@@ -3,6 +3,7 @@
 Most events fall on a user and day of their own, which is the worst case for the roll-up.
 """
 
+import argparse
 import gzip
 import resource
 import subprocess
@@ -74,4 +75,6 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["measure"]:
         measure(Path(sys.argv[2]), sys.argv[3] or None)
     else:
-        main(int(sys.argv[1]) if sys.argv[1:] else 20_000_000)
+        parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+        parser.add_argument("events", nargs="?", type=int, default=20_000_000)
+        main(parser.parse_args().events)

@@ -18,10 +18,9 @@ from ukg.model.project import Project
 from ukg.model.tables import Frames
 from ukg.system.database import SQL, attach, connect, identifier, sql_text
 from ukg.system.local import flush
-from ukg.system.memory import is_short, memory_limit, spill_each
+from ukg.system.memory import is_short, memory_limit, spill_each, without_empty_columns
 
 from .cache import set_cache, stamp_of
-from .calendar import frame_in_calendar
 from .copying import copy_graph, keep_for_reuse
 from .faults import explaining_damage
 from .graph import FORMAT_VERSION, Graph, read_graph
@@ -128,7 +127,7 @@ class Draft(Graph):
         if (whole := self._frames.get(table)) is None:
             self._wait(table)
             if not self._is_small and where is None:
-                return pl.concat(spill_each(map(frame_in_calendar, super().batches(table, None, columns))))
+                return pl.concat(spill_each(super().batches(table, None, columns)))
             if not self._is_small:
                 return super().rows(table, where, columns)
             whole = self._frames[table] = super().rows(table)
@@ -171,8 +170,7 @@ class Draft(Graph):
     def append(self, table: str, rows: pl.DataFrame) -> None:
         if not rows.is_empty():
             # DuckDB fills an empty column more quickly than it reads one.
-            filled = rows[[column.name for column in rows if column.count()] or rows.columns]
-            self._write(table, f"insert into {identifier(table)} by name from given", given=filled)
+            self._write(table, f"insert into {identifier(table)} by name from given", given=without_empty_columns(rows))
             if table in self.cached:
                 self.cached[table] = self.cached[table].plus(rows)
 

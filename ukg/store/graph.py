@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, wraps
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 from weakref import WeakKeyDictionary
@@ -92,8 +93,8 @@ class Graph:
             return
         with self._cursor({}) as (cursor, _):
             reader = cursor.sql(selection(table, columns)).to_arrow_reader(BATCH_ROWS)
-            yield pl.DataFrame(next(reader, reader.schema.empty_table()))
-            yield from map(pl.DataFrame, reader)
+            for batch in chain([next(reader, reader.schema.empty_table())], reader):
+                yield frame_in_calendar(pl.DataFrame(batch))
 
     def derived(self, table: str, make: Callable[[Graph], Made]) -> Made:
         """`make(self)`. Of a cached table, it is made again only once that has changed."""

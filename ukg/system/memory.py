@@ -55,8 +55,9 @@ class _Budget:
         peak = 0
         while not stopping.wait(RELEASE_SECONDS):
             peak = max(peak, held := _held())
-            for each in self.maps if held > min(RELEASED_FROM * peak, SPILLED_SHARE * self.limit) else ():
-                _release(each())
+            if held > min(RELEASED_FROM * peak, SPILLED_SHARE * self.limit):
+                for each in self.maps:
+                    _release(each())
 
 
 def _release(mapped: mmap.mmap | None) -> None:
@@ -93,6 +94,11 @@ def _held() -> int:
     return psutil.Process().memory_info().rss
 
 
+def without_empty_columns(frame: pl.DataFrame) -> pl.DataFrame:
+    """They take no memory once they are inserted again. If all are empty they stay, so that the rows do."""
+    return frame[[column.name for column in frame if column.count()] or frame.columns]
+
+
 def spill(frame: pl.DataFrame) -> pl.DataFrame:
     return spill_each([frame])[0]
 
@@ -126,11 +132,9 @@ def spill_each(frames: Iterable[pl.DataFrame]) -> list[pl.DataFrame]:
 
 
 def _write(frame: pl.DataFrame, file: IO[bytes]) -> tuple[pl.Schema, int]:
-    """Without its empty columns, which take no memory."""
     import polars as pl
 
-    filled = [column.name for column in frame if column.null_count() < len(frame)] or frame.columns
-    frame[filled].write_ipc_stream(file, compat_level=pl.CompatLevel.newest())
+    without_empty_columns(frame).write_ipc_stream(file, compat_level=pl.CompatLevel.newest())
     file.flush()
     return frame.schema, file.seek(0, os.SEEK_END)
 

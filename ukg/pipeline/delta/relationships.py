@@ -46,7 +46,9 @@ def write_edges(run: Run, regrouped: Scope, moved: Scope, aliases: Scope) -> tup
         return NOTHING, NOTHING
     members = graph.rows("state.members", entities.on("entity"), ["record", "entity"])
     records = entities.to(members["record"])
-    edges, clues, matches = in_slices(run, relate, members, "entity", _reads_of_edges(run, members))
+    if run.spark:  # which aliases a lead asks for is known only from its clues
+        graph.replace("state.clues", *in_slices(run, _clues, members, "entity", _reads_of_clues()))
+    edges, clues, matches = in_slices(run, relate, members, "entity", [*_reads_of_clues(), _read_of_aliases()])
     rewrite(graph, "state.clues", clues, records | moved)
     rematched = rewrite(graph, "state.lead_matches", matches, records | moved)
     leads = entities.to(rematched["record"]).through(graph, "state.members", "record", "entity")
@@ -55,16 +57,16 @@ def write_edges(run: Run, regrouped: Scope, moved: Scope, aliases: Scope) -> tup
     return leads | entities.to(changed["from_entity"], changed["to_entity"]), reparented
 
 
-def _reads_of_edges(run: Run, members: pl.DataFrame) -> list[Read]:
-    """Which aliases a lead asks for is known only from its clues, so Spark works those out beforehand."""
+def _reads_of_clues() -> list[Read]:
     jobs = SLICE.to("state.affiliations")
-    reads = [SLICE.to("lookup", columns=[*RECORD_COLUMNS, *LEAD_COLUMNS]), jobs]
-    reads.append(jobs.to("state.members", "target", "record", ["record", "entity"]))
-    if run.spark:
-        run.graph.replace("state.clues", *in_slices(run, _clues, members, "entity", reads))
+    employers = jobs.to("state.members", "target", "record", ["record", "entity"])
+    return [SLICE.to("lookup", columns=[*RECORD_COLUMNS, *LEAD_COLUMNS]), jobs, employers]
+
+
+def _read_of_aliases() -> Read:
     clues = SLICE.to("state.clues")
     holders = clues.to("state.aliases", "value")
-    return [*reads, Read("state.aliases", "entity", ((holders, "entity"), (clues, "value")))]
+    return Read("state.aliases", "entity", ((holders, "entity"), (clues, "value")))
 
 
 def _clues(tables: Tables, settings: Settings, members: pl.DataFrame) -> list[pl.DataFrame]:

@@ -11,7 +11,7 @@ from ukg.model.kinds.email import work_domain
 from ukg.model.kinds.person_name import CALLER
 from ukg.settings import Settings
 from ukg.system.batches import batches_of, in_threads
-from ukg.system.memory import spill_each
+from ukg.system.memory import spill_each, without_empty_columns
 
 MORE_VALUE = pl.Struct({"attribute": pl.String, "position": pl.Int32, "value": pl.String, "raw_value": pl.String})
 ID = pl.Struct({"namespace": pl.String, "value": pl.String})
@@ -60,10 +60,7 @@ def clean_records(records: pl.DataFrame, source: str, settings: Settings) -> pl.
         cleaned = _clean_type(raw, raw["entity_type"][0], settings).with_columns(
             record=record_numbers(pl.col("entity_type"), pl.lit(source), pl.col("source_id")), source=pl.lit(source)
         )
-        # An empty column that is inserted takes no memory.
-        return cleaned[[column.name for column in cleaned if column.count()]].match_to_schema(
-            schema, missing_columns="insert"
-        )
+        return without_empty_columns(cleaned).match_to_schema(schema, missing_columns="insert")
 
     types = (records.filter(entity_type=name) for name in records["entity_type"].unique().sort())
     batches = (batch for raw in types for batch in batches_of(raw, BATCH))
