@@ -23,6 +23,11 @@ def require(available, what):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {what}")
 
 
+def slow(*values):
+    """Parameters of a test that only `pytest -m slow` tries."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 class Workspace:
     def __init__(self, folder):
         self.folder = folder

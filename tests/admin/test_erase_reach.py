@@ -7,7 +7,7 @@ import pytest
 from inspection import holders
 from neo4j_fixture import Neo4j
 from small_business import CONTACTS, TICKETS, USERS, ndjson
-from workspace import Workspace
+from workspace import Workspace, slow
 
 SETTINGS = """
     sources:
@@ -56,7 +56,7 @@ def test_what_ukg_does_not_hold_is_asked_for(workspace):
     assert holders(workspace.project.state, "scorpio", "hank@") == []
 
 
-@pytest.mark.parametrize("content", [None, "{"])
+@pytest.mark.parametrize("content", [None, slow("{")])
 def test_a_lost_register_comes_back_from_the_graph(workspace, content):
     workspace.run(FILES)
     workspace.ukg("backup old.zip")

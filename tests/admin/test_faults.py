@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import closing, contextmanager
 
+import pytest
 from benchmarks.kills import Trials
 from inspection import contents, tables
 from small_business import ACCOUNTS, ndjson
@@ -27,6 +28,7 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
+@pytest.mark.slow
 def test_kills_leave_the_old_graph_or_the_new(tmp_path, neo4j):
     trials, dice = Trials(tmp_path, neo4j), random.Random(8)
     assert [fault for name in ("run", "warm stream", "write-back", "sync") for fault in trials.kill(name, dice)] == []
@@ -62,6 +64,7 @@ def test_an_erasure_on_a_full_disk_is_finished_once_there_is_room(business):
     assert "zendesk:11" not in business.rox_ids()
 
 
+@pytest.mark.slow
 def test_neo4j_restarted_in_a_sync_is_caught_up_by_the_next_run(business, neo4j, monkeypatch):
     neo4j.attach(business).run()
     expected, commit, commits = neo4j.contents(), writer.Writer.commit, []

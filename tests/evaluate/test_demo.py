@@ -3,9 +3,11 @@ import re
 import subprocess
 import sys
 
+import pytest
 from workspace import Workspace
 
 
+@pytest.mark.slow
 def test_the_demo_runs_and_its_suggestions_work(tmp_path):
     command = [sys.executable, "-m", "ukg", "demo", "--records", "600"]
     # Half a Neo4j's settings would fail the run, if the demo heeded them.

@@ -139,6 +139,7 @@ def test_scheduled_runs_never_overlap_and_a_killed_one_blocks_nothing_after_a_re
         assert start_a_run() == "PENDING"
 
 
+@pytest.mark.slow
 def test_the_documented_deployment_runs_on_a_work_pool(configured, server, tmp_path):
     docs = (Path(__file__).parents[2] / "docs" / "scheduling.md").read_text()
     script = re.search(r"## A work pool.*?```python\n(.*?)```", docs, re.DOTALL)[1]

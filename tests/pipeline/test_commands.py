@@ -7,7 +7,7 @@ import sys
 import polars as pl
 import pytest
 from pipeline.invariants import offenders
-from workspace import Workspace
+from workspace import Workspace, slow
 
 from ukg.errors import UkgError
 from ukg.publish.files.reading import read_table
@@ -173,7 +173,7 @@ def test_an_export_spares_a_source(workspace):
     assert (workspace.folder / "company.csv").read_text() == TWO_FILES["company.csv"]
 
 
-@pytest.mark.parametrize(("format", "has_run"), [("csv", False), ("ndjson", True), ("parquet", False)])
+@pytest.mark.parametrize(("format", "has_run"), [("csv", False), ("ndjson", True), slow("parquet", False)])
 def test_an_export_is_adopted_by_another_project(workspace, tmp_path, format, has_run):
     workspace.run(TWO_FILES)
     retired = workspace.rox_id("desk:8")

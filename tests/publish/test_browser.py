@@ -149,6 +149,7 @@ def test_an_entitys_link_draws_it_in_style_and_no_other_link_runs(explored, neo4
     assert outside == []
 
 
+@pytest.mark.slow
 def test_a_neo4j_that_ukg_did_not_start(workspace, first_run, tmp_path, connect, monkeypatch):
     shutil.copytree(first_run, workspace.folder, dirs_exist_ok=True)
     with plain_neo4j(tmp_path / "neo4j", password := "chosen by its owner") as (uri, browser_url):

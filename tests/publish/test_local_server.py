@@ -32,6 +32,7 @@ def test_it_listens_on_loopback_and_shows_nobody_its_password(neo4j):
     assert neo4j.values("CALL dbms.components() YIELD versions RETURN versions[0]")[0].startswith("5.26")
 
 
+@pytest.mark.slow
 def test_stop_then_start_keeps_the_data_and_moves_off_a_taken_port(published, neo4j):
     owner = Workspace(neo4j.project.folder).write(SETTINGS)
     before, old = neo4j.contents(), neo4j.server

@@ -10,6 +10,7 @@ from threading import Event
 import pytest
 from fastapi.testclient import TestClient
 from small_business import ACCOUNTS, CONTACTS, FILES, ORGANIZATIONS, SETTINGS, TICKETS, USERS, ndjson
+from workspace import slow
 
 from ukg.model.runs import Options
 from ukg.publish.neo4j import sync, writer
@@ -59,11 +60,11 @@ def annotate(neo4j, rox_id, clauses):
 @pytest.mark.parametrize(
     "change",
     [
-        {"salesforce/Account.csv": ACCOUNTS.replace("Zenith Fuel", "Zenith Energy").replace("+1 415 867 5301", "")},
-        {"salesforce/Contact.csv": CONTACTS.replace("C1,A1", "C1,A2")},
+        slow({"salesforce/Account.csv": ACCOUNTS.replace("Fuel", "Energy").replace("+1 415 867 5301", "")}),
+        slow({"salesforce/Contact.csv": CONTACTS.replace("C1,A1", "C1,A2")}),
         MERGE,
         DROP,
-        {"ukg.yaml": SETTINGS[: SETTINGS.index("      sites:")]},
+        slow({"ukg.yaml": SETTINGS[: SETTINGS.index("      sites:")]}),
     ],
     ids=["values", "employer", "merge", "drop", "entity type"],
 )
@@ -119,7 +120,7 @@ def test_what_is_written_or_deleted_during_a_merge_stays_so(published, neo4j):
     assert not [line for line in neo4j.contents() if "secret" in line or "Vip" in line]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, slow(1)])
 def test_merges_of_merges_can_be_undone_in_any_order(annotated, neo4j, seed):
     before, chance = neo4j.contents(), random.Random(seed)
     pairs = [f"{INITECH} {GLOBEX}", f"{GLOBEX} {ZENITH}", "zendesk:12 salesforce:C2"]
@@ -168,7 +169,7 @@ def test_a_renamed_source_keeps_the_notes_even_of_what_is_away(annotated, neo4j)
     assert neo4j.values("MATCH ()-[question:FEEDBACK_REQUIRED]->() RETURN question.remark IS NOT NULL") == [True]
 
 
-@pytest.mark.parametrize("where", ["in place", "afresh"])
+@pytest.mark.parametrize("where", [slow("in place"), "afresh"])
 def test_a_restore_reverses_merges_splits_and_renamings_with_their_notes(annotated, neo4j, where):
     before, acme = neo4j.contents(), annotated.rox_id("salesforce:A1")
     annotated.ukg("backup")

@@ -76,6 +76,7 @@ def test_generated_data_gives_the_same_tables(workspace, monkeypatch):
     assert sorted(os.listdir(twin.project.state)) == sorted(os.listdir(workspace.project.state))
 
 
+@pytest.mark.slow
 def test_every_kind_of_source_with_decisions_and_then_a_delta(workspace, tmp_path):
     dice, shared = random.Random(0), tmp_path / "shared"
     worlds = [World(dice, number) for number in range(12)]
