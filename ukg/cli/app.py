@@ -1,10 +1,11 @@
 """What every command shares: the application and the project folder."""
 
 import atexit
+import ctypes
 import gc
 import os
 import sys
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 STARTING = ("demo", "init", "restore")  # the commands that need no project
+M_ARENA_MAX = -8  # as in malloc.h
 
 
 def tune_process() -> None:
@@ -27,6 +29,8 @@ def tune_process() -> None:
     # By default Polars gives freed memory back in half a second, and the next step pays the system for it again.
     memory = "dirty_decay_ms:2000,muzzy_decay_ms:0,narenas:1" + ",thp:always" * (sys.platform == "linux")
     os.environ.setdefault("_RJEM_MALLOC_CONF", memory)
+    with suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)  # or each thread keeps what it has freed from the others
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads spin while they wait, and ukg gives them no work
     gc.set_threshold(20_000)  # or the libraries' objects are searched for garbage several times a second
     atexit.register(gc.freeze)  # or they are searched again as the process ends

@@ -104,7 +104,7 @@ def spill(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def spill_columns(frame: pl.DataFrame) -> pl.DataFrame:
-    """`spill` for a frame of many chunks, which it empties. Polars would copy those into one at the first chance."""
+    """`spill`, a column at a time, so that the frame is never held twice. It is emptied, and its chunks are joined."""
     import polars as pl
 
     columns = (frame.drop_in_place(name).rechunk().to_frame() for name in frame.columns)

@@ -17,7 +17,7 @@ from ukg.pipeline.identify import (
     reverted,
 )
 from ukg.store import Graph
-from ukg.system.memory import spill
+from ukg.system.memory import spill, spill_columns
 
 from .scope import Scope, rewrite
 
@@ -46,9 +46,9 @@ def identify(run: Run, groups: pl.DataFrame, scope: Scope) -> Identified:
         history = _with_imports(run, stored)
     last_entity, existing = _census(run, stored if reverts_to else history)
     minter = Minter(graph, graph.fact("store_id") or "", last_entity, run.number)
-    groups = spill(_described(run, groups, scope, history))
+    groups = spill_columns(_described(run, groups, scope, history))
     members, identities = map(
-        spill, assign_ids(groups, history, stored.members, _detached(graph), minter, run.settings)
+        spill_columns, assign_ids(groups, history, stored.members, _detached(graph), minter, run.settings)
     )
 
     moves = spill(find_moves(history.members, members))
