@@ -104,7 +104,10 @@ def spill(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def spill_columns(frame: pl.DataFrame) -> pl.DataFrame:
-    """`spill`, a column at a time, so that the frame is never held twice. It is emptied, and its chunks are joined."""
+    """`spill`, a column at a time, so that the frame is never held twice. It is emptied.
+
+    Each column's chunks are joined, or Polars would copy them into one at the first chance.
+    """
     import polars as pl
 
     columns = (frame.drop_in_place(name).rechunk().to_frame() for name in frame.columns)
